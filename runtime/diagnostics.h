@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+#include <jit/error.h>
+
+namespace jit::runtime {
+
+/// A line of the user's program. `file` is null when the place is unknown.
+struct Location {
+  const char* file = nullptr;
+  std::uint32_t line = 0;
+
+  Location() = default;
+  Location(const std::source_location& where)
+      : file(where.line() == 0 ? nullptr : where.file_name()), line(where.line()) {}
+
+  explicit operator bool() const { return file != nullptr; }
+  [[nodiscard]] std::string text() const;
+};
+
+/// One call that the user wrote: what an error message is about.
+struct Site {
+  std::string_view op;
+  Location location;
+
+  /// "op: problem (at file:line)"
+  [[nodiscard]] std::string message(std::string_view problem) const;
+
+  template <class Error, class... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> problem, Arguments&&... values) const {
+    throw Error(message(fmt::format(problem, std::forward<Arguments>(values)...)));
+  }
+};
+
+/// What a run-time check reports. Each `{}` in `problem` takes one of the check's details.
+struct Failure {
+  enum class Kind : std::uint8_t { index, dtype };
+
+  Kind kind = Kind::index;
+  std::string op;
+  std::string problem;
+
+  bool operator==(const Failure&) const = default;
+};
+
+/// Throws `internal_error` unless one of arrayjit's own invariants holds.
+void ensure(bool holds, std::string_view invariant,
+            std::source_location where = std::source_location::current());
+
+[[noreturn]] void unreachable(std::string_view what,
+                              std::source_location where = std::source_location::current());
+
+}  // namespace jit::runtime

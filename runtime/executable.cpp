@@ -1,0 +1,79 @@
+#include "runtime/executable.h"
+
+#include <fmt/args.h>
+
+#include "runtime/allocator.h"
+
+namespace jit::runtime {
+namespace {
+
+/// The host table, and the state of one call.
+struct Call : Host {
+  ScopedBlock workspace;
+  std::int64_t requested_bytes = 0;
+  std::int64_t failed_check = 0;
+  detail::small_vector<std::int64_t, 4> details;
+};
+
+constexpr Host host_table = {
+    .allocate_workspace =
+        [](Host* host, std::int64_t bytes) {
+          static_cast<Call*>(host)->requested_bytes = bytes;
+          return static_cast<Call*>(host)->workspace.acquire(bytes);
+        },
+    .run_tasks =
+        [](Host* host, TaskFunction function, const void* frame, std::int64_t tasks,
+           std::int64_t scratch_bytes, std::int64_t parallel) {
+          static_cast<Call*>(host)->requested_bytes = scratch_bytes;
+          return run_job({function, frame, tasks, scratch_bytes}, parallel != 0)
+                     ? Status::success
+                     : Status::out_of_memory;
+        },
+    .report =
+        [](Host* host, std::int64_t check, const std::int64_t* details, std::int64_t count) {
+          static_cast<Call*>(host)->failed_check = check;
+          static_cast<Call*>(host)->details = {details, details + count};
+        },
+};
+
+[[noreturn]] void throw_failure(const Executable::Check& check, const Call& call, Location caller) {
+  fmt::dynamic_format_arg_store<fmt::format_context> details;
+  for (const std::int64_t detail : call.details) details.push_back(detail);
+  const Site site{check.failure.op, check.location ? check.location : caller};
+  const std::string message = site.message(fmt::vformat(check.failure.problem, details));
+  if (check.failure.kind == Failure::Kind::index) throw index_error(message);
+  throw dtype_error(message);
+}
+
+}  // namespace
+
+void Executable::run(void* const* buffers, const std::int64_t* sizes, Location caller) const {
+  Call call;
+  static_cast<Host&>(call) = host_table;
+  switch (entry(&call, buffers, sizes)) {
+    case Status::success: return;
+    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
+    case Status::out_of_memory:
+      throw limit_error(fmt::format("out of memory for {} bytes of temporary arrays",
+                                    call.requested_bytes));
+  }
+}
+
+void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values) const {
+  detail::small_vector<const Tensor*, 16> tensors(arguments.begin(), arguments.end());
+  for (const Tensor& constant : constants) tensors.push_back(&constant);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Output& output = outputs[i];
+    if (output.buffer < tensors.size()) {
+      values[i] = tensors[output.buffer]->view(output.sizes);
+    } else {
+      values[i] = Tensor::allocate(output.type, output.sizes);
+      tensors.push_back(&values[i]);
+    }
+  }
+  detail::small_vector<void*, 16> buffers;
+  for (const Tensor* tensor : tensors) buffers.push_back(tensor->data());
+  run(buffers.data(), nullptr);
+}
+
+}  // namespace jit::runtime

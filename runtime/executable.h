@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <jit/detail/tensor.h>
+
+#include "runtime/diagnostics.h"
+#include "runtime/host.h"
+
+namespace jit::runtime {
+
+using Tensor = detail::tensor;
+
+/// Loaded machine code, and what it takes to call it.
+struct Executable {
+  struct Check {
+    Failure failure;
+    Location location;
+  };
+
+  /// Where one of the graph's outputs is found after a call. Values never change, so an output that
+  /// is an argument, a constant or another output shares its memory.
+  struct Output {
+    std::size_t buffer;  ///< among the arguments, constants and results
+    dtype type;
+    shape sizes;  ///< unused where the caller gives the shape
+  };
+
+  EntryFunction entry = nullptr;
+  std::shared_ptr<void> code;  ///< unloads it when dropped
+  std::vector<Tensor> constants;
+  std::vector<Output> outputs;  ///< results are numbered by their first appearance here
+  std::vector<Check> checks;
+
+  /// Calls code whose sizes are all constant, and fills `values` with its outputs.
+  void call(std::span<const Tensor* const> arguments, std::span<Tensor> values) const;
+
+  /// Calls the code on `buffers`, laid out as `EntryFunction` says. A failed check that has no
+  /// location of its own is reported at `caller`.
+  void run(void* const* buffers, const std::int64_t* sizes, Location caller = {}) const;
+};
+
+}  // namespace jit::runtime

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <jit/dtype.h>
+#include <jit/shape.h>
+
+namespace jit::detail {
+
+/// A counted reference to dense, row-major elements in memory. Only the code that allocated a
+/// tensor writes to it, before anyone else sees it.
+class tensor {
+ public:
+  tensor() = default;
+  tensor(const tensor& other) noexcept : header_(other.header_) {
+    if (header_ != nullptr) header_->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  tensor(tensor&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+  tensor& operator=(tensor other) noexcept {
+    std::swap(header_, other.header_);
+    return *this;
+  }
+  ~tensor() {
+    if (header_ != nullptr) drop(header_);
+  }
+
+  /// Uninitialised elements. Throws `limit_error` when they do not fit in memory.
+  static tensor allocate(dtype type, const shape& sizes);
+  /// A copy of the elements at `source`.
+  static tensor copy_of(dtype type, const shape& sizes, const void* source);
+
+  /// The same memory under another shape, from element `first` on.
+  [[nodiscard]] tensor view(const shape& sizes, std::int64_t first = 0) const;
+
+  explicit operator bool() const { return header_ != nullptr; }
+  [[nodiscard]] dtype type() const { return header_->type; }
+  [[nodiscard]] const shape& sizes() const { return header_->sizes; }
+  [[nodiscard]] std::int64_t count() const { return header_->count; }
+  [[nodiscard]] void* data() const { return header_->data; }
+
+  /// Identity, not equal contents.
+  bool operator==(const tensor&) const = default;
+
+ private:
+  /// Starts the block that also holds the elements, unless they are `owner`'s.
+  struct header {
+    std::atomic<std::int32_t> references;
+    dtype type;
+    void* data;
+    std::int64_t count;
+    shape sizes;
+    header* owner;
+    std::size_t block_bytes;
+  };
+
+  explicit tensor(header* adopted) : header_(adopted) {}
+  static header* new_header(dtype type, const shape& sizes, bool with_elements);
+  static void drop(header* dying) noexcept;
+
+  header* header_ = nullptr;
+};
+
+}  // namespace jit::detail

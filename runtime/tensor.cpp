@@ -1,0 +1,67 @@
+#include <jit/detail/tensor.h>
+
+#include <cstring>
+#include <new>
+
+#include "runtime/allocator.h"
+#include "runtime/diagnostics.h"
+
+namespace jit::detail {
+namespace {
+
+constexpr std::size_t header_bytes = 2 * runtime::block_alignment;
+
+}  // namespace
+
+tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_elements) {
+  static_assert(sizeof(header) <= header_bytes);
+  std::int64_t count = 1;
+  std::int64_t bytes = 0;
+  bool overflow = false;
+  for (const std::int64_t size : sizes) overflow |= __builtin_mul_overflow(count, size, &count);
+  overflow |= __builtin_mul_overflow(count, itemsize(type), &bytes);
+
+  // An empty tensor has room for one element too: a load that is switched off reads element 0.
+  const std::size_t block_bytes = header_bytes + 8 + (with_elements ? bytes : 0);
+  void* block = overflow ? nullptr : runtime::allocate(block_bytes);
+  if (block == nullptr) {
+    throw limit_error(fmt::format("out of memory for a {} array of shape {}", type, sizes));
+  }
+  return new (block) header{
+      1, type, static_cast<std::byte*>(block) + header_bytes, count, sizes, nullptr, block_bytes};
+}
+
+void tensor::drop(header* dying) noexcept {
+  // The sole owner needs no read-modify-write: nobody else can be copying its reference.
+  while (dying != nullptr && (dying->references.load(std::memory_order_acquire) == 1 ||
+                              dying->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
+    header* owner = dying->owner;
+    const std::size_t block_bytes = dying->block_bytes;
+    dying->~header();
+    runtime::release(dying, block_bytes);
+    dying = owner;
+  }
+}
+
+tensor tensor::allocate(dtype type, const shape& sizes) {
+  return tensor(new_header(type, sizes, true));
+}
+
+tensor tensor::copy_of(dtype type, const shape& sizes, const void* source) {
+  tensor result = allocate(type, sizes);
+  if (result.count() > 0) std::memcpy(result.data(), source, result.count() * itemsize(type));
+  return result;
+}
+
+tensor tensor::view(const shape& sizes, std::int64_t first) const {
+  if (first == 0 && sizes == header_->sizes) return *this;
+  header* result = new_header(type(), sizes, false);
+  if (result->count > 0) {
+    result->data = static_cast<std::byte*>(data()) + (first * itemsize(type()));
+    result->owner = header_->owner != nullptr ? header_->owner : header_;
+    result->owner->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  return tensor(result);
+}
+
+}  // namespace jit::detail
