@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp)
+arrayjit_layer(arrayjit_compiler SOURCES ${sources} USES arrayjit_runtime)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS codegen/*.cpp)
+arrayjit_layer(arrayjit_codegen SOURCES ${sources} USES arrayjit_compiler)
+target_link_libraries(arrayjit_codegen PRIVATE arrayjit_llvm)

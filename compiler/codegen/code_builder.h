@@ -1,0 +1,111 @@
+// The one door to MLIR's builders. A file that includes MLIR takes half a minute to compile, so the
+// emitters go through this narrow, typed facade and include none of it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "compiler/ir/graph.h"
+
+namespace mlir {
+class MLIRContext;
+class Operation;
+}  // namespace mlir
+
+namespace jit::codegen {
+
+using ir::Scalar;
+
+class CodeBuilder;
+
+/// A scalar, a vector or a pointer. Unlike MLIR's types, it knows the sign of an integer.
+struct CodeType {
+  dtype element = int64;
+  int lanes = 1;
+  bool is_pointer = false;
+
+  bool operator==(const CodeType&) const = default;
+};
+
+inline constexpr CodeType pointer_type{.is_pointer = true};
+
+/// An SSA value of the generated code.
+struct Code {
+  CodeBuilder* builder = nullptr;
+  void* handle = nullptr;
+  CodeType type;
+
+  explicit operator bool() const { return handle != nullptr; }
+  [[nodiscard]] dtype element() const { return type.element; }
+  [[nodiscard]] int lanes() const { return type.lanes; }
+};
+
+using Codes = std::vector<Code>;
+
+/// As in C++: a NaN is unequal to everything, and neither less nor greater.
+enum class Comparison : std::uint8_t { equal, not_equal, less, less_equal };
+
+class CodeBuilder {
+ public:
+  /// Starts an empty module in `context`.
+  CodeBuilder(mlir::MLIRContext& context, bool has_fma);
+  CodeBuilder(const CodeBuilder&) = delete;
+  CodeBuilder& operator=(const CodeBuilder&) = delete;
+  ~CodeBuilder();
+
+  /// The module, which lives as long as the builder.
+  [[nodiscard]] mlir::Operation* module() const;
+  [[nodiscard]] bool has_fma() const { return has_fma_; }
+  void set_location(const ir::Location& location);
+
+  enum class Linkage : std::uint8_t {
+    exported,
+    internal,
+    kernel,  ///< internal, and no two of its pointers overlap
+  };
+
+  /// Defines a function, apart from the one being built. `body` returns its result, if it has one.
+  void define(std::string_view name, Linkage linkage, std::span<const CodeType> parameters,
+              const std::optional<CodeType>& result, const std::function<Code(const Codes&)>& body);
+  /// Returns early. Only outside loops.
+  void return_if(Code condition, const std::function<Code()>& result);
+  Code address_of(std::string_view function);
+  void call(std::string_view function, const Codes& arguments);
+  Code call(Code function, const Codes& arguments, const std::optional<CodeType>& result);
+  /// Calls a function of the C library whose result has its first argument's type.
+  Code call_library(std::string_view function, const Codes& arguments);
+
+  /// A counted loop that threads `state` through `body`.
+  Codes loop(Code begin, Code end, std::int64_t step, const Codes& state,
+             const std::function<Codes(Code, const Codes&)>& body);
+
+  Code constant(Scalar value, int lanes = 1);
+  /// The vector 0, 1, 2, ...
+  Code lane_numbers(dtype type, int lanes);
+  /// An op without attributes, by its MLIR name.
+  Code op(std::string_view name, CodeType result, const Codes& operands);
+  Code compare(Comparison comparison, Code a, Code b);
+
+  Code extract(Code vector, int lane);
+  Code insert(Code vector, int lane, Code scalar);
+  /// Picks lanes of `a` followed by `b`.
+  Code shuffle(Code a, Code b, std::span<const std::int64_t> lanes);
+
+  Code stack_memory(std::int64_t bytes);
+  /// `base + offset`, in elements. A vector of offsets gives a vector of pointers.
+  Code address(Code base, dtype element, Code offset);
+  /// Memory need only be aligned to the element. Lanes outside `mask` are zero, and untouched. A
+  /// vector of pointers, which needs a mask, makes these a gather and a scatter.
+  Code load(Code pointer, CodeType type, Code mask = {});
+  void store(Code pointer, Code value, Code mask = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+  bool has_fma_;
+};
+
+}  // namespace jit::codegen

@@ -1,0 +1,61 @@
+#include "compiler/codegen/cpu/loader.h"
+
+#include <atomic>
+
+#include <llvm/ExecutionEngine/Orc/Core.h>
+#include <llvm/ExecutionEngine/Orc/EPCDynamicLibrarySearchGenerator.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#include <llvm/ExecutionEngine/Orc/TaskDispatch.h>
+
+#include "compiler/codegen/cpu/program_emitter.h"
+
+namespace jit::codegen::cpu {
+namespace {
+
+namespace orc = llvm::orc;
+
+void require(llvm::Error error) {
+  if (error) throw device_error("cannot load compiled code: " + llvm::toString(std::move(error)));
+}
+
+template <class T>
+T require(llvm::Expected<T> result) {
+  require(result.takeError());
+  return std::move(*result);
+}
+
+/// Each object gets a library of its own, so that all can export the same name and be freed alone.
+class Linker {
+ public:
+  Linker() {
+    c_library_.addGenerator(require(orc::EPCDynamicLibrarySearchGenerator::Load(session_, "libm.so.6")));
+  }
+
+  LoadedCode load(std::string_view object) {
+    orc::JITDylib& library = session_.createBareJITDylib(std::to_string(loaded_++));
+    std::shared_ptr<void> owner(&library, [this](orc::JITDylib* dying) {
+      llvm::consumeError(session_.removeJITDylib(*dying));
+    });
+    library.addToLinkOrder(c_library_);
+    require(layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    const orc::ExecutorSymbolDef entry = require(session_.lookup({&library}, entry_symbol));
+    return {entry.getAddress().toPtr<runtime::EntryFunction>(), std::move(owner)};
+  }
+
+ private:
+  orc::ExecutionSession session_{require(orc::SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
+  orc::ObjectLinkingLayer layer_{session_};
+  orc::JITDylib& c_library_ = session_.createBareJITDylib("c");
+  std::atomic<std::uint64_t> loaded_ = 0;
+};
+
+}  // namespace
+
+LoadedCode load_object(std::string_view object) {
+  static Linker& linker = *new Linker;  // outlives every function, those with static storage too
+  return linker.load(object);
+}
+
+}  // namespace jit::codegen::cpu

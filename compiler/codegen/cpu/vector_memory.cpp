@@ -1,0 +1,181 @@
+#include "compiler/codegen/cpu/vector_memory.h"
+
+#include <algorithm>
+
+#include "compiler/codegen/arithmetic.h"
+
+namespace jit::codegen::cpu {
+namespace {
+
+/// A bool is a bit in a register and a byte in memory.
+dtype stored_as(dtype type) { return type == bool_ ? uint8 : type; }
+
+/// A vector whose lane `i` is lane `source(i)` of `a` followed by `b`.
+template <class Source>
+Code permute(Code a, Code b, int lanes, const Source& source) {
+  std::vector<std::int64_t> picks(lanes);
+  for (int i = 0; i < lanes; ++i) picks[i] = source(i);
+  return a.builder->shuffle(a, b, picks);
+}
+
+Code lanes_from(Code x, int first, int count) {
+  if (count == 1) return x.builder->extract(x, first);
+  return count == x.lanes() ? x : permute(x, x, count, [&](int i) { return first + i; });
+}
+
+Code widened(Code x, int lanes) {
+  if (x.lanes() == lanes) return x;
+  return permute(x, constant_like(x, 0), lanes, [&](int i) { return std::min(i, x.lanes()); });
+}
+
+Code reversed(Code x) { return permute(x, x, x.lanes(), [&](int i) { return x.lanes() - 1 - i; }); }
+
+/// Transposes a square by swapping ever smaller off-diagonal blocks. Each swap is one or two
+/// instructions on every target.
+Codes transposed(Codes rows) {
+  const int n = static_cast<int>(rows.size());
+  for (int block = n / 2; block > 0; block /= 2) {
+    for (int row = 0; row < n; ++row) {
+      if ((row & block) != 0) continue;
+      const Code a = rows[row];
+      const Code b = rows[row + block];
+      rows[row] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i - block : i; });
+      rows[row + block] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i : i + block; });
+    }
+  }
+  return rows;
+}
+
+Code pointer_to(const Access& access, Code offset) {
+  return access.base.builder->address(access.base, stored_as(access.element), offset);
+}
+
+Code pointer_to_lane(const Access& access, int lane) {
+  return pointer_to(access, lane == 0 ? access.offset : access.offset + access.stride * lane);
+}
+
+Code pointers_to_lanes(const Access& access) {
+  if (access.offset.lanes() > 1) return pointer_to(access, access.offset);
+  const Code numbers = access.base.builder->lane_numbers(int64, access.lanes.width);
+  return pointer_to(access, access.offset + numbers * access.stride);
+}
+
+enum class Means : std::uint8_t { contiguous, reversed, lane_by_lane, masked, scattered };
+
+Means means_of(const Access& access, bool guarded) {
+  if (access.offset.lanes() > 1) return Means::scattered;
+  if (guarded || access.lanes.mask) return access.constant_stride == 1 ? Means::masked : Means::scattered;
+  if (access.constant_stride == 1 && access.lanes.count > 1) return Means::contiguous;
+  return access.constant_stride == -1 && access.lanes.all() ? Means::reversed : Means::lane_by_lane;
+}
+
+Code load_stored(const Access& access, Code guard) {
+  CodeBuilder& builder = *access.base.builder;
+  const int width = access.lanes.width;
+  const CodeType type{stored_as(access.element), width};
+  if (width == 1) {
+    if (!guard) return builder.load(pointer_to(access, access.offset), type);
+    return select(guard, builder.load(pointer_to(access, select(guard, access.offset, 0)), type), 0);
+  }
+  const auto mask = [&] {
+    const Code active = access.lanes.as_mask(builder);
+    return guard ? active & guard : active;
+  };
+  switch (means_of(access, static_cast<bool>(guard))) {
+    case Means::contiguous:
+      return widened(builder.load(pointer_to_lane(access, 0), {type.element, access.lanes.count}), width);
+    case Means::reversed: return reversed(builder.load(pointer_to_lane(access, width - 1), type));
+    case Means::masked: return builder.load(pointer_to_lane(access, 0), type, mask());
+    case Means::scattered: return builder.load(pointers_to_lanes(access), type, mask());
+    case Means::lane_by_lane: break;
+  }
+  Code vector = builder.constant(Scalar(0).to(type.element), width);
+  for (int lane = 0; lane < access.lanes.count; ++lane) {
+    vector = builder.insert(vector, lane, builder.load(pointer_to_lane(access, lane), {type.element}));
+  }
+  return vector;
+}
+
+}  // namespace
+
+Code ActiveLanes::as_mask(CodeBuilder& builder) const {
+  return mask ? mask : builder.lane_numbers(int32, width) < count;
+}
+
+Code load(const Access& access, Code guard) { return cast(load_stored(access, guard), access.element); }
+
+void store(const Access& access, Code value) {
+  CodeBuilder& builder = *access.base.builder;
+  const int width = access.lanes.width;
+  value = splat(cast(value, stored_as(access.element)), width);
+  if (width == 1) {
+    builder.store(pointer_to(access, access.offset), value);
+    return;
+  }
+  switch (means_of(access, false)) {
+    case Means::contiguous:
+      builder.store(pointer_to_lane(access, 0), lanes_from(value, 0, access.lanes.count));
+      break;
+    case Means::reversed: builder.store(pointer_to_lane(access, width - 1), reversed(value)); break;
+    case Means::masked: builder.store(pointer_to_lane(access, 0), value, access.lanes.mask); break;
+    case Means::scattered:
+      builder.store(pointers_to_lanes(access), value, access.lanes.as_mask(builder));
+      break;
+    case Means::lane_by_lane:
+      for (int lane = 0; lane < access.lanes.count; ++lane) {
+        builder.store(pointer_to_lane(access, lane), builder.extract(value, lane));
+      }
+  }
+}
+
+bool can_move_together(const Access& first, int count) {
+  return count > 1 && first.lanes.width > 1 && first.lanes.all() && first.offset.lanes() == 1 &&
+         first.constant_stride != 1 && (first.constant_stride == count || count == first.lanes.width);
+}
+
+Codes load_together(const Access& first, int count) {
+  CodeBuilder& builder = *first.base.builder;
+  const int width = first.lanes.width;
+  const dtype stored = stored_as(first.element);
+  Codes values;
+  if (count == width) {
+    for (int row = 0; row < width; ++row) values.push_back(builder.load(pointer_to_lane(first, row), {stored, width}));
+    values = transposed(values);
+  } else {
+    const Code all = builder.load(pointer_to_lane(first, 0), {stored, width * count});
+    for (int which = 0; which < count; ++which) {
+      values.push_back(permute(all, all, width, [&](int i) { return (i * count) + which; }));
+    }
+  }
+  for (Code& value : values) value = cast(value, first.element);
+  return values;
+}
+
+void store_together(const Access& first, const Codes& values) {
+  CodeBuilder& builder = *first.base.builder;
+  const int width = first.lanes.width;
+  const int count = static_cast<int>(values.size());
+  Codes stored;
+  for (const Code& value : values) stored.push_back(splat(cast(value, stored_as(first.element)), width));
+  if (count == width) {
+    stored = transposed(stored);
+    for (int row = 0; row < width; ++row) builder.store(pointer_to_lane(first, row), stored[row]);
+    return;
+  }
+  Code all = stored.front();
+  for (int which = 1; which < count; ++which) {
+    all = permute(all, widened(stored[which], all.lanes()), all.lanes() + width, [](int i) { return i; });
+  }
+  builder.store(pointer_to_lane(first, 0),
+                permute(all, all, width * count, [&](int i) { return ((i % count) * width) + (i / count); }));
+}
+
+Code fold_lanes(Code vector, const std::function<Code(Code, Code)>& combine) {
+  for (int half = vector.lanes() / 2; half > 0; half /= 2) {
+    const Code low = lanes_from(vector, 0, half);
+    vector = combine(low, lanes_from(vector, half, half));
+  }
+  return vector;
+}
+
+}  // namespace jit::codegen::cpu

@@ -1,0 +1,31 @@
+// The compiler's front door: a graph goes in, and text or an executable comes out.
+#pragma once
+
+#include <string>
+
+#include "compiler/ir/kernel.h"
+#include "compiler/target.h"
+#include "runtime/executable.h"
+
+namespace jit::compiler {
+
+enum class Stage : std::uint8_t { graph, optimized, fused, mlir, llvm, assembly };
+
+/// A graph, taken as far as its kernels.
+struct Lowered {
+  Lowered(ir::Graph traced, Target for_target);
+
+  [[nodiscard]] std::string text(Stage stage) const;
+
+  Target target;
+  ir::Graph graph;
+  ir::Graph optimized;
+  ir::Program program;
+};
+
+/// Generates machine code and loads it. The host must be able to run the target's instructions.
+/// With `JIT_DUMP` set, also writes every stage there, in files named after `name`.
+runtime::Executable compile(const ir::Graph& graph, std::string_view name,
+                            const Target& target = host_target());
+
+}  // namespace jit::compiler

@@ -1,0 +1,229 @@
+#include "compiler/ir/builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/verifier.h"
+
+namespace jit::ir {
+namespace {
+
+Value binary(Op op, const Operand& a, const Operand& b) {
+  const Value left = a.beside(b);
+  return apply(op, left, b.beside(a));
+}
+
+bool is_whole(const Window& window, const Shape& operand) {
+  return window.shape == operand && window.starts == Shape(operand.size(), 0) &&
+         window.steps == Shape(operand.size(), 1);
+}
+
+Value add_with_list(Op op, Values operands, std::span<const Value> list, Attributes attributes = {}) {
+  operands.insert(operands.end(), list.begin(), list.end());
+  return operands.front().builder().add(op, operands, std::move(attributes));
+}
+
+}  // namespace
+
+Value Builder::add(Op op, std::span<const Value> operands, Attributes attributes) {
+  Node node{op, {}, std::move(attributes), {}, location};
+  OperandTypes types;
+  for (const Value& operand : operands) {
+    runtime::ensure(operand && &operand.builder() == this, "an operand is of the same graph");
+    node.operands.push_back(operand.id());
+    types.push_back(&operand.type());
+  }
+  node.type = infer_type(node, types);
+  nodes_.push_back(std::move(node));
+  return {*this, static_cast<NodeId>(nodes_.size()) - 1};
+}
+
+Value Builder::parameter(Type type) {
+  const Value value = add(Op::parameter, {}, std::move(type));
+  parameters_.push_back(value.id());
+  return value;
+}
+
+Values Builder::parameters_like(const Graph& graph) {
+  Values values;
+  for (const NodeId id : graph.parameters) values.push_back(parameter(graph[id].type));
+  return values;
+}
+
+Value Builder::constant(const Tensor& tensor) {
+  if (tensor.count() > 1) return add(Op::constant, {}, tensor);
+  const Scalar value =
+      tensor.count() == 1 ? Scalar::load(tensor.type(), tensor.data()) : Scalar().to(tensor.type());
+  return fill(value, to_dims(tensor.sizes()));
+}
+
+Value Builder::fill(Scalar value, Shape shape) {
+  return add(Op::fill, {}, Fill{value, std::move(shape)});
+}
+
+Value Builder::zeros(const Type& type) { return fill(Scalar(0).to(type.element), type.shape); }
+
+Value Builder::iota(Shape shape, int axis) {
+  return add(Op::iota, {}, Placement{std::move(shape), {axis}});
+}
+
+Value Builder::dimension(const Dim& size) {
+  return size.is_constant() ? fill(size.constant()) : add(Op::dimension, {}, size);
+}
+
+Value Builder::replay(const Node& node, std::span<const Value> operands) {
+  return add(node.op, operands, node.attributes);
+}
+
+Values Builder::inline_graph(const Graph& graph, std::span<const Value> arguments) {
+  return rewrite_into(*this, graph, arguments, [&](NodeId, const Node& node, const Values& operands) {
+    return replay(node, operands);
+  });
+}
+
+Graph Builder::finish(std::span<const Value> outputs) {
+  Graph graph{{std::move_iterator(nodes_.begin()), std::move_iterator(nodes_.end())},
+              std::move(parameters_),
+              {}};
+  nodes_.clear();
+  for (const Value& output : outputs) graph.outputs.push_back(output.id());
+  return graph;
+}
+
+Values rewrite_into(Builder& builder, const Graph& graph, std::span<const Value> arguments,
+                    const Rewrite& rewrite) {
+  runtime::ensure(arguments.size() == graph.parameters.size(), "each parameter has an argument");
+  Values became(graph.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) became[graph.parameters[i]] = arguments[i];
+
+  const Location outer = builder.location;
+  Values operands;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (node.op == Op::parameter) continue;
+    operands.clear();
+    for (const NodeId operand : node.operands) operands.push_back(became[operand]);
+    builder.location = node.location ? node.location : outer;
+    became[id] = rewrite(id, node, operands);
+  }
+  builder.location = outer;
+
+  Values outputs;
+  for (const NodeId output : graph.outputs) outputs.push_back(became[output]);
+  return outputs;
+}
+
+Value full_like(Value like, Scalar value) {
+  return like.builder().fill(value.to(like.element()), like.shape());
+}
+
+Value apply(Op op, Value x) { return x.builder().add(op, {x}); }
+
+Value apply(Op op, Value x, Value y) { return x.builder().add(op, {x, y}); }
+
+Value convert(Value x, dtype to) {
+  return x.element() == to ? x : x.builder().add(Op::convert, {x}, to);
+}
+
+Value bitcast(Value x, dtype to) {
+  return x.element() == to ? x : x.builder().add(Op::bitcast, {x}, to);
+}
+
+Value select(Value condition, Value if_true, Value if_false) {
+  return condition.builder().add(Op::select, {condition, if_true, if_false});
+}
+
+Value broadcast(Value x, Shape shape, Axes axes) {
+  if (x.shape() == shape) return x;
+  return x.builder().add(Op::broadcast, {x}, Placement{std::move(shape), std::move(axes)});
+}
+
+Value reshape(Value x, Shape shape) {
+  return x.shape() == shape ? x : x.builder().add(Op::reshape, {x}, std::move(shape));
+}
+
+Value transpose(Value x, Axes permutation) {
+  if (permutation == axis_range(0, x.rank())) return x;
+  return x.builder().add(Op::transpose, {x}, std::move(permutation));
+}
+
+Value move_axis(Value x, int from, int to) {
+  const Axes others = other_axes({from}, x.rank());
+  Axes permutation(others.begin(), others.begin() + to);
+  permutation.push_back(from);
+  return transpose(x, join(permutation, drop_front(others, to)));
+}
+
+Value swap_last_axes(Value x) { return move_axis(x, x.rank() - 1, x.rank() - 2); }
+
+Value slice(Value x, Window window) {
+  return is_whole(window, x.shape()) ? x : x.builder().add(Op::slice, {x}, std::move(window));
+}
+
+Value slice_axis(Value x, int axis, const Dim& start, const Dim& count) {
+  Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  window.shape[axis] = count;
+  window.starts[axis] = start;
+  return slice(x, std::move(window));
+}
+
+Value pad(Value x, Window window) {
+  return is_whole(window, x.shape()) ? x : x.builder().add(Op::pad, {x}, std::move(window));
+}
+
+Value concatenate(std::span<const Value> parts, int axis) {
+  return parts.size() == 1 ? parts[0] : add_with_list(Op::concatenate, {}, parts, axis);
+}
+
+Value gather(Value x, std::span<const Value> indices) {
+  return add_with_list(Op::gather, {x}, indices);
+}
+
+Value scatter_add(Value x, Value updates, std::span<const Value> indices) {
+  return add_with_list(Op::scatter_add, {x, updates}, indices);
+}
+
+Value reduce(Op combiner, Value x, Axes axes) {
+  if (axes.empty()) return x;
+  return x.builder().add(Op::reduce, {x}, Reduction{combiner, std::move(axes)});
+}
+
+Value matmul(Value a, Value b) { return apply(Op::matmul, a, b); }
+
+Value check(Value holds, std::span<const Value> details, Failure failure) {
+  const Axes all = axis_range(0, holds.rank());
+  Values operands{reduce(Op::minimum, holds, all)};
+  for (const Value& detail : details) {
+    const Value failing =
+        all.empty() ? detail : select(holds, full_like(detail, Scalar::lowest(int64)), detail);
+    operands.push_back(reduce(Op::maximum, failing, all));
+  }
+  return holds.builder().add(Op::check, operands, std::move(failure));
+}
+
+Value operator+(const Operand& a, const Operand& b) { return binary(Op::add, a, b); }
+Value operator-(const Operand& a, const Operand& b) { return binary(Op::subtract, a, b); }
+Value operator*(const Operand& a, const Operand& b) { return binary(Op::multiply, a, b); }
+Value operator/(const Operand& a, const Operand& b) { return binary(Op::divide, a, b); }
+Value operator&(const Operand& a, const Operand& b) { return binary(Op::bitwise_and, a, b); }
+Value operator|(const Operand& a, const Operand& b) { return binary(Op::bitwise_or, a, b); }
+Value operator^(const Operand& a, const Operand& b) { return binary(Op::bitwise_xor, a, b); }
+Value operator<<(const Operand& a, const Operand& b) { return binary(Op::shift_left, a, b); }
+Value operator>>(const Operand& a, const Operand& b) { return binary(Op::shift_right, a, b); }
+Value operator-(Value x) { return apply(Op::negate, x); }
+Value equal(const Operand& a, const Operand& b) { return binary(Op::equal, a, b); }
+Value not_equal(const Operand& a, const Operand& b) { return binary(Op::not_equal, a, b); }
+Value less(const Operand& a, const Operand& b) { return binary(Op::less, a, b); }
+Value less_equal(const Operand& a, const Operand& b) { return binary(Op::less_equal, a, b); }
+
+Scalar identity_of(Op combiner, dtype type) {
+  switch (combiner) {
+    case Op::add: return Scalar(0).to(type);
+    case Op::multiply: return Scalar(1).to(type);
+    case Op::maximum: return Scalar::lowest(type);
+    case Op::minimum: return Scalar::highest(type);
+    default: runtime::unreachable("a reduction with no identity");
+  }
+}
+
+}  // namespace jit::ir

@@ -1,0 +1,164 @@
+// What a graph becomes once it is fused: a `Program` of kernels over flat buffers. A kernel is a
+// grid of independent tasks; a task is a tree of loops with a `Nest` at each leaf; a nest is scalar
+// code over a box of indices. Movement ops are gone: they have become the offsets of loads.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "compiler/ir/graph.h"
+
+namespace jit::ir {
+
+/// A position in `Program::buffers`. The buffer of a graph's node has the node's number.
+using BufferId = int;
+
+/// A position in `Nest::body`.
+using InstructionId = int;
+inline constexpr InstructionId no_instruction = -1;
+
+struct Instruction {
+  enum class Kind : std::uint8_t {
+    literal,
+    index,    ///< `index`, as an int64
+    load,     ///< `buffer[index]`, or zero where `guard` is false
+    compute,  ///< the elementwise primitive `op`
+    reduce,   ///< `op` over the reduced axes, of one operand or of the product of two
+    store,    ///< `buffer[index] = operands[0]`
+  };
+
+  Kind kind;
+  dtype type;
+  /// Runs at every point of the nest's reduced axes. The others run once after them, and see inner
+  /// values only through a `reduce`.
+  bool inner = false;
+  Op op = Op::add;
+  NodeIds operands{};
+  Scalar literal{};
+  BufferId buffer = -1;
+  Dim index{};
+  InstructionId guard = no_instruction;
+  Location location{};
+
+  [[nodiscard]] bool is_access() const { return kind == Kind::load || kind == Kind::store; }
+};
+
+struct Axis {
+  enum class Role : std::uint8_t {
+    parallel,
+    reduced,
+    sequential,  ///< two steps may write to one place, so they run one at a time, in order
+  };
+
+  Dim variable;
+  Dim extent;  ///< may depend on the variables of enclosing loops
+  Role role = Role::parallel;
+  int lanes = 1;   ///< above 1 on at most one axis of a nest
+  int unroll = 1;  ///< how many elements, or vectors, the register tile spans
+
+  [[nodiscard]] int step() const { return lanes * unroll; }
+  [[nodiscard]] bool is_reduced() const { return role == Role::reduced; }
+};
+
+struct Nest {
+  std::vector<Axis> axes;  ///< outermost first, but reduced axes always run inside the others
+  std::vector<Instruction> body;
+  /// A matmul's sum needs only a BLAS's accuracy, where others keep that of pairwise summation.
+  bool is_matmul = false;
+};
+
+struct Statement;
+
+struct Loop {
+  Axis axis;
+  std::vector<Statement> body;
+};
+
+struct Statement : std::variant<Nest, Loop> {
+  using variant::variant;
+};
+
+struct Kernel {
+  std::vector<Axis> grid;  ///< one task for each point
+  std::vector<Statement> body;
+  /// The work, in units of the least that is worth sharing among threads.
+  Dim shares;
+  Dim scratch_bytes;
+};
+
+/// Stops the program if element 0 of `verdict` is 0. The elements after it are the details.
+struct Check {
+  BufferId verdict;
+  Failure failure;
+  Location location;
+};
+
+using Step = std::variant<Kernel, Check>;
+
+struct Buffer {
+  enum class Kind : std::uint8_t {
+    unused,
+    external,   ///< an argument, a constant or a result: entry number `slot` of the caller's table
+    temporary,  ///< at byte `offset` of the workspace
+    scratch,    ///< at byte `offset` of the running thread's scratch space
+  };
+
+  Kind kind = Kind::unused;
+  dtype element = bool_;
+  Dim count{};
+  int slot = 0;
+  Dim offset{};
+  std::string reason{};  ///< why a temporary was not fused away
+
+  [[nodiscard]] Dim bytes() const { return count * itemsize(element); }
+};
+
+struct Program {
+  struct Output {
+    BufferId buffer;
+    Type type;
+  };
+
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<Tensor> constants;
+  std::vector<Output> outputs;
+  int size_count = 0;  ///< of symbolic sizes, which are numbered from 0
+  Dim workspace_bytes;
+
+  BufferId add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason = {});
+  [[nodiscard]] int kernel_count() const;
+};
+
+/// Calls `visit` on every nest below `body`, in order.
+template <class Statements, class Visit>
+void for_each_nest(Statements& body, const Visit& visit) {
+  for (auto& statement : body) {
+    if (auto* loop = std::get_if<Loop>(&statement)) {
+      for_each_nest(loop->body, visit);
+    } else {
+      visit(std::get<Nest>(statement));
+    }
+  }
+}
+
+/// The buffers that a kernel touches, in order of first mention.
+std::vector<BufferId> buffers_of(const Kernel& kernel);
+
+/// The instructions whose values `instruction` reads: as operands, as its guard or in its index.
+NodeIds inputs_of(const Instruction& instruction);
+
+/// A set of a nest's axes, one bit for each.
+using AxisSet = std::uint64_t;
+
+constexpr bool has_axis(AxisSet set, std::size_t axis) { return ((set >> axis) & 1) != 0; }
+
+/// For each instruction, the axes along which its value may change.
+std::vector<AxisSet> dependences(const Nest& nest);
+
+/// How far an instruction's index moves with each step along `axis`; none if that varies.
+std::optional<Dim> stride_along(const Nest& nest, const std::vector<AxisSet>& dependences,
+                                InstructionId id, std::size_t axis);
+
+}  // namespace jit::ir

@@ -1,0 +1,138 @@
+#include "compiler/ir/kernel_text.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "compiler/ir/text.h"
+#include "compiler/primitives/primitive.h"
+
+namespace jit::ir {
+namespace {
+
+std::string axis_text(const Axis& axis) {
+  std::string text = fmt::format("{} < {}", axis.variable, axis.extent);
+  if (axis.role != Axis::Role::parallel) text += axis.is_reduced() ? " reduced" : " in order";
+  if (axis.lanes > 1) text += fmt::format(" lanes {}", axis.lanes);
+  if (axis.unroll > 1) text += fmt::format(" unroll {}", axis.unroll);
+  return text;
+}
+
+std::string axes_text(const std::vector<Axis>& axes) {
+  std::vector<std::string> texts(axes.size());
+  std::ranges::transform(axes, texts.begin(), axis_text);
+  return fmt::format("({})", fmt::join(texts, ", "));
+}
+
+class KernelPrinter {
+ public:
+  /// With `renumbered`, prints what the code depends on and nothing else.
+  explicit KernelPrinter(const std::vector<BufferId>* renumbered = nullptr)
+      : renumbered_(renumbered) {}
+
+  std::string print(const Kernel& kernel) {
+    text_ = kernel.grid.empty() ? "{\n" : fmt::format("tasks {} {{\n", axes_text(kernel.grid));
+    print(kernel.body, 1);
+    return text_ + "}\n";
+  }
+
+ private:
+  void line(int depth, std::string_view content) {
+    text_ += fmt::format("{:{}}{}\n", "", 2 * depth, content);
+  }
+
+  void print(const std::vector<Statement>& body, int depth) {
+    for (const Statement& statement : body) {
+      if (const auto* loop = std::get_if<Loop>(&statement)) {
+        line(depth, fmt::format("for {} {{", axis_text(loop->axis)));
+        print(loop->body, depth + 1);
+      } else {
+        print(std::get<Nest>(statement), depth);
+      }
+      line(depth, "}");
+    }
+  }
+
+  void print(const Nest& nest, int depth) {
+    line(depth, fmt::format("{} {} {{", nest.is_matmul ? "matmul" : "nest", axes_text(nest.axes)));
+    for (std::size_t id = 0; id < nest.body.size(); ++id) {
+      const Instruction& instruction = nest.body[id];
+      std::string content = instruction.inner ? "| " : "";
+      if (instruction.kind != Instruction::Kind::store) {
+        content += fmt::format("%{}: {} = ", id, instruction.type);
+      }
+      content += expression(instruction);
+      if (renumbered_ == nullptr && instruction.location) {
+        content += "  # " + short_text(instruction.location);
+      }
+      line(depth + 1, content);
+    }
+  }
+
+  [[nodiscard]] std::string element(const Instruction& access) const {
+    const auto number = renumbered_ != nullptr
+                            ? std::ranges::find(*renumbered_, access.buffer) - renumbered_->begin()
+                            : access.buffer;
+    return fmt::format("b{}[{}]", number, access.index);
+  }
+
+  [[nodiscard]] std::string expression(const Instruction& instruction) const {
+    const std::string_view op = primitives::primitive(instruction.op).name;
+    switch (instruction.kind) {
+      case Instruction::Kind::literal:
+        return renumbered_ != nullptr ? fmt::format("{:#x}", instruction.literal.bits())
+                                      : instruction.literal.text();
+      case Instruction::Kind::index: return to_string(instruction.index);
+      case Instruction::Kind::load:
+        return instruction.guard == no_instruction
+                   ? element(instruction)
+                   : fmt::format("{} if %{}", element(instruction), instruction.guard);
+      case Instruction::Kind::compute:
+        return fmt::format("{} %{}", op, fmt::join(instruction.operands, ", %"));
+      case Instruction::Kind::reduce:
+        return fmt::format("reduce {} %{}", op, fmt::join(instruction.operands, " * %"));
+      case Instruction::Kind::store:
+        return fmt::format("{} = %{}", element(instruction), instruction.operands[0]);
+    }
+    runtime::unreachable("an instruction of no kind");
+  }
+
+  const std::vector<BufferId>* renumbered_;
+  std::string text_;
+};
+
+std::string place_text(const Buffer& buffer) {
+  if (buffer.kind == Buffer::Kind::external) return fmt::format("slot {}", buffer.slot);
+  if (buffer.kind == Buffer::Kind::scratch) return fmt::format("scratch + {}", buffer.offset);
+  return fmt::format("workspace + {}  # {}", buffer.offset, buffer.reason);
+}
+
+}  // namespace
+
+std::string to_text(const Program& program) {
+  std::string text = fmt::format("workspace {} bytes\n", program.workspace_bytes);
+  for (std::size_t id = 0; id < program.buffers.size(); ++id) {
+    const Buffer& buffer = program.buffers[id];
+    if (buffer.kind == Buffer::Kind::unused) continue;
+    text += fmt::format("b{}: {}[{}] at {}\n", id, buffer.element, buffer.count, place_text(buffer));
+  }
+  int number = 0;
+  for (const Step& step : program.steps) {
+    if (const auto* check = std::get_if<Check>(&step)) {
+      text += fmt::format("\ncheck b{} \"{}: {}\"\n", check->verdict, check->failure.op,
+                          check->failure.problem);
+    } else {
+      text += fmt::format("\nkernel {} {}", number++, KernelPrinter().print(std::get<Kernel>(step)));
+    }
+  }
+  text += "\nreturn";
+  for (const Program::Output& output : program.outputs) text += fmt::format(" b{}", output.buffer);
+  return text + "\n";
+}
+
+std::string fingerprint(const Kernel& kernel) {
+  const std::vector<BufferId> buffers = buffers_of(kernel);
+  return KernelPrinter(&buffers).print(kernel);
+}
+
+}  // namespace jit::ir

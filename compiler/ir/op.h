@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jit::ir {
+
+/// The primitives. They are strict: none promotes or broadcasts. `builder.h` describes the
+/// structural ones, and `compiler/primitives/` holds the rules of all.
+enum class Op : std::uint8_t {
+  // sources
+  parameter,
+  constant,
+  fill,
+  iota,
+  dimension,
+  // movement
+  broadcast,
+  reshape,
+  transpose,
+  slice,
+  pad,
+  concatenate,
+  // indexing, reduction and contraction
+  gather,
+  scatter_add,
+  reduce,
+  matmul,
+  // ordered
+  check,
+  // elementwise, from here to the end
+  convert,
+  bitcast,
+  stop_gradient,
+  select,
+  add,
+  subtract,
+  multiply,
+  divide,
+  fma,
+  scale,  ///< a product that is zero, of either sign, when either factor is: 0 * inf is 0
+  floor_divide,
+  remainder,
+  pow,
+  maximum,
+  minimum,
+  negate,
+  abs,
+  sign,
+  floor,
+  ceil,
+  trunc,
+  rint,
+  sqrt,
+  cbrt,
+  exp,
+  exp2,
+  expm1,
+  log,
+  log2,
+  log10,
+  log1p,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  hypot,
+  sinh,
+  cosh,
+  tanh,
+  asinh,
+  acosh,
+  atanh,
+  erf,
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  bitwise_and,
+  bitwise_or,
+  bitwise_xor,
+  bitwise_not,
+  shift_left,
+  shift_right,
+};
+
+inline constexpr int op_count = static_cast<int>(Op::shift_right) + 1;
+
+constexpr bool is_elementwise(Op op) { return op >= Op::convert; }
+
+/// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
+constexpr bool is_ordered(Op op) { return op == Op::check; }
+
+}  // namespace jit::ir

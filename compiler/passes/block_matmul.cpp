@@ -1,0 +1,283 @@
+// A blocked matmul is ordinary nests in ordinary loops:
+//
+//     for each block of rows and columns (a task)
+//       for each block of the contracted axis
+//         pack the left block                  stays in L2
+//         for each panel of columns
+//           pack the right panel               stays in L1
+//           multiply, a register tile at a time
+//       run the epilogue, unless it ran in registers
+#include "compiler/passes/block_matmul.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/cost.h"
+#include "compiler/passes/register_tile.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+using Kind = Instruction::Kind;
+
+constexpr std::int64_t panel_bytes = 24 << 10;
+constexpr std::int64_t left_block_bytes = 256 << 10;
+constexpr std::int64_t widest_block = 512;
+constexpr std::int64_t unpacked_right_bytes = 32 << 10;
+constexpr std::int64_t rows_worth_packing = 24;
+constexpr std::int64_t columns_worth_packing = 256;
+constexpr std::int64_t enough_tasks = 16;
+constexpr int register_epilogue_cost = 16;
+
+/// Who is who in a matmul nest. "Right" is the operand that varies along the last kept axis.
+struct Roles {
+  InstructionId sum;
+  InstructionId left;
+  InstructionId right;
+  std::size_t m;
+  std::size_t n;
+  std::size_t k;
+};
+
+std::optional<Roles> find_roles(const Nest& nest) {
+  if (!nest.is_matmul || nest.axes.size() < 3 ||
+      std::ranges::count_if(nest.axes, &Axis::is_reduced) != 1) {
+    return std::nullopt;
+  }
+  const auto sum = std::ranges::find(nest.body, Kind::reduce, &Instruction::kind);
+  const std::size_t k = nest.axes.size() - 1;
+  Roles roles{static_cast<InstructionId>(sum - nest.body.begin()), sum->operands[0], sum->operands[1], k - 1, k - 1, k};
+  const std::vector<AxisSet> varies = dependences(nest);
+  if (has_axis(varies[roles.left], roles.n)) std::swap(roles.left, roles.right);
+  if (has_axis(varies[roles.left], roles.n)) return std::nullopt;
+  while (roles.m-- > 0) {
+    if (!has_axis(varies[roles.right], roles.m)) return roles;
+  }
+  return std::nullopt;
+}
+
+/// The even size, a multiple of `step`, of the fewest blocks of at most about `limit`.
+std::int64_t even_block(const Dim& extent, std::int64_t limit, std::int64_t step) {
+  const Dim size = constant_bound(extent).value_or(limit);
+  return std::max(step, round_up(ceil_div(size, ceil_div(size, limit)), step).constant());
+}
+
+class Blocker {
+ public:
+  Blocker(Nest& nest, const Roles& roles, Workshop& workshop)
+      : nest_(nest), roles_(roles), workshop_(workshop), type_(nest.body[roles.sum].type) {
+    choose_tile();
+    choose_packing();
+  }
+
+  [[nodiscard]] bool needs_blocks() const { return packs_left_ || packs_right_ || !finishes_in_registers_; }
+
+  Kernel block(bool for_threads) {
+    choose_blocks(for_threads);
+    Kernel kernel;
+    for (std::size_t i = nest_.axes.size(); i-- > 0;) {
+      if (i == roles_.m || i == roles_.n || i == roles_.k) continue;
+      const Axis batch{workshop_.names.fresh(nest_.axes[i].variable.as_atom()->left), nest_.axes[i].extent};
+      fix_axis(nest_, i, batch.variable);
+      kernel.grid.insert(kernel.grid.begin(), batch);
+    }
+    kernel.grid.push_back(split_axis(nest_, m, rows_, workshop_.names));
+    kernel.grid.push_back(split_axis(nest_, n, columns_, workshop_.names));
+
+    const std::optional<Nest> epilogue = detach_epilogue();
+    Loop depth_loop{split_axis(nest_, k, depth_, workshop_.names), {}};
+    if (depth_loop.axis.variable != 0) add_to_earlier_blocks(depth_loop.axis.variable);
+    if (packs_left_) depth_loop.body.emplace_back(pack(true, m, k, rows_, depth_));
+    Loop panel_loop{split_axis(nest_, n, panel_, workshop_.names), {}};
+    if (packs_right_) panel_loop.body.emplace_back(pack(false, k, n, depth_, panel_));
+    panel_loop.body.emplace_back(nest_);
+    depth_loop.body.emplace_back(std::move(panel_loop));
+    kernel.body.emplace_back(std::move(depth_loop));
+    if (epilogue) kernel.body.emplace_back(*epilogue);
+    return kernel;
+  }
+
+ private:
+  // The axes' positions once the batch axes are gone.
+  static constexpr std::size_t m = 0;
+  static constexpr std::size_t n = 1;
+  static constexpr std::size_t k = 2;
+
+  [[nodiscard]] std::int64_t size(std::size_t axis) const { return estimate(nest_.axes[axis].extent); }
+
+  /// As many accumulators as leave registers for one row of the panel and a broadcast or two.
+  void choose_tile() {
+    const int registers = workshop_.target.vector_registers;
+    Axis& columns = nest_.axes[roles_.n];
+    columns.lanes = workshop_.target.vector_bytes / itemsize(type_);
+    columns.unroll = static_cast<int>(
+        std::min<std::int64_t>(registers / 8, (size(roles_.n) + columns.lanes - 1) / columns.lanes));
+    nest_.axes[roles_.m].unroll = static_cast<int>(
+        std::min<std::int64_t>({((registers - 2) / columns.unroll) - 1, 8, size(roles_.m)}));
+    panel_ = columns.step();
+    depth_ = even_block(nest_.axes[roles_.k].extent,
+                        std::clamp<std::int64_t>(panel_bytes / (panel_ * itemsize(type_)), 128, 512), 1);
+    if (size(roles_.k) <= 512 && nest_.axes[roles_.k].extent.is_constant()) depth_ = size(roles_.k);
+  }
+
+  void choose_packing() {
+    const std::vector<AxisSet> varies = dependences(nest_);
+    const auto stride = [&](InstructionId id, std::size_t axis) { return stride_along(nest_, varies, id, axis); };
+    const auto is_plain_load = [&](InstructionId id) {
+      const Instruction& operand = nest_.body[id];
+      return operand.kind == Kind::load && operand.guard == no_instruction && stride(id, roles_.k);
+    };
+    const bool right_is_large = size(roles_.k) * size(roles_.n) * itemsize(type_) > unpacked_right_bytes;
+    const bool one_block_deep = is_at_most(nest_.axes[roles_.k].extent, depth_);
+    packs_right_ = !is_plain_load(roles_.right) || stride(roles_.right, roles_.n) != Dim(1) ||
+                   (right_is_large && size(roles_.m) >= rows_worth_packing && size(roles_.n) > panel_);
+    packs_left_ = !is_plain_load(roles_.left) || (right_is_large && size(roles_.n) >= columns_worth_packing);
+
+    finishes_in_registers_ = one_block_deep && body_cost(nest_, false) <= register_epilogue_cost;
+    for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
+      if (nest_.body[id].inner || !nest_.body[id].is_access()) continue;
+      const std::optional<Dim> step = stride(id, roles_.n);
+      finishes_in_registers_ &= step == Dim(0) || step == Dim(1);
+    }
+  }
+
+  void choose_blocks(bool for_threads) {
+    const int tile_rows = nest_.axes[roles_.m].unroll;
+    const Dim& height = nest_.axes[roles_.m].extent;
+    const Dim& width = nest_.axes[roles_.n].extent;
+    // Sizes that are not known get blocks that suit middling matrices too.
+    const std::int64_t modesty = constant_bound(height) && constant_bound(width) ? 1 : 2;
+    rows_ = even_block(height, std::min(widest_block, left_block_bytes / (depth_ * itemsize(type_))) / modesty, tile_rows);
+    columns_ = even_block(width, widest_block / modesty, panel_);
+    if (!for_threads || modesty > 1) return;
+
+    std::int64_t batches = 1;
+    for (const Axis& axis : nest_.axes) batches *= estimate(axis.extent);
+    batches /= size(roles_.m) * size(roles_.n) * size(roles_.k);
+    const std::int64_t work = estimate(work_of(nest_, workshop_.target));
+    // Halving the longer side adds the least packing.
+    for (;;) {
+      const std::int64_t tasks = batches * (ceil_div(height, rows_) * ceil_div(width, columns_)).constant();
+      const std::int64_t limit = tasks == 1 ? parallel_work : 16 * parallel_work;
+      if (tasks >= enough_tasks || work / tasks < limit) return;
+      if (rows_ > columns_ && rows_ >= 2 * tile_rows) {
+        rows_ = even_block(height, (rows_ + 1) / 2, tile_rows);
+      } else if (columns_ >= 2 * panel_) {
+        columns_ = even_block(width, round_up(columns_ / 2, panel_).constant(), panel_);
+      } else {
+        return;
+      }
+    }
+  }
+
+  [[nodiscard]] InstructionId sum() const {
+    return static_cast<InstructionId>(std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin());
+  }
+
+  BufferId scratch(std::int64_t count) {
+    return workshop_.program.add_buffer(Buffer::Kind::scratch, type_, count);
+  }
+
+  /// Makes `nest`, cut down to two of the matmul's axes, a map with a tile of its own.
+  [[nodiscard]] Nest as_map(Nest nest, std::size_t outer, std::size_t inner) const {
+    nest.is_matmul = false;
+    nest.axes = {{nest.axes[outer].variable, nest.axes[outer].extent},
+                 {nest.axes[inner].variable, nest.axes[inner].extent}};
+    for (Instruction& instruction : nest.body) instruction.inner = false;
+    simplify_axes(nest, workshop_.names);
+    choose_register_tile(nest, workshop_.target);
+    return nest;
+  }
+
+  /// Leaves the matmul with one store, of its sum, and returns the rest as a nest that reads it.
+  std::optional<Nest> detach_epilogue() {
+    const InstructionId total = sum();
+    const bool is_bare = total + 2 == std::ssize(nest_.body) &&
+                         std::ranges::count(nest_.body, Kind::store, &Instruction::kind) == 1;
+    if (finishes_in_registers_ || is_bare) return std::nullopt;
+
+    const BufferId block = scratch(rows_ * columns_);
+    const Dim offset = nest_.axes[m].variable * columns_ + nest_.axes[n].variable;
+    Nest epilogue = nest_;
+    edit_body(epilogue, [&](InstructionId id, Instruction instruction, auto& body) {
+      return append(body, id == total ? load_of(block, type_, offset) : std::move(instruction));
+    });
+    keep_only_store_of(nest_, total, block, offset);
+    return as_map(std::move(epilogue), m, n);
+  }
+
+  void keep_only_store_of(Nest& nest, InstructionId value, BufferId buffer, const Dim& offset) const {
+    edit_body(nest, [&](InstructionId id, Instruction instruction, auto& body) {
+      if (instruction.kind == Kind::store) return no_instruction;
+      const InstructionId kept = append(body, std::move(instruction));
+      if (id == value) append(body, store_of(buffer, type_, offset, kept));
+      return kept;
+    });
+  }
+
+  void add_to_earlier_blocks(const Dim& block) {
+    edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {
+      if (instruction.kind == Kind::store) {
+        Instruction earlier = load_of(instruction.buffer, type_, instruction.index);
+        const InstructionId number = append(body, {.kind = Kind::index, .type = int64, .index = block});
+        earlier.guard = append(body, {.kind = Kind::compute, .type = bool_, .op = Op::convert, .operands = {number}});
+        const NodeIds terms{append(body, std::move(earlier)), instruction.operands[0]};
+        instruction.operands = {append(body, {.kind = Kind::compute, .type = type_, .op = Op::add, .operands = terms})};
+      }
+      return append(body, std::move(instruction));
+    });
+  }
+
+  /// Returns a nest that evaluates one operand into a row-major block, which the matmul then reads.
+  Nest pack(bool left, std::size_t outer, std::size_t inner, std::int64_t height, std::int64_t width) {
+    const bool first = left == left_is_first_;
+    const InstructionId operand = nest_.body[sum()].operands[first ? 0 : 1];
+    // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
+    if (width * itemsize(type_) % 1024 == 0) width += 64 / itemsize(type_);
+    const BufferId block = scratch(height * width);
+    const Dim offset = nest_.axes[outer].variable * width + nest_.axes[inner].variable;
+
+    Nest packing = nest_;
+    keep_only_store_of(packing, operand, block, offset);
+    edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {
+      if (instruction.kind == Kind::reduce) {
+        instruction.operands[first ? 0 : 1] = append(body, load_of(block, type_, offset, true));
+      }
+      return append(body, std::move(instruction));
+    });
+    return as_map(std::move(packing), outer, inner);
+  }
+
+  Nest& nest_;
+  Roles roles_;  ///< valid until `block` edits the nest
+  Workshop& workshop_;
+  dtype type_;
+  bool left_is_first_ = nest_.body[roles_.sum].operands[0] == roles_.left;
+  bool packs_left_ = false;
+  bool packs_right_ = false;
+  bool finishes_in_registers_ = false;
+  std::int64_t rows_ = 0;
+  std::int64_t columns_ = 0;
+  std::int64_t depth_ = 0;
+  std::int64_t panel_ = 0;
+};
+
+}  // namespace
+
+bool is_wide_matmul(const Nest& nest, const compiler::Target& target) {
+  const std::optional<Roles> roles = find_roles(nest);
+  return roles && estimate(nest.axes[roles->m].extent) >= 4 &&
+         2 * estimate(nest.axes[roles->n].extent) * itemsize(nest.body[roles->sum].type) > target.vector_bytes;
+}
+
+std::optional<Kernel> block_matmul(Nest& nest, Workshop& workshop, bool for_threads) {
+  const std::optional<Roles> roles = find_roles(nest);
+  if (!roles) runtime::unreachable("blocking a nest that is no wide matmul");
+  Blocker blocker(nest, *roles, workshop);
+  if (!blocker.needs_blocks()) return std::nullopt;
+  return blocker.block(for_threads);
+}
+
+}  // namespace jit::passes

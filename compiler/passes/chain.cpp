@@ -1,0 +1,240 @@
+#include "compiler/passes/chain.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/cost.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+
+constexpr std::int64_t tile_bytes = 24 << 10;          // within L1
+constexpr std::int64_t matmul_tile_bytes = 256 << 10;  // within L2; taller tiles repack less often
+constexpr std::int64_t fewest_matmul_rows = 32;
+constexpr std::int64_t fewest_rows_to_share = 8;
+constexpr std::size_t longest_chain = 16;
+
+using Nests = std::vector<const Nest*>;
+
+Shape rows_of(const Nest& nest, std::size_t row_axes) {
+  Shape rows;
+  for (std::size_t i = 0; i < row_axes; ++i) rows.push_back(nest.axes[i].extent);
+  return rows;
+}
+
+template <class Visit>
+void for_each_access(const Nests& nests, const Visit& visit) {
+  for (const Nest* nest : nests) {
+    for (const Instruction& instruction : nest->body) {
+      if (instruction.is_access()) visit(*nest, instruction);
+    }
+  }
+}
+
+std::set<BufferId> written_by(const Nests& nests) {
+  std::set<BufferId> written;
+  for_each_access(nests, [&](const Nest&, const Instruction& access) {
+    if (access.kind == Instruction::Kind::store) written.insert(access.buffer);
+  });
+  return written;
+}
+
+class Chainer {
+ public:
+  Chainer(std::vector<Stage> stages, const Program& program, const compiler::Target& target)
+      : stages_(std::move(stages)), program_(program), target_(target),
+        followers_(stages_.size()), waiting_for_(stages_.size()), readers_(program.buffers.size()) {
+    link_stages();
+  }
+
+  std::vector<Chain> run() {
+    std::vector<Chain> chains;
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      if (waiting_for_[i] == 0) ready_.insert(i);
+    }
+    while (!ready_.empty()) {
+      std::vector<std::size_t> members;
+      for (std::optional<std::size_t> next = *ready_.begin(); next; next = continuation(members)) {
+        members.push_back(*next);
+        ready_.erase(*next);
+        for (const std::size_t follower : followers_[*next]) {
+          if (--waiting_for_[follower] == 0) ready_.insert(follower);
+        }
+      }
+      emit(members, chains);
+    }
+    runtime::ensure(std::ranges::all_of(waiting_for_, [](int count) { return count == 0; }),
+                    "fusion made no cycle");
+    return chains;
+  }
+
+ private:
+  [[nodiscard]] Nests nests_of(std::span<const std::size_t> members) const {
+    Nests nests;
+    for (const std::size_t member : members) {
+      for (const Nest& nest : stages_[member].nests) nests.push_back(&nest);
+    }
+    return nests;
+  }
+
+  void link_stages() {
+    const auto link = [&](std::size_t before, std::size_t after) {
+      if (before != after && followers_[before].insert(after).second) ++waiting_for_[after];
+    };
+    std::map<BufferId, std::size_t> writer;
+    std::optional<std::size_t> last_check;
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      for_each_access(nests_of({&i, 1}), [&](const Nest&, const Instruction& access) {
+        if (access.kind == Instruction::Kind::store) {
+          writer[access.buffer] = i;
+        } else {
+          readers_[access.buffer].insert(i);
+        }
+      });
+      if (!stages_[i].check) continue;
+      if (last_check) link(*last_check, i);
+      last_check = i;
+    }
+    for (const auto& [buffer, stage] : writer) {
+      for (const std::size_t reader : readers_[buffer]) link(stage, reader);
+    }
+  }
+
+  /// A ready stage that reads what the chain made, and can join it.
+  [[nodiscard]] std::optional<std::size_t> continuation(std::vector<std::size_t> members) const {
+    if (members.size() == longest_chain || !can_chain(members.front())) return std::nullopt;
+    std::set<std::size_t> candidates;
+    for (const std::size_t member : members) {
+      candidates.insert(followers_[member].begin(), followers_[member].end());
+    }
+    members.emplace_back();
+    for (const std::size_t candidate : candidates) {
+      members.back() = candidate;
+      if (ready_.contains(candidate) && can_chain(candidate) && work_by_rows(nests_of(members), 1)) {
+        return candidate;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// A matmul whose shared operand is large would read it again for every tile.
+  [[nodiscard]] bool can_chain(std::size_t stage) const {
+    if (stages_[stage].nests.size() != 1 || stages_[stage].check) return false;
+    const Nest& nest = stages_[stage].nests.front();
+    if (!nest.is_matmul || nest.axes.size() < 3) return true;
+    const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
+    return estimate(shared * itemsize(nest.body.back().type)) <= matmul_tile_bytes;
+  }
+
+  [[nodiscard]] bool work_by_rows(const Nests& nests, std::size_t row_axes) const {
+    const auto has_the_rows = [&](const Nest* nest) {
+      return nest->axes.size() >= row_axes &&
+             std::ranges::all_of(std::span(nest->axes).first(row_axes),
+                                 [](const Axis& axis) { return axis.role == Axis::Role::parallel; }) &&
+             rows_of(*nest, row_axes) == rows_of(*nests.front(), row_axes);
+    };
+    if (!std::ranges::all_of(nests, has_the_rows)) return false;
+
+    const Shape rows = rows_of(*nests.front(), row_axes);
+    const std::set<BufferId> written = written_by(nests);
+    bool stays_in_row = true;
+    for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
+      if (!written.contains(access.buffer)) return;
+      Shape row;
+      for (std::size_t i = 0; i < row_axes; ++i) row.push_back(nest.axes[i].variable);
+      const Dim row_size = floor_div(program_.buffers[access.buffer].count, element_count(rows));
+      stays_in_row &= is_within(access.index - flatten(row, rows) * row_size, row_size);
+    });
+    return stays_in_row;
+  }
+
+  /// The memory that one row touches.
+  [[nodiscard]] Dim row_bytes(const Nests& nests, std::size_t row_axes) const {
+    std::set<BufferId> seen;
+    Dim bytes;
+    for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
+      if (mentions(access.index, nest.axes[row_axes - 1].variable) && seen.insert(access.buffer).second) {
+        bytes = bytes + floor_div(program_.buffers[access.buffer].bytes(),
+                                  element_count(rows_of(nest, row_axes)));
+      }
+    });
+    return max(bytes, 1);
+  }
+
+  /// Chooses the rows and the tile. False if tiles would leave threads without work.
+  bool choose_tile(const Nests& nests, Chain& chain) const {
+    const bool has_matmul = std::ranges::any_of(nests, &Nest::is_matmul);
+    const std::int64_t budget = has_matmul ? matmul_tile_bytes : tile_bytes;
+    chain.row_axes = 1;
+    while (estimate(row_bytes(nests, chain.row_axes)) > budget && work_by_rows(nests, chain.row_axes + 1)) {
+      ++chain.row_axes;
+    }
+    const Shape rows = rows_of(*nests.front(), chain.row_axes);
+    chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)), 1);
+    if (!chain.tile.is_constant()) return true;
+
+    Dim total;
+    for (const Nest* nest : nests) total = total + work_of(*nest, target_);
+    const std::int64_t work = estimate(total);
+    const std::int64_t row_count = estimate(element_count(rows));
+    std::int64_t tile = chain.tile.constant();
+    if (work >= parallel_work) {
+      if (row_count < fewest_rows_to_share) return false;
+      tile = std::min(tile, row_count / std::min(work / task_work, fewest_rows_to_share));
+    }
+    const auto multiplies_these_rows = [&](const Nest* nest) {
+      return nest->is_matmul && nest->axes.size() == chain.row_axes + 2;
+    };
+    if (std::ranges::any_of(nests, multiplies_these_rows)) {
+      if (work >= parallel_work && row_count < 2 * fewest_matmul_rows) return false;
+      tile = std::max(tile, fewest_matmul_rows);
+    }
+    chain.tile = is_at_most(rows.back(), tile)
+                     ? rows.back()
+                     : Dim(static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(tile)));
+    return true;
+  }
+
+  void emit(const std::vector<std::size_t>& members, std::vector<Chain>& chains) {
+    const Nests nests = nests_of(members);
+    Chain chain;
+    if (members.size() == 1 || !choose_tile(nests, chain)) {
+      for (const std::size_t member : members) {
+        chains.emplace_back().stages.push_back(std::move(stages_[member]));
+      }
+      return;
+    }
+    const auto is_member = [&](std::size_t stage) { return std::ranges::count(members, stage) > 0; };
+    for (const BufferId buffer : written_by(nests)) {
+      if (program_.buffers[buffer].kind == Buffer::Kind::temporary &&
+          std::ranges::all_of(readers_[buffer], is_member)) {
+        chain.internal.push_back(buffer);
+      }
+    }
+    for (const std::size_t member : members) chain.stages.push_back(std::move(stages_[member]));
+    chains.push_back(std::move(chain));
+  }
+
+  std::vector<Stage> stages_;
+  const Program& program_;
+  const compiler::Target& target_;
+  std::vector<std::set<std::size_t>> followers_;
+  std::vector<int> waiting_for_;
+  std::vector<std::set<std::size_t>> readers_;
+  std::set<std::size_t> ready_;
+};
+
+}  // namespace
+
+std::vector<Chain> form_chains(std::vector<Stage> stages, const Program& program,
+                               const compiler::Target& target) {
+  return Chainer(std::move(stages), program, target).run();
+}
+
+}  // namespace jit::passes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/passes/fuse.h"
+#include "compiler/target.h"
+
+namespace jit::passes {
+
+/// Stages that run one after the other. If there are several, each is one nest, and they work row
+/// by row: a row, which is a point of their first `row_axes` axes, needs only the same row of the
+/// nests before. They can then run as one kernel over a tile of rows that stays in cache.
+struct Chain {
+  std::vector<Stage> stages;
+  std::size_t row_axes = 0;
+  ir::Dim tile;                        ///< how many steps of the last row axis a task takes
+  std::vector<ir::BufferId> internal;  ///< needed by no other chain, so a tile of each is enough
+};
+
+/// Puts stages in an order to run them in, checks in their own order, and forms chains on the way.
+std::vector<Chain> form_chains(std::vector<Stage> stages, const ir::Program& program,
+                               const compiler::Target& target);
+
+}  // namespace jit::passes

@@ -1,0 +1,63 @@
+#include "compiler/passes/cost.h"
+
+#include <algorithm>
+
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/primitives/primitive.h"
+
+namespace jit::passes {
+
+using namespace ir;
+
+std::int64_t estimate(const Dim& extent) {
+  constexpr std::int64_t unknown_size = 512;
+  const Dim value = substitute(extent, [](const Atom& atom) -> std::optional<Dim> {
+    return atom.kind == Atom::Kind::size ? unknown_size : 0;
+  });
+  return std::max<std::int64_t>(value.constant(), 1);
+}
+
+int cost_of(const Instruction& instruction) {
+  switch (instruction.kind) {
+    case Instruction::Kind::literal: return 0;
+    case Instruction::Kind::store: return 2;
+    case Instruction::Kind::compute: return primitives::primitive(instruction.op).cost;
+    default: return 1;
+  }
+}
+
+int body_cost(const Nest& nest, bool inner) {
+  int cost = 0;
+  for (const Instruction& instruction : nest.body) {
+    const bool runs_inside = instruction.inner || instruction.kind == Instruction::Kind::reduce;
+    if (runs_inside == inner) cost += cost_of(instruction);
+  }
+  return cost;
+}
+
+int lanes_of(const Nest& nest, const compiler::Target& target) {
+  int widest = 1;
+  int widest_float = 0;
+  const std::vector<AxisSet> varies = dependences(nest);
+  for (std::size_t id = 0; id < nest.body.size(); ++id) {
+    if (varies[id] == 0) continue;
+    const dtype type = nest.body[id].type;
+    int& slot = is_floating(type) ? widest_float : widest;
+    slot = std::max(slot, itemsize(type));
+  }
+  return target.vector_bytes / (widest_float > 0 ? widest_float : widest);
+}
+
+Dim work_of(const Nest& nest, const compiler::Target& target) {
+  Dim kept = 1;
+  Dim reduced = 1;
+  for (const Axis& axis : nest.axes) {
+    Dim& count = axis.is_reduced() ? reduced : kept;
+    count = count * axis.extent;
+  }
+  // A register tile shares a matmul's loads among its multiplies.
+  const int inner = nest.is_matmul ? 1 : body_cost(nest, true);
+  return floor_div(kept * (reduced * inner + body_cost(nest, false)), lanes_of(nest, target));
+}
+
+}  // namespace jit::passes

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compiler/ir/kernel.h"
+#include "compiler/target.h"
+
+namespace jit::passes {
+
+/// The least work, in vector instructions, that makes a good task: a microsecond or two.
+inline constexpr std::int64_t task_work = 8192;
+/// The least work that gains from a second thread.
+inline constexpr std::int64_t parallel_work = 4 * task_work;
+
+/// A number to plan with. Sizes known only at run time are taken to be large.
+std::int64_t estimate(const ir::Dim& extent);
+
+/// The vector instructions that one instruction takes, if its accesses are contiguous.
+int cost_of(const ir::Instruction& instruction);
+
+/// The cost of one pass through the inner, or the outer, instructions of a nest.
+int body_cost(const ir::Nest& nest, bool inner);
+
+/// How many lanes a nest's vectors have: what fills a register with its widest float, or with its
+/// widest type if it has no floats.
+int lanes_of(const ir::Nest& nest, const compiler::Target& target);
+
+/// The vector instructions that a whole nest takes.
+ir::Dim work_of(const ir::Nest& nest, const compiler::Target& target);
+
+}  // namespace jit::passes

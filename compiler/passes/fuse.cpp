@@ -1,0 +1,262 @@
+// Roots are visited in graph order. Each starts as a group of its own, and then tries to merge with
+// the groups that produce what it reads and with those that read the same. Start at `Grouper::add`.
+#include "compiler/passes/fuse.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/passes/group.h"
+#include "compiler/passes/roots.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+using Kind = Group::Kind;
+
+constexpr std::size_t most_instructions = 1024;  // LLVM's time grows faster than a block's length
+constexpr std::size_t most_reductions = 8;       // accumulators must stay in registers
+constexpr std::size_t siblings_tried = 4;
+
+struct Read {
+  NodeId value;
+  bool aligned;  ///< element n of the reader's domain reads element n of the value, and no other
+};
+
+/// Whether reshaping `coarse` into `fine` only splits axes.
+bool refines(const Shape& fine, const Shape& coarse) {
+  std::size_t matched = 0;
+  Dim product = 1;
+  for (const Dim& size : fine) {
+    product = product * size;
+    if (matched < coarse.size() && product == coarse[matched]) {
+      ++matched;
+      product = 1;
+    }
+  }
+  return matched == coarse.size() && product == 1;
+}
+
+bool fit(const Shape& a, const Shape& b) { return refines(a, b) || refines(b, a); }
+
+/// The group that runs both in one nest, if their loops allow it.
+std::optional<Group> combine(Group host, Group guest) {
+  if (host.kind == Kind::map && (guest.kind != Kind::map || refines(guest.domain, host.domain))) {
+    std::swap(host, guest);
+  }
+  if (host.kind == Kind::solitary) return std::nullopt;
+  if (guest.kind != Kind::map) {
+    if (host.kind != Kind::reduction || guest.kind != Kind::reduction ||
+        host.domain != guest.domain || host.reduced != guest.reduced) {
+      return std::nullopt;
+    }
+  } else if (!fit(host.kept(), guest.domain)) {
+    if (host.kind != Kind::reduction || !fit(host.domain, guest.domain)) return std::nullopt;
+    for (Group::Member& member : guest.members) member.inner = true;
+  }
+  host.members.insert(host.members.end(), guest.members.begin(), guest.members.end());
+  std::ranges::sort(host.members, {}, &Group::Member::node);
+  return host;
+}
+
+class Grouper {
+ public:
+  explicit Grouper(const Graph& graph)
+      : graph_(graph), reasons_(choose_roots(graph)), roots_(graph.size()) {
+    const Mask nothing_stored(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (!reasons_[id].empty() && !is_given(id)) add(id, nothing_stored);
+    }
+  }
+
+  Fused finish() {
+    Fused fused;
+    Program& program = fused.program;
+    program.size_count = count_sizes(graph_);
+    program.buffers.resize(graph_.size());
+    declare_external_buffers(program);
+
+    Mask stored(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (roots_[id].leader >= 0) stored[id] = declare_if_stored(program, id);
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (roots_[id].leader != id) continue;
+      Stage& stage = fused.stages.emplace_back();
+      stage.nests = build_nests(graph_, reasons_, roots_[id].group, stored);
+      if (graph_[id].op == Op::check) stage.check = {id, graph_[id].get<Failure>(), graph_[id].location};
+    }
+    return fused;
+  }
+
+ private:
+  struct Root {
+    NodeId leader = -1;  ///< the first member of its group; -1 for what is not computed as a root
+    std::vector<Read> reads;
+    std::vector<NodeId> readers;
+    std::size_t instructions = 0;
+    std::string_view refusal;  ///< why a reader did not join its group
+    Group group;               ///< held by the leader
+  };
+
+  [[nodiscard]] bool is_given(NodeId id) const {
+    return graph_[id].op == Op::parameter || graph_[id].op == Op::constant;
+  }
+
+  [[nodiscard]] const Group& group_with(NodeId id) const { return roots_[roots_[id].leader].group; }
+
+  void add(NodeId id, const Mask& nothing_stored) {
+    Root& root = roots_[id];
+    root.leader = id;
+    root.group = group_of(graph_, id);
+    for (const Nest& nest : build_nests(graph_, reasons_, root.group, nothing_stored)) {
+      record_reads(id, nest);
+    }
+
+    for (const Read& read : root.reads) {
+      if (is_given(read.value)) continue;
+      const std::string_view refusal = try_merge(id, read.value);
+      if (!refusal.empty()) roots_[read.value].refusal = refusal;
+    }
+    for (const Read& read : root.reads) {
+      const std::vector<NodeId>& readers = roots_[read.value].readers;
+      if (!read.aligned) continue;
+      for (std::size_t i = readers.size() - std::min(readers.size(), siblings_tried);
+           i < readers.size(); ++i) {
+        if (reads_aligned(readers[i], read.value)) try_merge(id, readers[i]);
+      }
+    }
+  }
+
+  void record_reads(NodeId id, const Nest& nest) {
+    Root& root = roots_[id];
+    root.instructions += nest.body.size();
+    Shape point;
+    for (const Axis& axis : nest.axes) point.push_back(axis.variable);
+    const bool can_align = root.group.kind == Kind::map || root.group.kind == Kind::reduction;
+    const Dim position = can_align ? flatten(point, root.group.domain) : 0;
+
+    for (const Instruction& load : nest.body) {
+      if (load.kind != Instruction::Kind::load || load.buffer == id) continue;
+      const bool aligned =
+          can_align && load.index == position &&
+          element_count(graph_[load.buffer].type.shape) == element_count(root.group.domain);
+      root.reads.push_back({load.buffer, aligned});
+      std::vector<NodeId>& readers = roots_[load.buffer].readers;
+      if (readers.empty() || readers.back() != id) readers.push_back(id);
+    }
+  }
+
+  [[nodiscard]] bool reads_aligned(NodeId reader, NodeId value) const {
+    return std::ranges::any_of(roots_[reader].reads,
+                               [&](const Read& read) { return read.value == value && read.aligned; });
+  }
+
+  /// Merges the groups of two roots, or says why not.
+  std::string_view try_merge(NodeId a, NodeId b) {
+    a = roots_[a].leader;
+    b = roots_[b].leader;
+    if (a == b) return {};
+    std::optional<Group> merged = combine(roots_[a].group, roots_[b].group);
+    if (!merged) return "read by a loop of another shape";
+    if (is_too_large(*merged)) return "its reader's nest is full";
+    if (!reads_only_its_own_elements(*merged)) return "read at other indices than it is made at";
+    if (reaches_through_another(a, b) || reaches_through_another(b, a)) {
+      return "another nest must run between it and its reader";
+    }
+    const NodeId leader = std::min(a, b);
+    for (const Group::Member& member : merged->members) roots_[member.node].leader = leader;
+    roots_[std::max(a, b)].group = {};
+    roots_[leader].group = std::move(*merged);
+    return {};
+  }
+
+  [[nodiscard]] bool is_too_large(const Group& group) const {
+    std::size_t instructions = 0;
+    std::size_t reductions = 0;
+    for (const Group::Member& member : group.members) {
+      instructions += roots_[member.node].instructions;
+      reductions += graph_[member.node].op == Op::reduce ? 1 : 0;
+    }
+    return instructions > most_instructions || reductions > most_reductions;
+  }
+
+  /// Whether each member needs, of the others, just the element that is being computed with it.
+  [[nodiscard]] bool reads_only_its_own_elements(const Group& group) const {
+    for (const Group::Member& reader : group.members) {
+      for (const Read& read : roots_[reader.node].reads) {
+        const auto source = std::ranges::lower_bound(group.members, read.value, {}, &Group::Member::node);
+        if (source == group.members.end() || source->node != read.value) continue;
+        const Op op = graph_[read.value].op;
+        const bool value_is_inner = source->inner && op != Op::reduce && op != Op::matmul;
+        if (!read.aligned || reader.inner != value_is_inner) return false;
+      }
+    }
+    return true;
+  }
+
+  /// Whether group `to` depends on a third group that depends on `from`.
+  [[nodiscard]] bool reaches_through_another(NodeId from, NodeId to) const {
+    std::set<NodeId> seen{from};
+    for (std::vector<NodeId> pending{from}; !pending.empty();) {
+      const NodeId leader = pending.back();
+      pending.pop_back();
+      for (const Group::Member& member : roots_[leader].group.members) {
+        for (const NodeId reader : roots_[member.node].readers) {
+          const NodeId next = roots_[reader].leader;
+          if (next == to && leader != from) return true;
+          if (next != to && seen.insert(next).second) pending.push_back(next);
+        }
+      }
+    }
+    return false;
+  }
+
+  void declare_external_buffers(Program& program) const {
+    int slots = 0;
+    const auto declare = [&](NodeId id) {
+      if (program.buffers[id].kind == Buffer::Kind::external) return;
+      const Type& type = graph_[id].type;
+      program.buffers[id] = {Buffer::Kind::external, type.element, element_count(type.shape), slots++};
+    };
+    for (const NodeId id : graph_.parameters) declare(id);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].op != Op::constant) continue;
+      declare(id);
+      program.constants.push_back(graph_[id].get<Tensor>());
+    }
+    for (const NodeId output : graph_.outputs) {
+      const NodeId id = behind_reshapes(graph_, output);
+      declare(id);
+      program.outputs.push_back({id, graph_[output].type});
+    }
+  }
+
+  bool declare_if_stored(Program& program, NodeId id) const {
+    Buffer& buffer = program.buffers[id];
+    if (buffer.kind == Buffer::Kind::external) return true;
+    const Root& root = roots_[id];
+    const auto is_outside = [&](NodeId reader) { return roots_[reader].leader != root.leader; };
+    if (group_with(id).kind != Kind::solitary && std::ranges::none_of(root.readers, is_outside)) {
+      return false;
+    }
+    const Node& node = graph_[id];
+    const bool is_verdict = node.op == Op::check;
+    buffer = {.kind = Buffer::Kind::temporary,
+              .element = is_verdict ? int64 : node.type.element,
+              .count = is_verdict ? Dim(std::ssize(node.operands)) : element_count(node.type.shape),
+              .reason = std::string(reasons_[id])};
+    if (!root.refusal.empty()) buffer.reason += fmt::format(", and {}", root.refusal);
+    return true;
+  }
+
+  const Graph& graph_;
+  std::vector<std::string_view> reasons_;
+  std::vector<Root> roots_;
+};
+
+}  // namespace
+
+Fused fuse(const Graph& graph) { return Grouper(graph).finish(); }
+
+}  // namespace jit::passes

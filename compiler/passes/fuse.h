@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compiler/ir/kernel.h"
+
+namespace jit::passes {
+
+/// Loops that have to run together and in order, and the check that follows them, if any.
+struct Stage {
+  std::vector<ir::Nest> nests;
+  std::optional<ir::Check> check;
+};
+
+struct Fused {
+  ir::Program program;        ///< its buffers, constants and outputs; no steps yet
+  std::vector<Stage> stages;  ///< by their first node, which is not yet an order to run them in
+};
+
+/// Gathers the roots of a simplified graph into as few loop nests as dependences allow: a root with
+/// those that it reads element by element, a reduction or matmul with its epilogue, and siblings
+/// that read the same array.
+Fused fuse(const ir::Graph& graph);
+
+}  // namespace jit::passes

@@ -1,0 +1,166 @@
+#include "compiler/passes/nest_builder.h"
+
+#include <utility>
+
+#include "compiler/ir/dim_analysis.h"
+
+namespace jit::passes {
+
+using namespace ir;
+using Kind = Instruction::Kind;
+
+NestBuilder::NestBuilder(const Graph& graph, std::span<const std::string_view> roots,
+                         const Shape& domain, const Axes& special, Axis::Role special_role)
+    : graph_(graph), roots_(roots) {
+  for (std::size_t i = 0; i < domain.size(); ++i) {
+    if (domain[i] == 1) {
+      point_.push_back(0);
+      continue;
+    }
+    point_.push_back(Dim::axis(static_cast<int>(nest_.axes.size()), domain[i]));
+    const bool is_special = contains(special, static_cast<int>(i));
+    nest_.axes.push_back({point_.back(), domain[i], is_special ? special_role : Axis::Role::parallel});
+  }
+}
+
+InstructionId NestBuilder::append(Instruction instruction) {
+  instruction.inner = inner_ && instruction.kind != Kind::reduce;
+  if (instruction.kind == Kind::compute || instruction.kind == Kind::reduce) {
+    instruction.location = location;
+  }
+  nest_.body.push_back(std::move(instruction));
+  return static_cast<InstructionId>(nest_.body.size()) - 1;
+}
+
+InstructionId NestBuilder::literal(Scalar value) {
+  return append({.kind = Kind::literal, .type = value.type(), .literal = value});
+}
+
+InstructionId NestBuilder::position(const Dim& index) {
+  return append({.kind = Kind::index, .type = int64, .index = index});
+}
+
+InstructionId NestBuilder::apply(Op op, dtype type, NodeIds operands) {
+  return append({.kind = Kind::compute, .type = type, .op = op, .operands = std::move(operands)});
+}
+
+InstructionId NestBuilder::reduce(Op combiner, NodeIds operands) {
+  const dtype type = nest_.body[operands[0]].type;
+  return append({.kind = Kind::reduce, .type = type, .op = combiner, .operands = std::move(operands)});
+}
+
+InstructionId NestBuilder::load(BufferId buffer, dtype type, const Dim& offset, InstructionId guard) {
+  return append({.kind = Kind::load, .type = type, .buffer = buffer, .index = offset, .guard = guard});
+}
+
+void NestBuilder::store(BufferId buffer, const Dim& offset, InstructionId value) {
+  append({.kind = Kind::store, .type = nest_.body[value].type, .operands = {value}, .buffer = buffer, .index = offset});
+}
+
+InstructionId NestBuilder::both(InstructionId a, InstructionId b) {
+  if (a == no_instruction || b == no_instruction) return std::max(a, b);
+  return apply(Op::bitwise_and, bool_, {a, b});
+}
+
+InstructionId NestBuilder::read(NodeId id, const Shape& index, InstructionId guard) {
+  if (const auto found = defined_.find(id); found != defined_.end()) return found->second;
+  for (const auto& [earlier, value] : reads_[{id, guard, inner_}]) {
+    if (earlier == index) return value;
+  }
+  const Type& type = graph_[id].type;
+  InstructionId value = no_instruction;
+  if (roots_[id].empty()) {
+    value = compute(id, index, guard);
+  } else {
+    const Dim offset = flatten(index, type.shape);
+    const bool is_safe = guard == no_instruction || is_within(offset, element_count(type.shape));
+    value = load(id, type.element, offset, is_safe ? no_instruction : guard);
+  }
+  reads_[{id, guard, inner_}].emplace_back(index, value);
+  return value;
+}
+
+InstructionId NestBuilder::compute(NodeId id, const Shape& index, InstructionId guard) {
+  const Location outer = std::exchange(location, graph_[id].location);
+  const InstructionId value = compute_here(graph_[id], index, guard);
+  location = outer;
+  return value;
+}
+
+InstructionId NestBuilder::compute_here(const Node& node, const Shape& index, InstructionId guard) {
+  const auto operand_at = [&](const Shape& at) { return read(node.operands[0], at, guard); };
+  switch (node.op) {
+    case Op::fill: return literal(node.get<Fill>().value);
+    case Op::iota: return position(index[node.get<Placement>().axes[0]]);
+    case Op::dimension: return position(node.get<Dim>());
+    case Op::broadcast: return operand_at(pick(index, node.get<Placement>().axes));
+    case Op::transpose: return operand_at(pick(index, inverse_permutation(node.get<Axes>())));
+    case Op::reshape:
+      return operand_at(
+          unflatten(flatten(index, node.type.shape), graph_[node.operands[0]].type.shape));
+    case Op::slice: {
+      const auto& window = node.get<Window>();
+      Shape at;
+      for (std::size_t i = 0; i < index.size(); ++i) {
+        at.push_back(window.starts[i] + index[i] * window.steps[i]);
+      }
+      return operand_at(at);
+    }
+    case Op::pad: return padded(node, index, guard);
+    case Op::gather:
+      return operand_at(follow(std::span(node.operands).subspan(1), index,
+                               graph_[node.operands[0]].type.shape, guard));
+    default: break;
+  }
+  runtime::ensure(is_elementwise(node.op), "a node that needs a loop of its own is a root");
+  NodeIds operands;
+  for (const NodeId operand : node.operands) operands.push_back(read(operand, index, guard));
+  return apply(node.op, node.type.element, std::move(operands));
+}
+
+/// The operand's index stays affine, and so contiguous; the guard keeps its loads in bounds.
+InstructionId NestBuilder::padded(const Node& node, const Shape& index, InstructionId guard) {
+  const auto& window = node.get<Window>();
+  const Shape& operand = graph_[node.operands[0]].type.shape;
+  InstructionId inside = no_instruction;
+  const auto require_at_most = [&](const Dim& a, const Dim& b) {
+    if (is_at_most(a, b)) return;
+    inside = both(inside, apply(Op::less_equal, bool_, {position(a), position(b)}));
+  };
+  Shape at;
+  for (std::size_t i = 0; i < index.size(); ++i) {
+    const Dim direction = is_nonnegative(window.steps[i]) ? 1 : -1;
+    const Dim step = window.steps[i] * direction;
+    const Dim distance = (index[i] - window.starts[i]) * direction;
+    at.push_back(floor_div(distance, step));
+    require_at_most(0, distance);
+    require_at_most(distance, (operand[i] - 1) * step);
+    require_at_most(distance - at.back() * step, 0);
+  }
+  const InstructionId value = read(node.operands[0], at, both(guard, inside));
+  if (inside == no_instruction) return value;
+  const dtype type = node.type.element;
+  return apply(Op::select, type, {inside, value, literal(Scalar(0).to(type))});
+}
+
+Shape NestBuilder::follow(std::span<const NodeId> indices, const Shape& index, const Shape& shape,
+                          InstructionId guard) {
+  const std::size_t rank = graph_[indices[0]].type.shape.size();
+  const Shape within_indices(index.begin(), index.begin() + rank);
+  Shape at;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    InstructionId value = read(indices[i], within_indices, guard);
+    // An iota is a loop variable, not data: the access stays affine.
+    if (const Instruction& known = nest_.body[value];
+        known.kind == Kind::index && is_within(known.index, shape[i])) {
+      at.push_back(known.index);
+      continue;
+    }
+    value = apply(Op::minimum, int64, {value, position(shape[i] - 1)});
+    value = apply(Op::maximum, int64, {value, position(0)});
+    at.push_back(Dim::loaded(value, shape[i]));
+  }
+  return join(at, drop_front(index, rank));
+}
+
+}  // namespace jit::passes

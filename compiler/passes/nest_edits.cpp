@@ -1,0 +1,157 @@
+#include "compiler/passes/nest_edits.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/dim_analysis.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+
+void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
+  for (Instruction& instruction : nest.body) {
+    instruction.index = substitute(instruction.index, variable, value);
+  }
+}
+
+const Dim& bound_of(const Axis& axis) { return axis.variable.as_atom()->left; }
+
+Dim with_bound(const Axis& axis, const Dim& bound) {
+  return Dim::axis(axis.variable.as_atom()->id, bound);
+}
+
+/// A constant that some offset divides `axis` by, and that divides its extent.
+std::optional<std::int64_t> divisor_of(const Nest& nest, const Axis& axis) {
+  std::optional<std::int64_t> found;
+  if (!axis.extent.is_constant()) return found;
+  const auto divides_axis = [&](const Atom& atom) {
+    if (atom.kind != Atom::Kind::quotient || !atom.right.is_constant()) return false;
+    const std::optional<Dim> stride = stride_of(atom.left, axis.variable);
+    if (!stride || !stride->is_constant() || stride->constant() <= 0 ||
+        atom.right.constant() % stride->constant() != 0) {
+      return false;
+    }
+    const std::int64_t divisor = atom.right.constant() / stride->constant();
+    const std::int64_t extent = axis.extent.constant();
+    if (divisor > 1 && divisor < extent && extent % divisor == 0) found = divisor;
+    return found.has_value();
+  };
+  for (const Instruction& instruction : nest.body) {
+    if (any_atom(instruction.index, divides_axis)) break;
+  }
+  return found;
+}
+
+bool walk_as_one(const Nest& nest, const Axis& outer, const Axis& inner) {
+  return outer.role == inner.role &&
+         std::ranges::all_of(nest.body, [&](const Instruction& instruction) {
+           const std::optional<Dim> long_stride = stride_of(instruction.index, outer.variable);
+           const std::optional<Dim> short_stride = stride_of(instruction.index, inner.variable);
+           return long_stride && short_stride && *long_stride == *short_stride * inner.extent;
+         });
+}
+
+Instruction renumbered(Instruction instruction, const std::vector<InstructionId>& became) {
+  for (InstructionId& operand : instruction.operands) operand = became[operand];
+  if (instruction.guard != no_instruction) instruction.guard = became[instruction.guard];
+  instruction.index = substitute(instruction.index, [&](const Atom& atom) -> std::optional<Dim> {
+    if (atom.kind != Atom::Kind::loaded) return std::nullopt;
+    return Dim::loaded(became[atom.id], atom.left);
+  });
+  return instruction;
+}
+
+void rebuild(Nest& nest, const BodyEdit& edit) {
+  std::vector<Instruction> body;
+  std::vector<InstructionId> became;
+  for (Instruction& instruction : nest.body) {
+    const auto id = static_cast<InstructionId>(became.size());
+    became.push_back(edit(id, renumbered(std::move(instruction), became), body));
+  }
+  nest.body = std::move(body);
+}
+
+}  // namespace
+
+void fix_axis(Nest& nest, std::size_t i, const Dim& value) {
+  replace_variable(nest, nest.axes[i].variable, value);
+  nest.axes.erase(nest.axes.begin() + static_cast<std::ptrdiff_t>(i));
+}
+
+Axis tiles_of(const Axis& axis, const Dim& tile, AxisNames& names) {
+  if (is_at_most(bound_of(axis), tile)) return {0, 1};
+  // An empty reduction still has a result to write, so it gets one tile, an empty one.
+  const Dim least = axis.is_reduced() ? 1 : 0;
+  return {names.fresh(max(ceil_div(bound_of(axis), tile), least)),
+          max(ceil_div(axis.extent, tile), least)};
+}
+
+void narrow_axis(Nest& nest, std::size_t i, const Axis& tiles, const Dim& tile) {
+  if (tiles.variable == 0) return;
+  Axis& axis = nest.axes[i];
+  const Dim first = tiles.variable * tile;
+  const Dim narrow = with_bound(axis, tile);
+  replace_variable(nest, axis.variable, first + narrow);
+  axis.variable = narrow;
+  axis.extent = tile == 1 && !axis.is_reduced() ? 1 : min(tile, axis.extent - first);
+}
+
+Axis split_axis(Nest& nest, std::size_t i, const Dim& tile, AxisNames& names) {
+  Axis tiles = tiles_of(nest.axes[i], tile, names);
+  narrow_axis(nest, i, tiles, tile);
+  return tiles;
+}
+
+void simplify_axes(Nest& nest, AxisNames& names) {
+  for (std::size_t i = nest.axes.size(); i-- > 0;) {
+    if (nest.axes[i].extent == 1) fix_axis(nest, i, 0);
+  }
+  for (std::size_t i = 0; i < nest.axes.size();) {
+    if (const std::optional<std::int64_t> divisor = divisor_of(nest, nest.axes[i])) {
+      Axis outer = split_axis(nest, i, *divisor, names);
+      outer.role = nest.axes[i].role;
+      nest.axes.insert(nest.axes.begin() + static_cast<std::ptrdiff_t>(i), std::move(outer));
+    } else {
+      ++i;
+    }
+  }
+  for (std::size_t i = nest.axes.size(); i-- > 1;) {
+    Axis& inner = nest.axes[i];
+    const Axis& outer = nest.axes[i - 1];
+    if (!walk_as_one(nest, outer, inner)) continue;
+    const Dim merged = with_bound(inner, bound_of(outer) * bound_of(inner));
+    replace_variable(nest, inner.variable, merged);
+    inner = {merged, outer.extent * inner.extent, inner.role};
+    fix_axis(nest, i - 1, 0);
+  }
+}
+
+InstructionId append(std::vector<Instruction>& body, Instruction instruction) {
+  body.push_back(std::move(instruction));
+  return static_cast<InstructionId>(body.size()) - 1;
+}
+
+void edit_body(Nest& nest, const BodyEdit& edit) {
+  rebuild(nest, edit);
+  Mask needed(nest.body.size());
+  for (std::size_t id = nest.body.size(); id-- > 0;) {
+    if (nest.body[id].kind == Instruction::Kind::store) needed[id] = true;
+    if (!needed[id]) continue;
+    for (const InstructionId input : inputs_of(nest.body[id])) needed[input] = true;
+  }
+  rebuild(nest, [&](InstructionId id, Instruction instruction, std::vector<Instruction>& body) {
+    return needed[id] ? append(body, std::move(instruction)) : no_instruction;
+  });
+}
+
+Instruction load_of(BufferId buffer, dtype type, const Dim& offset, bool inner) {
+  return {.kind = Instruction::Kind::load, .type = type, .inner = inner, .buffer = buffer, .index = offset};
+}
+
+Instruction store_of(BufferId buffer, dtype type, const Dim& offset, InstructionId value) {
+  return {.kind = Instruction::Kind::store, .type = type, .operands = {value}, .buffer = buffer, .index = offset};
+}
+
+}  // namespace jit::passes

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/ir/kernel.h"
+#include "compiler/target.h"
+
+namespace jit::passes {
+
+/// The passes from graph to graph. They come after every transform.
+ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target);
+
+/// The passes from an optimized graph to kernels.
+ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target);
+
+}  // namespace jit::passes

@@ -1,0 +1,111 @@
+#include "compiler/passes/plan_memory.h"
+
+#include <algorithm>
+#include <map>
+
+#include "compiler/ir/dim_analysis.h"
+#include "runtime/allocator.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+
+/// Never zero, because a load that is switched off still reads element 0.
+Dim padded_bytes(const Buffer& buffer) {
+  return round_up(max(buffer.bytes(), 1), static_cast<std::int64_t>(runtime::block_alignment));
+}
+
+/// First fit among ranges of constant size. Ranges of symbolic size come after them, and are reused
+/// only for a size that is provably no larger.
+class Arena {
+ public:
+  void place(BufferId id, const Dim& bytes) {
+    if (bytes.is_constant()) {
+      std::int64_t offset = 0;
+      for (const auto& [begin, end] : taken_) {
+        if (begin - offset >= bytes.constant()) break;
+        offset = end;
+      }
+      taken_[offset] = offset + bytes.constant();
+      constant_bytes_ = std::max(constant_bytes_, offset + bytes.constant());
+      offsets_[id] = offset;
+      return;
+    }
+    auto slot = std::ranges::find_if(slots_, [&](const Slot& s) { return s.is_free && is_at_most(bytes, s.bytes); });
+    if (slot == slots_.end()) {
+      slot = slots_.insert(slot, {symbolic_bytes_, bytes, true});
+      symbolic_bytes_ = symbolic_bytes_ + bytes;
+    }
+    slot->is_free = false;
+    slot_of_[id] = slot - slots_.begin();
+  }
+
+  void free(BufferId id) {
+    if (offsets_.contains(id)) {
+      taken_.erase(offsets_[id]);
+    } else {
+      slots_[slot_of_[id]].is_free = true;
+    }
+  }
+
+  /// Writes the offsets, and returns the size of the whole.
+  Dim finish(Program& program) const {
+    for (const auto& [id, offset] : offsets_) program.buffers[id].offset = offset;
+    for (const auto& [id, slot] : slot_of_) program.buffers[id].offset = slots_[slot].offset + constant_bytes_;
+    return symbolic_bytes_ + constant_bytes_;
+  }
+
+ private:
+  struct Slot {
+    Dim offset;
+    Dim bytes;
+    bool is_free;
+  };
+
+  std::map<std::int64_t, std::int64_t> taken_;  ///< begin to end
+  std::map<BufferId, std::int64_t> offsets_;
+  std::int64_t constant_bytes_ = 0;
+  std::vector<Slot> slots_;
+  std::map<BufferId, std::size_t> slot_of_;
+  Dim symbolic_bytes_;
+};
+
+/// Plans the buffers of one kind, given those that each step touches.
+Dim plan(Program& program, Buffer::Kind kind, const std::vector<std::vector<BufferId>>& touched) {
+  std::map<BufferId, std::size_t> last_use;
+  for (std::size_t step = 0; step < touched.size(); ++step) {
+    for (const BufferId id : touched[step]) {
+      if (program.buffers[id].kind == kind) last_use[id] = step;
+    }
+  }
+  Arena arena;
+  std::map<BufferId, std::size_t> unplaced = last_use;
+  for (std::size_t step = 0; step < touched.size(); ++step) {
+    for (const BufferId id : touched[step]) {
+      if (unplaced.erase(id) > 0) arena.place(id, padded_bytes(program.buffers[id]));
+    }
+    for (const BufferId id : touched[step]) {
+      if (last_use.contains(id) && last_use[id] == step) arena.free(id);
+    }
+  }
+  return arena.finish(program);
+}
+
+}  // namespace
+
+void plan_memory(Program& program) {
+  std::vector<std::vector<BufferId>> touched;
+  for (Step& step : program.steps) {
+    if (auto* kernel = std::get_if<Kernel>(&step)) {
+      touched.push_back(buffers_of(*kernel));
+      // A kernel's buffers are all live at once: its code takes them not to overlap.
+      kernel->scratch_bytes = plan(program, Buffer::Kind::scratch, {touched.back()});
+    } else {
+      touched.push_back({std::get<Check>(step).verdict});
+    }
+  }
+  program.workspace_bytes = plan(program, Buffer::Kind::temporary, touched);
+}
+
+}  // namespace jit::passes

@@ -1,0 +1,119 @@
+#include "compiler/passes/roots.h"
+
+#include <algorithm>
+
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/primitives/primitive.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+
+// What an inlined expression may cost, loads included, in the units of `Primitive::cost`.
+constexpr int repeated_budget = 4;   // about the price of a store and a load
+constexpr int invariant_budget = 16;  // a single element is hoisted out of the loops that use it
+constexpr int nested_budget = 400;    // bounds the depth of recursion, and the size of one body
+constexpr int deepest_inlining = 200;
+
+bool is_view(Op op) {
+  return op == Op::broadcast || op == Op::reshape || op == Op::transpose || op == Op::slice;
+}
+
+/// How a node's elements are asked for, looking through views.
+struct Demand {
+  int uses = 0;
+  bool repeated = false;  ///< one use asks for an element many times
+};
+
+bool repeats_operand(const Graph& graph, const Node& node, std::size_t i) {
+  if (node.op == Op::broadcast || node.op == Op::matmul) return true;
+  const Dim available = element_count(graph[node.operands[i]].type.shape);
+  const Dim wanted = element_count(node.type.shape);
+  return (node.op == Op::gather || node.op == Op::pad) && !is_at_most(wanted, available);
+}
+
+bool is_first_mention(const NodeIds& operands, std::size_t i) {
+  return std::find(operands.begin(), operands.begin() + i, operands[i]) == operands.begin() + i;
+}
+
+std::vector<Demand> demands(const Graph& graph) {
+  std::vector<Demand> demand(graph.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    const Demand passed = is_view(node.op) ? demand[id] : Demand();
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      Demand& operand = demand[node.operands[i]];
+      if (!is_elementwise(node.op) || is_first_mention(node.operands, i)) {
+        operand.uses = std::min(operand.uses + std::max(passed.uses, 1), 2);
+      }
+      operand.repeated |= passed.repeated || repeats_operand(graph, node, i);
+    }
+  }
+  return demand;
+}
+
+/// What it takes to evaluate a node where it is used.
+struct Expression {
+  int cost = 0;
+  int depth = 0;
+  /// It alone finishes a reduction, whose loop would otherwise store the unfinished value.
+  bool is_epilogue = false;
+};
+
+std::string_view reason_of_its_own(Op op) {
+  switch (op) {
+    case Op::parameter: return "an argument";
+    case Op::constant: return "a constant";
+    case Op::reduce: return "a reduction";
+    case Op::matmul: return "a matmul";
+    case Op::concatenate: return "a concatenation";
+    case Op::scatter_add: return "a scatter";
+    case Op::check: return "a check";
+    default: return {};
+  }
+}
+
+std::string_view reason_by_cost(const Node& node, const Demand& demand, const Expression& inlined) {
+  if (inlined.cost > nested_budget || inlined.depth > deepest_inlining) return "a long expression";
+  if (is_view(node.op) || (demand.uses <= 1 && !demand.repeated)) return {};
+  if (inlined.is_epilogue) return "the end of an epilogue";
+  const int budget = element_count(node.type.shape) == 1 ? invariant_budget : repeated_budget;
+  return inlined.cost > budget ? "too costly to recompute" : "";
+}
+
+}  // namespace
+
+NodeId behind_reshapes(const Graph& graph, NodeId id) {
+  while (graph[id].op == Op::reshape) id = graph[id].operands[0];
+  return id;
+}
+
+std::vector<std::string_view> choose_roots(const Graph& graph) {
+  const std::vector<Demand> demand = demands(graph);
+  std::vector<std::string_view> reasons(graph.size());
+  for (const NodeId output : graph.outputs) reasons[behind_reshapes(graph, output)] = "a result";
+
+  std::vector<Expression> expressions(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    Expression inlined{.cost = primitives::primitive(node.op).cost};
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      const Expression& operand = expressions[node.operands[i]];
+      if (is_elementwise(node.op) && !is_first_mention(node.operands, i)) continue;
+      inlined.cost += operand.cost;
+      inlined.depth = std::max(inlined.depth, operand.depth + 1);
+      inlined.is_epilogue |= operand.is_epilogue && (is_elementwise(node.op) || node.op == Op::reshape);
+    }
+    const bool is_result = !reasons[id].empty();
+    if (!is_result) reasons[id] = reason_of_its_own(node.op);
+    if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);
+
+    const bool reduces = node.op == Op::reduce || node.op == Op::matmul;
+    const Expression loaded{.cost = 1, .is_epilogue = reduces && !is_result && demand[id].uses == 1};
+    expressions[id] = reasons[id].empty() ? inlined : loaded;
+  }
+  return reasons;
+}
+
+}  // namespace jit::passes

@@ -1,0 +1,76 @@
+#include "compiler/passes/split_reduction.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/cost.h"
+
+namespace jit::passes {
+namespace {
+
+using namespace ir;
+using Kind = Instruction::Kind;
+
+constexpr std::int64_t most_chunks = 64;
+constexpr std::int64_t shortest_chunk = 64;  // and a multiple of every register tile
+constexpr std::int64_t enough_results = 16;
+
+}  // namespace
+
+std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& workshop) {
+  const auto first = std::ranges::find_if(nest.axes, &Axis::is_reduced);
+  if (first == nest.axes.end()) return std::nullopt;
+  const auto axis = static_cast<std::size_t>(first - nest.axes.begin());
+
+  std::vector<Axis> kept;
+  Shape point;
+  Shape shape;
+  for (const Axis& other : nest.axes) {
+    if (other.is_reduced()) continue;
+    kept.push_back(other);
+    point.push_back(other.variable);
+    shape.push_back(other.extent);
+  }
+  // Threads that split the columns of a column sum would each touch every row.
+  if (axis > 0 && estimate(element_count(shape)) >= enough_results) return std::nullopt;
+  if (is_at_most(work_of(nest, workshop.target), parallel_work)) return std::nullopt;
+
+  Nest one_run = nest;
+  one_run.axes[axis].extent = shortest_chunk;
+  const Dim runs = ceil_div(task_work, max(work_of(one_run, workshop.target), 1));
+  const Dim length = max(runs, ceil_div(first->extent, most_chunks * shortest_chunk)) * shortest_chunk;
+  if (is_at_most(first->extent, length)) return std::nullopt;
+
+  SplitReduction split{{}, nest, nest};
+  split.chunks = split_axis(split.partial, axis, length, workshop.names);
+  const Axis all_chunks{workshop.names.fresh(split.chunks.extent), split.chunks.extent, Axis::Role::reduced};
+  split.total.axes = join({all_chunks}, kept);
+  split.total.is_matmul = false;
+  const auto offset = [&](const Dim& chunk) { return chunk * element_count(shape) + flatten(point, shape); };
+
+  std::vector<BufferId> partials(nest.body.size());
+  edit_body(split.partial, [&](InstructionId id, Instruction instruction, auto& body) {
+    if (instruction.kind == Kind::store && !instruction.inner) return no_instruction;
+    const dtype type = instruction.type;
+    const bool reduces = instruction.kind == Kind::reduce;
+    const InstructionId value = append(body, std::move(instruction));
+    if (reduces) {
+      partials[id] = workshop.program.add_buffer(Buffer::Kind::temporary, type,
+                                                 split.chunks.extent * element_count(shape),
+                                                 "the chunks of a reduction");
+      append(body, store_of(partials[id], type, offset(split.chunks.variable), value));
+    }
+    return value;
+  });
+  edit_body(split.total, [&](InstructionId id, Instruction instruction, auto& body) {
+    if (instruction.kind == Kind::store && instruction.inner) return no_instruction;
+    if (instruction.kind == Kind::reduce) {
+      instruction.operands = {append(body, load_of(partials[id], instruction.type, offset(all_chunks.variable), true))};
+    }
+    return append(body, std::move(instruction));
+  });
+  return split;
+}
+
+}  // namespace jit::passes

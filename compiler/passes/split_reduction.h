@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/passes/block_matmul.h"
+
+namespace jit::passes {
+
+/// A reduction in two steps.
+struct SplitReduction {
+  ir::Axis chunks;
+  ir::Nest partial;  ///< reduces the chunk that `chunks` is at
+  ir::Nest total;    ///< combines the chunks' results and runs the epilogue
+};
+
+/// Cuts a large reduction into chunks where its kept axes alone would share it badly among threads.
+/// The chunks follow from the shape, so the result does not depend on the number of threads.
+std::optional<SplitReduction> split_reduction(const ir::Nest& nest, Workshop& workshop);
+
+}  // namespace jit::passes

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace jit::compiler {
+
+/// A processor to compile for. Passes look only at the numbers; the names are LLVM's.
+struct Target {
+  std::string triple;
+  std::string cpu;
+  std::string features;
+
+  int vector_bytes = 16;
+  int vector_registers = 16;
+  bool has_fma = false;
+};
+
+/// The processor that this process runs on.
+const Target& host_target();
+
+/// "host", "x86-64-v2", "x86-64-v3", "x86-64-v4" or "aarch64". Throws `device_error` otherwise.
+Target named_target(std::string_view name);
+
+}  // namespace jit::compiler
