@@ -147,12 +147,7 @@ Value transpose(Value x, Axes permutation) {
   return x.builder().add(Op::transpose, {x}, std::move(permutation));
 }
 
-Value move_axis(Value x, int from, int to) {
-  const Axes others = other_axes({from}, x.rank());
-  Axes permutation(others.begin(), others.begin() + to);
-  permutation.push_back(from);
-  return transpose(x, join(permutation, drop_front(others, to)));
-}
+Value move_axis(Value x, int from, int to) { return transpose(x, moving_axis(from, to, x.rank())); }
 
 Value swap_last_axes(Value x) { return move_axis(x, x.rank() - 1, x.rank() - 2); }
 

@@ -68,6 +68,13 @@ Axes inverse_permutation(const Axes& permutation) {
   return inverse;
 }
 
+Axes moving_axis(int from, int to, int rank) {
+  const Axes others = other_axes({from}, rank);
+  Axes permutation(others.begin(), others.begin() + to);
+  permutation.push_back(from);
+  return join(permutation, drop_front(others, to));
+}
+
 std::string to_string(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }

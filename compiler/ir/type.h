@@ -41,6 +41,8 @@ bool contains(const Axes& axes, int axis);
 /// The axes below `rank` that are not in `axes`.
 Axes other_axes(const Axes& axes, int rank);
 Axes inverse_permutation(const Axes& permutation);
+/// The permutation that moves one axis and keeps the others in order.
+Axes moving_axis(int from, int to, int rank);
 
 /// The entries of `values` at the positions `axes`.
 template <class Vector>

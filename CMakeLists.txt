@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.22)
+# LLVM's CMake package needs C.
+project(arrayjit VERSION 0.1.0 DESCRIPTION "A tracing JIT compiler for array programs" LANGUAGES C CXX)
+
+option(ARRAYJIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ARRAYJIT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ARRAYJIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(ARRAYJIT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${ARRAYJIT_WARNINGS_AS_ERRORS}>:-Werror>)
+
+find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
+include(third_party/llvm.cmake)
+include(GNUInstallDirs)
+
+# One layer of the library: the sources in a folder, which see the layers named after it.
+function(arrayjit_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  add_library(${name} OBJECT ${layer_SOURCES})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${layer_USES})
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+add_subdirectory(runtime)
+add_subdirectory(compiler)
+add_subdirectory(frontend)
+
+add_library(arrayjit SHARED)
+add_library(arrayjit::arrayjit ALIAS arrayjit)
+target_link_libraries(arrayjit
+  PUBLIC fmt::fmt
+  PRIVATE arrayjit_frontend arrayjit_compiler arrayjit_codegen arrayjit_runtime)
+target_include_directories(arrayjit INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/frontend/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(arrayjit PUBLIC cxx_std_20)
+target_link_options(arrayjit PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+  LINKER:--gc-sections LINKER:--as-needed LINKER:--no-undefined LINKER:-Bsymbolic-functions
+  LINKER:-z,nodelete)  # worker threads run its code until the process ends
+set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# LLVM's own linker takes two seconds over its archives, where the system's takes half a minute.
+if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
+  target_link_options(arrayjit PRIVATE -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld)
+endif()
+
+include(cmake/install.cmake)
+
+if(ARRAYJIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(ARRAYJIT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ARRAYJIT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,49 @@
+#include "frontend/array_access.h"
+
+#include <limits>
+
+namespace jit::frontend {
+
+void require_value(const array& x, const Site& site) {
+  if (!Access::tensor_of(x) && Access::traced(x) == nullptr) {
+    site.fail<error>("this array has no value, because it was default-constructed or moved from; assign to it first");
+  }
+}
+
+ir::Type type_of(const array& x, const Site& site) {
+  if (const Tensor& values = Access::tensor_of(x)) return {values.type(), ir::to_dims(values.sizes())};
+  require_value(x, site);
+  return Access::traced(x)->type;
+}
+
+Scalar widen(Scalar number) {
+  const dtype type = number.type();
+  if (type == bool_ || type == float64 || type == int64) return number;
+  if (type == float32) return number.to(float64);
+  const bool is_huge = type == uint64 && number.bits() > std::numeric_limits<std::int64_t>::max();
+  return is_huge ? number : number.to(int64);
+}
+
+Argument::Argument(const array& x, const Site& site)
+    : held_(&x), type_(type_of(x, site)), weak_(Access::is_weak(x)) {
+  if (const Tensor& values = Access::tensor_of(x); values && weak_) {
+    number_ = Scalar::load(values.type(), values.data());
+  }
+}
+
+Argument::Argument(const operand& x, const Site& site) {
+  if (const array* held = Access::array_in(x)) {
+    *this = Argument(*held, site);
+    return;
+  }
+  number_ = widen(Access::number_in(x));
+  type_.element = number_->type();
+  weak_ = true;
+}
+
+array Argument::to_array() const {
+  if (held_ != nullptr || !number_) return held();
+  return Access::make(Tensor::copy_of(element(), {}, number_->data()), weak_);
+}
+
+}  // namespace jit::frontend

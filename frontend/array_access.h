@@ -1,0 +1,106 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <jit/array.h>
+
+#include "compiler/ir/graph.h"
+
+namespace jit::frontend {
+
+using ir::Scalar;
+using ir::Tensor;
+using runtime::Site;
+
+struct TraceState;
+
+}  // namespace jit::frontend
+
+namespace jit::detail {
+
+/// An array that is a node of a trace. It keeps its type after the trace ends, for error messages.
+struct traced_value {
+  std::shared_ptr<frontend::TraceState> trace;
+  ir::NodeId node;
+  ir::Type type;
+  ir::Location location;
+};
+
+/// The front end's view of the inside of an array.
+struct array_access {
+  static const tensor& tensor_of(const array& x) { return x.tensor_; }
+  static const traced_value* traced(const array& x) { return x.traced_.get(); }
+  static bool is_weak(const array& x) { return x.weak_; }
+
+  /// Only an array of rank 0 can be weak.
+  static array make(tensor values, bool weak = false) {
+    array x;
+    x.weak_ = weak && values.sizes().empty();
+    x.tensor_ = std::move(values);
+    return x;
+  }
+
+  static array make(traced_value value, bool weak) {
+    array x;
+    x.weak_ = weak && value.type.shape.empty();
+    x.traced_ = std::make_shared<const traced_value>(std::move(value));
+    return x;
+  }
+
+  static array weak_scalar(scalar number) { return array(number); }
+
+  static array with_weakness(array x, bool weak) {
+    x.weak_ = weak && x.ndim() == 0;
+    return x;
+  }
+
+  static const array* array_in(const operand& x) { return x.array_; }
+  static scalar number_in(const operand& x) { return x.number_; }
+  static here where(const operand& x) { return x.where_; }
+};
+
+}  // namespace jit::detail
+
+namespace jit::frontend {
+
+using Access = detail::array_access;
+
+inline Site site_of(std::string_view op, const operand& x) { return {op, Access::where(x)}; }
+
+/// Throws unless `x` has been given a value.
+void require_value(const array& x, const Site& site);
+
+ir::Type type_of(const array& x, const Site& site);
+
+/// The dtype that a C++ number has on its own: bool, int64 or float64, or uint64 if it must.
+Scalar widen(Scalar number);
+
+/// An operand, looked at once.
+class Argument {
+ public:
+  Argument() = default;
+  Argument(const array& x, const Site& site);
+  Argument(const operand& x, const Site& site);
+  /// A number that is not weak.
+  explicit Argument(Scalar number) : number_(number), type_{number.type(), {}} {}
+
+  [[nodiscard]] dtype element() const { return type_.element; }
+  [[nodiscard]] const ir::Shape& shape() const { return type_.shape; }
+  [[nodiscard]] int rank() const { return type_.rank(); }
+  [[nodiscard]] bool is_weak() const { return weak_; }
+  /// The value of a C++ number, or of a weak array that is not traced.
+  [[nodiscard]] const std::optional<Scalar>& number() const { return number_; }
+  /// The array, if `number` is empty.
+  [[nodiscard]] const array& held() const { return *held_; }
+  [[nodiscard]] array to_array() const;
+
+ private:
+  const array* held_ = nullptr;
+  std::optional<Scalar> number_;
+  ir::Type type_{};
+  bool weak_ = false;
+};
+
+}  // namespace jit::frontend

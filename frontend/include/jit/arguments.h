@@ -1,0 +1,71 @@
+// Small types that let calls read as they do in NumPy.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <ranges>
+#include <source_location>
+
+#include <jit/shape.h>
+
+namespace jit {
+
+/// Python's `None`: an open end of a slice, or an argument that `vmap` does not map.
+inline constexpr std::nullopt_t none = std::nullopt;
+
+/// In an index, a new axis of size 1.
+inline constexpr struct newaxis_t {
+} newaxis;
+
+/// In an index, as many whole axes as are left over.
+inline constexpr struct ellipsis_t {
+} ellipsis;
+
+/// Python's `start:stop:step`. As in Python, `slice(n)` is `:n`.
+struct slice {
+  using bound = std::optional<std::int64_t>;
+
+  slice() = default;
+  explicit slice(bound end) : stop(end) {}
+  slice(bound begin, bound end, std::int64_t stride = 1) : start(begin), stop(end), step(stride) {}
+
+  bound start;
+  bound stop;
+  std::int64_t step = 1;
+};
+
+/// Whether a reduction leaves its axes in the result, with size 1.
+enum class reduced_axes : bool { dropped, kept };
+inline constexpr reduced_axes keepdims = reduced_axes::kept;
+
+/// One axis, several, or all (`none`). A negative axis counts from the end.
+struct axes {
+  axes(std::nullopt_t = none) {}
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  axes(T axis) : list(shape(axis)) {}
+  axes(std::initializer_list<detail::any_integer> several) : list(shape(several)) {}
+  template <std::ranges::common_range Range>
+  axes(const Range& several) : list(shape(several)) {}
+
+  std::optional<shape> list;
+};
+
+namespace detail {
+
+/// An argument that notes where it was written. It gives a location to a function that cannot have
+/// a defaulted last parameter, because it is an operator or variadic.
+template <class T>
+struct located {
+  template <std::convertible_to<T> U>
+  located(U&& argument, std::source_location at = std::source_location::current())
+      : value(std::forward<U>(argument)), where(at) {}
+
+  T value;
+  std::source_location where;
+};
+
+}  // namespace detail
+}  // namespace jit

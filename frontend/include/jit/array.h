@@ -1,0 +1,201 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <source_location>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <fmt/format.h>
+#include <jit/arguments.h>
+#include <jit/detail/scalar.h>
+#include <jit/detail/tensor.h>
+#include <jit/dtype.h>
+#include <jit/shape.h>
+
+namespace jit {
+
+class array;
+class operand;
+
+namespace detail {
+
+struct array_access;
+struct traced_value;
+using here = std::source_location;
+
+/// One entry of an index expression. Integers of all types are one alternative.
+struct index : std::variant<std::int64_t, slice, newaxis_t, ellipsis_t, const array*> {
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  index(T position) : variant(static_cast<std::int64_t>(position)) {}
+  index(slice range) : variant(range) {}
+  index(newaxis_t tag) : variant(tag) {}
+  index(ellipsis_t tag) : variant(tag) {}
+  index(const array& positions) : variant(&positions) {}
+};
+
+}  // namespace detail
+
+/// A dense, row-major array of numbers. It is a value: copies are cheap, and nothing done to one
+/// shows through another. Inside a traced function it stands for a value yet to be computed.
+class array {
+  using here = detail::here;
+
+ public:
+  /// No value yet. It may be assigned to; any other use is an error.
+  array() = default;
+
+  /// A weak scalar: like a Python number, it takes the dtype of an array that it meets.
+  template <element T>
+  array(T number) : array(detail::scalar(number)) {}
+
+  array(const array&) = default;
+  array(array&&) noexcept = default;
+  // Only a variable can be assigned to: a write to a temporary, such as `x.T() = y`, would be lost.
+  array& operator=(const array&) & = default;
+  array& operator=(array&&) & noexcept = default;
+  ~array() = default;
+
+  [[nodiscard]] jit::dtype dtype() const;
+  [[nodiscard]] jit::shape shape() const;
+  [[nodiscard]] int ndim() const;
+  /// The number of elements.
+  [[nodiscard]] std::int64_t size() const;
+
+  /// The same elements under another shape. One size may be -1, to take what is left.
+  [[nodiscard]] array reshape(const jit::shape& sizes, here where = here::current()) const;
+  template <std::integral... Sizes>
+  [[nodiscard]] array reshape(std::integral auto first, detail::located<detail::any_integer> second,
+                              Sizes... rest) const {
+    return reshape({first, second.value, rest...}, second.where);
+  }
+  /// The elements in one axis.
+  [[nodiscard]] array ravel(here where = here::current()) const;
+  /// The array with its axes reversed.
+  [[nodiscard]] array T(here where = here::current()) const;  // NOLINT(readability-identifier-naming)
+  /// Converted elements. A float saturates when it becomes an integer, and NaN becomes 0.
+  [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;
+
+// Each is the free function of the same name.
+#define JIT_REDUCTION_METHOD(name)                                                            \
+  [[nodiscard]] array name(const axes& along = none, reduced_axes keep = reduced_axes::dropped, \
+                           here where = here::current()) const;                               \
+  [[nodiscard]] array name(reduced_axes keep, here where = here::current()) const {           \
+    return name(none, keep, where);                                                           \
+  }
+  JIT_REDUCTION_METHOD(sum)
+  JIT_REDUCTION_METHOD(prod)
+  JIT_REDUCTION_METHOD(mean)
+  JIT_REDUCTION_METHOD(var)
+  JIT_REDUCTION_METHOD(std)
+  JIT_REDUCTION_METHOD(max)
+  JIT_REDUCTION_METHOD(min)
+  JIT_REDUCTION_METHOD(argmax)
+  JIT_REDUCTION_METHOD(argmin)
+  JIT_REDUCTION_METHOD(all)
+  JIT_REDUCTION_METHOD(any)
+#undef JIT_REDUCTION_METHOD
+
+  /// NumPy's `x[i, j, ...]`, with integers, slices, `newaxis`, `ellipsis` and integer arrays.
+  template <std::convertible_to<detail::index>... Rest>
+  [[nodiscard]] array operator()(const detail::located<detail::index>& first, const Rest&... rest) const {
+    return select({first.value, detail::index(rest)...}, first.where);
+  }
+  [[nodiscard]] array operator[](const detail::located<detail::index>& only) const { return (*this)(only); }
+
+  // As in NumPy, these keep the array's shape and dtype.
+  array& operator+=(const operand& other) &;
+  array& operator-=(const operand& other) &;
+  array& operator*=(const operand& other) &;
+  array& operator/=(const operand& other) &;
+  array& operator%=(const operand& other) &;
+  array& operator&=(const operand& other) &;
+  array& operator|=(const operand& other) &;
+  array& operator^=(const operand& other) &;
+  array& operator<<=(const operand& other) &;
+  array& operator>>=(const operand& other) &;
+
+  /// The one element of an array of size 1, converted.
+  template <element Number>
+  [[nodiscard]] Number item(here where = here::current()) const {
+    return only_element(where).as<Number>();
+  }
+  template <element Number>
+  explicit operator Number() const {
+    return item<Number>(here());
+  }
+
+  /// The elements in row-major order, converted.
+  template <element Number>
+  [[nodiscard]] std::vector<Number> to_vector(here where = here::current()) const {
+    const detail::tensor& values = concrete("to_vector", where);
+    std::vector<std::conditional_t<std::same_as<Number, bool>, std::uint8_t, Number>> result(values.count());
+    detail::convert_elements(values.type(), values.data(), dtype_of<Number>, result.data(), values.count());
+    if constexpr (std::same_as<Number, bool>) {
+      return {result.begin(), result.end()};
+    } else {
+      return result;
+    }
+  }
+
+  /// The elements themselves, valid while the array keeps its value. `Number` must be the dtype.
+  template <element Number>
+  [[nodiscard]] std::span<const Number> span(here where = here::current()) const& {
+    const void* first = elements_as(dtype_of<Number>, where);
+    return {static_cast<const Number*>(first), static_cast<std::size_t>(size())};
+  }
+  template <element Number>
+  void span(here where = {}) const&& = delete;  // it would dangle
+
+ private:
+  friend detail::array_access;
+
+  explicit array(detail::scalar number);
+  [[nodiscard]] array select(std::initializer_list<detail::index> expression, here where) const;
+  [[nodiscard]] const detail::tensor& concrete(const char* op, here where) const;
+  [[nodiscard]] detail::scalar only_element(here where) const;
+  [[nodiscard]] const void* elements_as(jit::dtype type, here where) const;
+
+  detail::tensor tensor_;
+  std::shared_ptr<const detail::traced_value> traced_;
+  bool weak_ = false;
+};
+
+/// A parameter that takes an array or a C++ number, and notes the caller's file and line for error
+/// messages and the IR. It refers to the array, so it is not for keeping.
+class operand {
+ public:
+  operand(const array& value, detail::here where = detail::here::current()) : array_(&value), where_(where) {}
+  template <element T>
+  operand(T number, detail::here where = detail::here::current()) : number_(number), where_(where) {}
+
+ private:
+  friend detail::array_access;
+
+  const array* array_ = nullptr;
+  detail::scalar number_;
+  detail::here where_;
+};
+
+/// The one element of an array of size 1, converted.
+template <element T>
+T item(const array& x, detail::here where = detail::here::current()) {
+  return x.item<T>(where);
+}
+
+/// The array as NumPy prints it, with long axes elided. A traced array shows its type.
+std::string to_string(const array& x);
+std::ostream& operator<<(std::ostream& out, const array& x);
+
+}  // namespace jit
+
+template <>
+struct fmt::formatter<jit::array> : formatter<std::string_view> {
+  auto format(const jit::array& x, format_context& context) const {
+    return formatter<std::string_view>::format(jit::to_string(x), context);
+  }
+};

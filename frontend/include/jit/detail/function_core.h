@@ -1,0 +1,109 @@
+// The part of `jit::function` that is compiled once: it sees only flat lists of arrays.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <jit/detail/callable.h>
+#include <jit/detail/tree_walk.h>
+#include <jit/lowered.h>
+
+namespace jit::detail {
+
+/// What running a function's body gave.
+struct traced_result {
+  arrays leaves;
+  std::shared_ptr<const void> skeleton;  ///< the result, with its leaves emptied
+};
+
+/// One call, flattened.
+struct flat_call {
+  key signature;  ///< of the arguments' structure and static values
+  small_vector<const array*, 16> leaves;
+  /// Runs the body with these in place of `leaves`.
+  std::function<traced_result(const arrays&)> body;
+  here where;
+};
+
+using flat_results = small_vector<array, 4>;
+
+class function_core {
+ public:
+  function_core();
+  function_core(const function_core&) = delete;
+  function_core& operator=(const function_core&) = delete;
+  ~function_core();
+
+  /// Traces and compiles if need be, and runs. Returns the result's skeleton.
+  std::shared_ptr<const void> call(flat_call& call, flat_results& results) const;
+  [[nodiscard]] lowered lower(flat_call& call, const target& processor) const;
+
+ private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
+
+[[noreturn]] void throw_empty_function(here where);
+
+/// A callable and its cache, shared by the copies of a `jit::function`.
+template <class F>
+class cached_callable {
+ public:
+  explicit cached_callable(F f) : f_(std::move(f)) {}
+
+  template <class... Arguments>
+  auto call(here where, const Arguments&... arguments) {
+    using result = decltype(apply_as_tree(f_, std::declval<std::tuple<held<Arguments>...>>()));
+    const std::tuple<cached_callable&, const Arguments&...> context(*this, arguments...);
+    flat_call flat = flatten(context, where);
+    flat_results results;
+    const std::shared_ptr<const void> skeleton = core_.call(flat, results);
+    return with_leaves(*static_cast<const result*>(skeleton.get()), std::move_iterator(results.begin()));
+  }
+
+  template <class... Arguments>
+  lowered lower(const target& processor, here where, const Arguments&... arguments) {
+    const std::tuple<cached_callable&, const Arguments&...> context(*this, arguments...);
+    flat_call flat = flatten(context, where);
+    return core_.lower(flat, processor);
+  }
+
+  /// A generic callable meets arguments of many types, which must not share entries.
+  static constexpr bool generic = std::same_as<parameters_of<F>, unknown_parameters>;
+
+ private:
+  /// `body` captures one pointer, which a `std::function` holds without allocating.
+  template <class... Arguments>
+  static flat_call flatten(const std::tuple<cached_callable&, const Arguments&...>& context, here where) {
+    flat_call flat;
+    flat.where = where;
+    if constexpr (generic) {
+      flat.signature.add(reinterpret_cast<std::uintptr_t>(&typeid(std::tuple<held<Arguments>...>)));
+    }
+    const auto note = [&]<class T>(const T& value) {
+      if constexpr (std::same_as<T, array>) {
+        flat.leaves.push_back(&value);
+      } else {
+        add_static_value(flat.signature, value);
+      }
+    };
+    std::apply([&](auto&, const auto&... arguments) { (describe(arguments, flat.signature, note), ...); }, context);
+    flat.body = [&context](const arrays& leaves) {
+      return std::apply([&](auto& self, const auto&... arguments) { return self.run(leaves, arguments...); }, context);
+    };
+    return flat;
+  }
+
+  template <class... Arguments>
+  traced_result run(const arrays& leaves, const Arguments&... arguments) {
+    auto result = apply_as_tree(f_, with_leaves(std::tuple<held<Arguments>...>(arguments...), leaves.begin()));
+    arrays result_leaves = leaves_of(result);
+    for_each_leaf(result, [](array& leaf) { leaf = array(); });
+    return {std::move(result_leaves), std::make_shared<const decltype(result)>(std::move(result))};
+  }
+
+  F f_;
+  function_core core_;
+};
+
+}  // namespace jit::detail

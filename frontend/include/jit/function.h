@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <jit/detail/function_core.h>
+
+namespace jit {
+
+/// A function that is traced and compiled once for each signature, and then runs as machine code.
+///
+/// Arrays, and C++ numbers passed for `array` parameters, are traced: their dtypes and shapes are
+/// the signature. Any other argument is part of the signature by value. Arguments and results may
+/// be trees. An array that the function captures is a constant as of tracing. Calls are
+/// thread-safe, and copies share one cache.
+template <class Signature>
+class function;
+
+template <class Result, class... Parameters>
+class function<Result(Parameters...)> {
+  static_assert(((!std::is_lvalue_reference_v<Parameters> || std::is_const_v<std::remove_reference_t<Parameters>>) && ...),
+                "A write through a reference parameter would be lost. Return the new value.");
+  using body = std::function<Result(Parameters...)>;
+  using here = detail::here;
+
+ public:
+  using parameter_types = std::tuple<Parameters...>;
+
+  /// A function to be assigned later.
+  function() = default;
+
+  template <class F>
+    requires(!std::same_as<F, function> && std::constructible_from<body, F>)
+  function(F f) : callable_(std::make_shared<detail::cached_callable<body>>(std::move(f))) {}
+
+  Result operator()(const std::decay_t<Parameters>&... arguments, here where = here::current()) const {
+    return static_cast<Result>(callable(where).call(where, arguments...));
+  }
+
+  /// What the compiler makes of this call, without running it.
+  [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments, here where = here::current()) const {
+    return lower_for(target::cpu(), arguments..., where);
+  }
+
+  /// The same for another processor.
+  [[nodiscard]] lowered lower_for(const target& processor, const std::decay_t<Parameters>&... arguments,
+                                  here where = here::current()) const {
+    return callable(where).lower(processor, where, arguments...);
+  }
+
+  explicit operator bool() const { return callable_ != nullptr; }
+
+ private:
+  [[nodiscard]] detail::cached_callable<body>& callable(here where) const {
+    if (!callable_) detail::throw_empty_function(where);
+    return *callable_;
+  }
+
+  std::shared_ptr<detail::cached_callable<body>> callable_;
+};
+
+namespace detail {
+
+/// The "signature" of a function over a generic lambda.
+template <class F>
+struct generic;
+
+template <class F, class Parameters = parameters_of<F>>
+struct signature_of {
+  using type = generic<F>;
+};
+
+template <class F, class... Parameters>
+struct signature_of<F, std::tuple<Parameters...>> {
+  using type = std::decay_t<std::invoke_result_t<F&, Parameters...>>(Parameters...);
+};
+
+}  // namespace detail
+
+/// A function over a generic lambda. Having no `array` parameters, it takes every number as static.
+template <class F>
+class function<detail::generic<F>> {
+ public:
+  function(F f, detail::here where = detail::here::current())
+      : callable_(std::make_shared<detail::cached_callable<F>>(std::move(f))), where_(where) {}
+
+  template <class... Arguments>
+  auto operator()(const Arguments&... arguments) const {
+    return callable_->call(where_, arguments...);
+  }
+
+  template <class... Arguments>
+  [[nodiscard]] lowered lower(const Arguments&... arguments) const {
+    return lower_for(target::cpu(), arguments...);
+  }
+
+  template <class... Arguments>
+  [[nodiscard]] lowered lower_for(const target& processor, const Arguments&... arguments) const {
+    return callable_->lower(processor, where_, arguments...);
+  }
+
+ private:
+  std::shared_ptr<detail::cached_callable<F>> callable_;
+  detail::here where_;
+};
+
+template <class F>
+function(F) -> function<typename detail::signature_of<F>::type>;
+
+}  // namespace jit

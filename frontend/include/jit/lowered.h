@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace jit {
+
+namespace compiler {
+struct Lowered;
+}
+
+/// The forms that a function takes on its way to machine code.
+enum class stage : std::uint8_t {
+  graph,      ///< as traced, with its transforms applied
+  optimized,  ///< after simplification
+  fused,      ///< kernels, buffers, and why each temporary exists
+  mlir,
+  llvm,
+  assembly,
+};
+
+/// A processor to show code for.
+class target {
+ public:
+  /// "host", "x86-64-v2", "x86-64-v3" (AVX2), "x86-64-v4" (AVX-512) or "aarch64" (NEON).
+  static target cpu(std::string name = "host") { return target(std::move(name)); }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  explicit target(std::string name) : name_(std::move(name)) {}
+
+  std::string name_;
+};
+
+/// What the compiler makes of a function for one signature.
+class lowered {
+ public:
+  explicit lowered(std::shared_ptr<const compiler::Lowered> stages) : stages_(std::move(stages)) {}
+
+  [[nodiscard]] std::string text(stage which) const;
+  /// How many kernels a call runs.
+  [[nodiscard]] int kernel_count() const;
+  /// The memory that a call needs for temporaries, besides each thread's scratch space.
+  [[nodiscard]] std::int64_t workspace_bytes() const;
+
+ private:
+  std::shared_ptr<const compiler::Lowered> stages_;
+};
+
+}  // namespace jit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "frontend/op_call.h"
+
+namespace jit::frontend {
+
+/// An input of an elementwise op, and the dtype that its body wants it in.
+struct Converted {
+  const Argument& argument;
+  dtype as;
+};
+
+/// Runs a body that works on one element at a time. `sizes` is the shape that the inputs broadcast
+/// to, together with `at_least`. The result is weak if all the inputs are.
+array map_op(const Site& site, Body body, std::int64_t option, std::initializer_list<Converted> inputs,
+             const ir::Shape& at_least = {});
+
+/// A body's input `i`, broadcast.
+ir::Value spread(const BodyArguments& in, std::size_t i);
+
+/// `x` as an array of this dtype and shape, to which it must broadcast. The result is not weak.
+array converted(const Site& site, const Argument& x, dtype type, const ir::Shape& shape);
+
+}  // namespace jit::frontend

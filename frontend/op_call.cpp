@@ -1,0 +1,114 @@
+#include "frontend/op_call.h"
+
+#include <array>
+#include <utility>
+
+#include "compiler/compile.h"
+#include "frontend/promotion.h"
+#include "frontend/trace.h"
+#include "runtime/cache.h"
+
+namespace jit::frontend {
+namespace {
+
+constexpr std::string_view out_of_range = "the integer {} does not fit in {}; convert the array to a wider type first";
+
+/// The run-time twin of `fits`, for a weak integer that is traced.
+void check_fits(ir::Value x, dtype type, const Site& site) {
+  const ir::Value holds = ir::equal(ir::convert(ir::convert(x, type), x.element()), x) &
+                          ir::equal(ir::less(ir::convert(x, type), 0), ir::less(x, 0));
+  ir::check(holds, std::array{ir::convert(x, int64)},
+            {ir::Failure::Kind::dtype, std::string(site.op), fmt::format(out_of_range, "{}", type)});
+}
+
+}  // namespace
+
+void require_rank(std::size_t rank, const Site& site) {
+  if (rank > max_rank) site.fail<limit_error>("an array cannot have {} axes; the limit is {}", rank, max_rank);
+}
+
+OpCall::OpCall(const Site& site, Body body) : site_(site), body_(body), trace_(Trace::current()) {}
+
+int OpCall::add_size(const ir::Dim& size) {
+  sizes_.push_back(size);
+  return static_cast<int>(sizes_.size()) - 1;
+}
+
+void OpCall::add_input(const Argument& argument, dtype as, View view) {
+  const bool narrows = argument.is_weak() && is_integer(argument.element()) && is_integer(as) && argument.element() != as;
+  const std::optional<Scalar>& number = argument.number();
+  if (!number) {
+    inputs_.push_back({&argument.held(), {}, as, narrows, std::move(view)});
+    return;
+  }
+  if (narrows && !fits(*number, as)) site_.fail<dtype_error>(out_of_range, number->text(), as);
+  inputs_.push_back({nullptr, number->to(as), as, false, std::move(view)});
+}
+
+array OpCall::run(const ir::Shape& result, bool weak) {
+  require_rank(result.size(), site_);
+  return is_eager() ? run_eagerly(result, weak) : run_traced(result, weak);
+}
+
+array OpCall::run_traced(const ir::Shape& result, bool weak) {
+  ir::Builder& builder = trace_->builder();
+  builder.location = site_.location;
+  ir::Values x;
+  for (const Input& input : inputs_) {
+    const ir::Value value = input.held != nullptr ? trace_->value_of(*input.held, site_) : trace_->value_of(input.number);
+    if (input.needs_range_check) check_fits(value, input.as, site_);
+    x.push_back(ir::convert(value, input.as));
+  }
+  return trace_->wrap(ir::reshape(body_({builder, x, sizes_, axes, option}), result), weak);
+}
+
+runtime::Executable OpCall::compile() const {
+  ir::Builder builder;
+  ir::Shape symbols;
+  for (std::size_t i = 0; i < sizes_.size(); ++i) symbols.push_back(ir::Dim::size(static_cast<int>(i)));
+  ir::Values x;
+  for (const Input& input : inputs_) {
+    ir::Type type{input.held != nullptr ? input.held->dtype() : input.as, {}};
+    for (const int entry : input.view) type.shape.push_back(entry < 0 ? ir::Dim(-entry) : symbols[entry]);
+    x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
+  }
+  return compiler::compile(builder.finish(std::array{body_({builder, x, symbols, axes, option})}), site_.op);
+}
+
+array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
+  detail::key key;
+  key.add(reinterpret_cast<std::uintptr_t>(body_));
+  key.add(option);
+  key.add((sizes_.size() << 16) | axes.size());
+  for (const int axis : axes) key.add(axis);
+  detail::small_vector<void*, 4> buffers;
+  for (const Input& input : inputs_) {
+    const Tensor* values = input.held != nullptr ? &concrete_elements(*input.held, site_) : nullptr;
+    const dtype given = values != nullptr ? values->type() : input.as;
+    key.add((input.view.size() << 16) | (static_cast<unsigned>(given) << 8) | static_cast<unsigned>(input.as));
+    for (const int entry : input.view) key.add(entry);
+    buffers.push_back(values != nullptr ? values->data() : const_cast<void*>(input.number.data()));
+  }
+  static auto& cache = *new runtime::Cache<runtime::Executable>;
+  const runtime::Executable& executable = cache.get(key, [&] { return compile(); });
+
+  const runtime::Executable::Output& output = executable.outputs.front();
+  const shape sizes = ir::to_sizes(result);
+  Tensor values;
+  if (output.buffer < inputs_.size()) {  // the body came down to one of its inputs
+    const Input& same = inputs_[output.buffer];
+    values = same.held != nullptr ? Access::tensor_of(*same.held).view(sizes)
+                                  : Tensor::copy_of(output.type, sizes, same.number.data());
+  } else {
+    try {
+      values = Tensor::allocate(output.type, sizes);
+    } catch (const limit_error& cause) {
+      site_.fail<limit_error>("{}", cause.what());
+    }
+    buffers.push_back(values.data());
+  }
+  executable.run(buffers.data(), ir::to_sizes(sizes_).data(), site_.location);
+  return Access::make(std::move(values), weak);
+}
+
+}  // namespace jit::frontend
