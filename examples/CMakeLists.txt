@@ -1,0 +1,23 @@
+find_package(ZLIB REQUIRED)
+
+add_executable(fashion_mnist fashion_mnist.cpp idx_file.cpp)
+target_link_libraries(fashion_mnist PRIVATE arrayjit::arrayjit ZLIB::ZLIB)
+
+add_executable(line_fit line_fit.cpp)
+target_link_libraries(line_fit PRIVATE arrayjit::arrayjit)
+
+add_custom_target(examples DEPENDS fashion_mnist line_fit)
+
+if(ARRAYJIT_BUILD_TESTS)
+  add_test(NAME example.line_fit COMMAND line_fit)
+  set_tests_properties(example.line_fit PROPERTIES PASS_REGULAR_EXPRESSION "^\\[3\\. +2\\. *\\]")
+
+  add_test(NAME example.fashion_mnist COMMAND fashion_mnist)
+  set_tests_properties(example.fashion_mnist PROPERTIES
+    PASS_REGULAR_EXPRESSION "test accuracy (8[6-9]|9[0-9])\\.[0-9]+%")
+
+  add_test(NAME example.installed
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCXX=${CMAKE_CXX_COMPILER}
+            -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DGENERATOR=${CMAKE_GENERATOR}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/installed/check.cmake)
+endif()
