@@ -1,0 +1,80 @@
+// Reductions that are broadcast back over their rows, which run a tile of rows at a time.
+#include "tests/support/catch.h"
+#include "tests/support/graphs.h"
+
+namespace tests {
+namespace {
+
+/// The reduction of `x` along an axis, in the shape of `x`.
+Value along(Op combiner, Value x, int axis) {
+  return broadcast(reduce(combiner, x, {axis}), x.shape(), ir::other_axes({axis}, x.rank()));
+}
+
+Value softmax(Value x, int axis) {
+  const Value weights = apply(Op::exp, x - along(Op::maximum, x, axis));
+  return weights / along(Op::add, weights, axis);
+}
+
+Value layer_norm(Value x, int axis) {
+  const Value length = convert(x.builder().dimension(x.shape()[axis]), x.element());
+  const auto mean = [&](Value y) {
+    return along(Op::add, y, axis) / broadcast(length, x.shape(), {});
+  };
+  const Value centered = x - mean(x);
+  return centered / apply(Op::sqrt, mean(centered * centered) + 1e-3);
+}
+
+void check_chain(Value (*chain)(Value, int)) {
+  const std::vector<Sizes> all_sizes = {{1, 1},  {301, 3},   {37, 10},
+                                        {5, 67}, {403, 130}, {2, 30'011}};
+  for (const int axis : {1, 0}) {
+    for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
+      std::size_t turn = axis;
+      for (const Sizes& sizes : all_sizes) {
+        CAPTURE(axis, shapes, sizes);
+        Sketch sketch(shapes);
+        const Value x = sketch.input(float32, {sketch.size(sizes[0]), sketch.size(sizes[1])});
+        const Target& target = vector_targets()[turn++ % vector_targets().size()];
+        CHECK(compiles_correctly(sketch.finish({chain(x, axis)}), {target}));
+      }
+    }
+  }
+}
+
+TEST_CASE("softmax along either axis", "[fusion]") { check_chain(softmax); }
+
+TEST_CASE("layer norm along either axis", "[fusion]") { check_chain(layer_norm); }
+
+TEST_CASE("a row chain whose steps are outputs too", "[fusion]") {
+  Sketch sketch;
+  const Value x = sketch.input(float64, {7, 53, 41});
+  const Value normal = layer_norm(x, 2);
+  const Value y = softmax(normal, 2);
+  const Values outputs = {y, normal, reduce(Op::maximum, normal, {2}),
+                          reduce(Op::add, y * x, {0, 1}), softmax(y, 1)};
+  CHECK(compiles_correctly(sketch.finish(outputs), vector_targets()));
+}
+
+TEST_CASE("attention", "[fusion]") {
+  for (const Sizes& sizes : {Sizes{1, 5, 7, 3}, Sizes{3, 70, 45, 16}, Sizes{1, 300, 210, 24}}) {
+    for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
+      CAPTURE(sizes, shapes);
+      Sketch sketch(shapes);
+      const Dim heads = sizes[0];
+      const Dim queries = sketch.size(sizes[1]);
+      const Dim keys = sketch.size(sizes[2]);
+      const Value q = sketch.input(float32, {heads, queries, sizes[3]});
+      const Value k = sketch.input(float32, {heads, keys, sizes[3]});
+      const Value v = sketch.input(float32, {heads, keys, sizes[3]});
+      const Value scores = matmul(q, swap_last_axes(k)) * 0.25;
+      const Value column = sketch.builder.iota(scores.shape(), 2);
+      const Value visible = less_equal(column, sketch.builder.iota(scores.shape(), 1));
+      const Value weights = softmax(select(visible, scores, full_like(scores, -30)), 2);
+      CHECK(compiles_correctly(sketch.finish({matmul(weights, v)}),
+                               {host_target(), vector_targets().back()}));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tests

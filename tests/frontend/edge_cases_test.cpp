@@ -1,0 +1,197 @@
+// Kinds of input that array compilers have got wrong.
+#include "tests/support/arrays.h"
+#include "tests/support/catch.h"
+
+namespace tests {
+namespace {
+
+using jit::ellipsis;
+using jit::none;
+using jit::slice;
+
+array repeated(const array& row, std::int64_t count) {
+  return jit::broadcast_to(row, {count, row.size()}).ravel();
+}
+
+/// `always_gives`, for an elementwise function, in a loop's tail, in its body and on threads.
+Verdict gives_at_any_length(const Binary& f, const array& x, const array& y, const array& expected,
+                            double tolerance = 0) {
+  for (const std::int64_t count : {1, 37, 100'003}) {
+    const Verdict verdict = always_gives(f, repeated(x, count), repeated(y, count),
+                                         repeated(expected, count), tolerance);
+    if (!verdict) return {fmt::format("repeated {} times, {}", count, verdict.problem)};
+  }
+  return {};
+}
+
+Verdict gives_at_any_length(const Unary& f, const array& x, const array& expected,
+                            double tolerance = 0) {
+  return gives_at_any_length([&](const array& a, const array&) { return f(a); }, x, x, expected,
+                             tolerance);
+}
+
+array scalar(dtype type, Number value) { return make(type, {}, {value}); }
+
+TEST_CASE("a NaN wins a reduction wherever it stands", "[edge cases]") {
+  const auto extremes = [](const array& x) {
+    return jit::stack({x.max(), x.min(), x.argmax(), x.argmin()});
+  };
+  CHECK(always_gives(extremes, make(float32, {3, nan, 8, nan}), make(float64, {nan, nan, 1, 1})));
+  CHECK(always_gives(extremes, make(float32, {1, 7, 7, 1}), make(float64, {7, 1, 1, 0})));
+  const jit::function compiled(extremes);
+  for (const std::int64_t position : {0, 9, 150'000, 300'006}) {
+    const array x = jit::where(jit::arange(300'007) == position, nan, sample(float32, {300'007}));
+    const array expected = make(float64, {nan, nan, Number(position), Number(position)});
+    CHECK(same(extremes(x), expected));
+    CHECK(same(compiled(x), expected));
+  }
+}
+
+TEST_CASE("argmin counts in logical order after fusion", "[edge cases]") {
+  CHECK(always_gives([](const array& x) { return jit::argmin((2 * x).T()); },
+                     make(int32, {2, 3}, {5, 0, 7, 3, 4, 6}), scalar(int64, 2)));
+}
+
+TEST_CASE("no rewrite assumes real arithmetic", "[edge cases]") {
+  CHECK(gives_at_any_length([](const array& x) { return 1 / (x + 0.0); }, scalar(float32, -0.0),
+                            scalar(float32, inf)));
+  CHECK(gives_at_any_length([](const array& x) { return jit::log(jit::exp(x)); },
+                            scalar(float32, 95), scalar(float32, inf)));
+  CHECK(gives_at_any_length([](const array& x) { return x * 0; }, make(float64, {-1, inf}),
+                            make(float64, {-0.0, nan})));
+}
+
+TEST_CASE("a product is not rounded in one use and fused in another", "[edge cases]") {
+  const auto scaled_softmax = [](const array& x) { return jit::softmax(x * 0.37); };
+  const array x = make(float32, {3e11, 1e11, -2e11});
+  const array expected = make(float32, {1, 0, 0});
+  CHECK(always_gives(scaled_softmax, x, expected));
+  CHECK(always_gives(scaled_softmax, jit::broadcast_to(x, {20'011, 3}),
+                     jit::broadcast_to(expected, {20'011, 3})));
+}
+
+TEST_CASE("integer division rounds down and never traps", "[edge cases]") {
+  const array a = make(int32, {-0x1p31, 5, -7});
+  const array b = make(int32, {-1, 0, 2});
+  CHECK(gives_at_any_length(jit::floor_divide, a, b, make(int32, {-0x1p31, 0, -4})));
+  CHECK(gives_at_any_length(jit::remainder, a, b, make(int32, {0, 0, 1})));
+}
+
+TEST_CASE("float remainders are exact", "[edge cases]") {
+  CHECK(gives_at_any_length(jit::floor_divide, scalar(float64, 2), scalar(float64, 0.2),
+                            scalar(float64, 9)));
+  CHECK(gives_at_any_length(jit::remainder, make(float64, {2.5, 0x1p70}), make(float64, {inf, 3}),
+                            make(float64, {2.5, 1})));
+}
+
+TEST_CASE("wide shifts shift everything out", "[edge cases]") {
+  CHECK(gives_at_any_length([](const array& x) { return x << 32; }, scalar(int32, 5),
+                            scalar(int32, 0)));
+  CHECK(gives_at_any_length([](const array& x) { return x >> 40; }, scalar(int32, -8),
+                            scalar(int32, -1)));
+}
+
+TEST_CASE("casts saturate and do not vanish", "[edge cases]") {
+  CHECK(gives_at_any_length([](const array& x) { return x.astype(int32); },
+                            make(float32, {nan, inf, 5e9}),
+                            make(int32, {0, 0x1p31 - 1, 0x1p31 - 1})));
+  CHECK(gives_at_any_length([](const array& x) { return x.astype(float32).astype(float64); },
+                            scalar(float64, 0x1p24 + 1), scalar(float64, 0x1p24)));
+}
+
+TEST_CASE("long sums do not stall", "[edge cases]") {
+  constexpr std::int64_t n = 1 << 25;
+  const auto total = [](const array& x) { return x.sum(0); };
+  CHECK(always_gives(total, jit::ones({n}, float32), scalar(float32, n)));
+  CHECK(always_gives(total, jit::ones({n, 2}, float32), make(float32, {n, n})));
+
+  // Compiled, the ones take no memory.
+  constexpr std::int64_t beyond_int32 = (std::int64_t{1} << 31) + 5;
+  const jit::function count(
+      [&](const array& one) { return jit::broadcast_to(one, {beyond_int32}).sum(); });
+  CHECK(holds(count(scalar(uint8, 1)), uint64, {}, {beyond_int32}));
+}
+
+TEST_CASE("variance survives cancellation", "[edge cases]") {
+  CHECK(always_gives([](const array& x) { return x.var(); },
+                     make(float32, {10'000, 10'001, 10'002}), scalar(float32, 2.0 / 3), 1e-7));
+}
+
+TEST_CASE("empty arrays", "[edge cases]") {
+  CHECK(always_gives(jit::matmul, jit::ones({2, 0}), jit::ones({0, 3}), jit::zeros({2, 3})));
+  CHECK(always_gives([](const array& x) { return x.max(1); }, jit::ones({0, 4}), jit::zeros({0})));
+  CHECK(always_gives([](const array& x) { return x.sum(0); }, jit::ones({0, 4}), jit::zeros({4})));
+  CHECK(always_gives([](const array& x) { return jit::softmax(x); }, jit::ones({0, 4}),
+                     jit::zeros({0, 4})));
+}
+
+TEST_CASE("approximations hold far from zero", "[edge cases]") {
+  CHECK(gives_at_any_length(jit::sin, scalar(float32, 1e10), scalar(float32, -0.48750603), 1e-7));
+  CHECK(gives_at_any_length(jit::exp, scalar(float64, 300), scalar(float64, 1.9424263952412558e130),
+                            5e-16));
+}
+
+TEST_CASE("the side not chosen does not poison a gradient", "[edge cases]") {
+  const auto f = [](const array& x) { return jit::sum(jit::where(x > 0, jit::sqrt(x), 0)); };
+  CHECK(always_gives(Unary(jit::grad(f)), make(float32, {-4, 4, 0}), make(float32, {0, 0.25, 0}),
+                     1e-30));
+}
+
+TEST_CASE("powers have derivatives at zero", "[edge cases]") {
+  const auto polynomial = [](const array& x) { return jit::sum(jit::pow(x, jit::arange(4.0))); };
+  CHECK(always_gives(jit::grad(polynomial), scalar(float64, 0), scalar(float64, 1)));
+  const auto power = [](const array& x, const array& y) { return jit::pow(x, y); };
+  CHECK(always_gives(Binary(jit::grad<1>(jit::grad(power))), scalar(float64, 4), scalar(float64, 0),
+                     scalar(float64, 0.25)));
+  CHECK(always_gives(Binary(jit::grad(jit::grad<1>(power))), scalar(float64, 4), scalar(float64, 0),
+                     scalar(float64, 0.25)));
+}
+
+TEST_CASE("zeros in a product and ties in an extreme", "[edge cases]") {
+  const auto gradient_is = [](const Unary& f, const Numbers& x, const Numbers& slopes) {
+    return always_gives(Unary(jit::grad(f)), make(float64, x), make(float64, slopes), 1e-30);
+  };
+  CHECK(gradient_is([](const array& x) { return x.prod(); }, {4, 0, 5}, {0, 20, 0}));
+  CHECK(gradient_is([](const array& x) { return x.max(); }, {7, 1, 7}, {0.5, 0, 0.5}));
+  CHECK(
+      gradient_is([](const array& x) { return jit::minimum(x, 2).sum(); }, {1, 2, 3}, {1, 0.5, 0}));
+  CHECK(gradient_is([](const array& x) { return jit::abs(x).sum(); }, {-2, 0, 2}, {-1, 0, 1}));
+  CHECK(gradient_is([](const array& x) { return x(jit::asarray({2, 2, 0})).sum(); }, {1, 2, 3},
+                    {1, 0, 2}));
+}
+
+TEST_CASE("separated index arrays put their axes first", "[edge cases]") {
+  const array x = jit::arange(120).reshape(2, 3, 4, 5);
+  const auto around_slice = [](const array& a) {
+    return a(slice(), jit::asarray({0, 1, 2}), slice(), 1);
+  };
+  CHECK(around_slice(x).shape() == jit::shape{3, 2, 4});
+  CHECK(always_gives(around_slice, x, jit::swapaxes(x(ellipsis, 1), 0, 1)));
+  const auto around_nothing = [](const array& a) {
+    return a(slice(), jit::asarray({0, 1}), ellipsis, jit::asarray({2, 3}));
+  };
+  CHECK(always_gives(around_nothing, jit::arange(210).reshape(5, 6, 7),
+                     make(int64, {2, 5}, {2, 44, 86, 128, 170, 10, 52, 94, 136, 178})));
+}
+
+TEST_CASE("a slice is clamped beside an index array", "[edge cases]") {
+  CHECK(always_gives([](const array& x) { return x(slice(-50, 2), jit::asarray({1})); },
+                     jit::arange(6).reshape(3, 2), make(int64, {2, 1}, {1, 3})));
+}
+
+TEST_CASE("a reused buffer is not overwritten while it is still to be read", "[edge cases]") {
+  const auto shuffle = [](array x) {
+    for (int round = 0; round < 3; ++round) {
+      x = jit::concatenate({x(slice(1)), x(slice(-1))}) * 3 + x;
+      x = x(slice(none, none, -1)) - 2 * x;
+    }
+    return x;
+  };
+  for (const std::int64_t length : {4, 2'000'003}) {
+    const array x = jit::arange(length, int32);
+    CHECK(same(jit::function(shuffle)(x), shuffle(x)));
+  }
+}
+
+}  // namespace
+}  // namespace tests

@@ -1,0 +1,364 @@
+#include "tests/support/interpreter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tests {
+namespace {
+
+using Index = Sizes;
+using Operands = std::vector<const Data*>;
+
+std::int64_t position_of(const Index& index, const Sizes& sizes) {
+  std::int64_t position = 0;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    if (index[axis] < 0 || index[axis] >= sizes[axis]) throw std::out_of_range("a bad index");
+    position = (position * sizes[axis]) + index[axis];
+  }
+  return position;
+}
+
+/// Calls `visit(index, position)` for every element of `data`, in row-major order.
+template <class Visit>
+void for_each_index(const Data& data, const Visit& visit) {
+  Index index(data.sizes.size());
+  for (std::size_t position = 0; position < data.count(); ++position) {
+    visit(index, position);
+    for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == data.sizes[axis];) {
+      index[axis] = 0;
+    }
+  }
+}
+
+Element read(const Data& data, std::size_t position) {
+  return {data.values[position], data.slack[position]};
+}
+
+Element read(const Data& data, const Index& index) {
+  return read(data, position_of(index, data.sizes));
+}
+
+void write(Data& data, std::size_t position, Element element) {
+  data.values[position] = element.value;
+  data.slack[position] = element.slack;
+}
+
+/// A sum of products, kept wider than its dtype.
+class Sum {
+ public:
+  explicit Sum(dtype type) : type_(type) {}
+
+  void add(Element a, Element b = {1}) {
+    ++terms_;
+    if (!is_floating(type_)) {
+      bits_ += bits_of(a.value) * bits_of(b.value);
+      return;
+    }
+    total_ += a.value * b.value;
+    magnitude_ += std::abs(a.value * b.value);
+    inherited_ += (a.slack * std::abs(b.value)) + (b.slack * (std::abs(a.value) + a.slack));
+  }
+
+  [[nodiscard]] Number terms() const { return terms_; }
+
+  /// The result, if no term goes through more than `roundings` roundings.
+  [[nodiscard]] Element result(Number roundings) const {
+    if (!is_floating(type_)) return {wrapped(type_, bits_)};
+    return {total_, inherited_ + (roundings * ulp(type_, 1) / 2 * (magnitude_ + inherited_))};
+  }
+
+ private:
+  dtype type_;
+  std::int64_t terms_ = 0;
+  std::uint64_t bits_ = 0;
+  Number total_ = 0;
+  Number magnitude_ = 0;
+  Number inherited_ = 0;
+};
+
+/// NumPy's pairwise sum adds runs of 16 in order, and the runs as a tree.
+Number pairwise_roundings(Number terms) {
+  return terms <= 16 ? terms : 16 + std::ceil(std::log2(terms / 16));
+}
+
+/// One node, on the values of its operands.
+class Evaluation {
+ public:
+  Evaluation(const ir::Node& node, const Operands& x, const Sizes& sizes, Precision precision)
+      : node_(node),
+        x_(x),
+        sizes_(sizes),
+        precision_(precision),
+        y_(node.type.element, evaluate(node.type.shape, sizes)) {}
+
+  Data result() && {
+    switch (node_.op) {
+      case Op::constant: return Data(node_.get<ir::Tensor>());
+      case Op::fill: fill(); break;
+      case Op::iota: iota(); break;
+      case Op::dimension: y_.values[0] = evaluate(node_.get<ir::Dim>(), sizes_); break;
+      case Op::broadcast: broadcast(); break;
+      case Op::reshape: reshape(); break;
+      case Op::transpose: transpose(); break;
+      case Op::slice: slice(); break;
+      case Op::pad: pad(); break;
+      case Op::concatenate: concatenate(); break;
+      case Op::gather: gather(); break;
+      case Op::scatter_add: scatter_add(); break;
+      case Op::reduce: reduce(); break;
+      case Op::matmul: matmul(); break;
+      case Op::check: check(); break;
+      default: elementwise();
+    }
+    return std::move(y_);
+  }
+
+ private:
+  template <class Compute>
+  void generate(const Compute& compute) {
+    for_each_index(y_, [&](const Index& index, std::size_t i) { write(y_, i, compute(index)); });
+  }
+
+  [[nodiscard]] Element rounded(Element sum) const {
+    if (precision_ == Precision::extended) return {sum.value};
+    const Number value = nearest(y_.type, sum.value);
+    return {value, sum.slack + std::abs(value - sum.value)};
+  }
+
+  void fill() {
+    const Data one(ir::Tensor::copy_of(y_.type, {}, node_.get<ir::Fill>().value.data()));
+    std::ranges::fill(y_.values, one.values[0]);
+  }
+
+  void iota() {
+    const int axis = node_.get<ir::Placement>().axes[0];
+    generate([&](const Index& index) { return Element{Number(index[axis])}; });
+  }
+
+  void broadcast() {
+    const ir::Axes& axes = node_.get<ir::Placement>().axes;
+    Index source(axes.size());
+    generate([&](const Index& index) {
+      for (std::size_t i = 0; i < axes.size(); ++i) source[i] = index[axes[i]];
+      return read(*x_[0], source);
+    });
+  }
+
+  void reshape() {
+    y_.values = x_[0]->values;
+    y_.slack = x_[0]->slack;
+  }
+
+  void transpose() {
+    const auto& axes = node_.get<ir::Axes>();
+    Index source(axes.size());
+    generate([&](const Index& index) {
+      for (std::size_t i = 0; i < axes.size(); ++i) source[axes[i]] = index[i];
+      return read(*x_[0], source);
+    });
+  }
+
+  /// Calls `visit` with each position in `small` and the one in `large` that the window gives it.
+  template <class Visit>
+  void for_each_in_window(const Data& small, const Data& large, const Visit& visit) const {
+    const Sizes starts = evaluate(node_.get<ir::Window>().starts, sizes_);
+    const Sizes steps = evaluate(node_.get<ir::Window>().steps, sizes_);
+    Index outer(starts.size());
+    for_each_index(small, [&](const Index& index, std::size_t position) {
+      for (std::size_t i = 0; i < outer.size(); ++i) outer[i] = starts[i] + (index[i] * steps[i]);
+      visit(position, static_cast<std::size_t>(position_of(outer, large.sizes)));
+    });
+  }
+
+  void slice() {
+    for_each_in_window(y_, *x_[0], [&](auto to, auto from) { write(y_, to, read(*x_[0], from)); });
+  }
+
+  void pad() {
+    for_each_in_window(*x_[0], y_, [&](auto from, auto to) { write(y_, to, read(*x_[0], from)); });
+  }
+
+  void concatenate() {
+    const int axis = node_.get<int>();
+    Index source;
+    generate([&](const Index& index) {
+      source = index;
+      auto part = x_.begin();
+      while (source[axis] >= (*part)->sizes[axis]) source[axis] -= (*part++)->sizes[axis];
+      return read(**part, source);
+    });
+  }
+
+  /// The position in operand 0 that the indices, operands `first` onwards, give an element of the
+  /// selection.
+  [[nodiscard]] std::size_t selected(std::size_t position, std::size_t first) const {
+    const Sizes& sizes = x_[0]->sizes;
+    const std::size_t indexed = x_.size() - first;
+    std::size_t inner = 1;
+    for (std::size_t axis = indexed; axis < sizes.size(); ++axis) inner *= sizes[axis];
+    std::size_t outer = 0;
+    for (std::size_t axis = 0; axis < indexed; ++axis) {
+      const Number wanted = x_[first + axis]->values[position / inner];
+      outer = (outer * sizes[axis]) + std::size_t(std::clamp<Number>(wanted, 0, sizes[axis] - 1));
+    }
+    return (outer * inner) + (position % inner);
+  }
+
+  void gather() {
+    for (std::size_t i = 0; i < y_.count(); ++i) write(y_, i, read(*x_[0], selected(i, 1)));
+  }
+
+  void scatter_add() {
+    std::vector<Sum> sums(y_.count(), Sum(y_.type));
+    for (std::size_t i = 0; i < y_.count(); ++i) sums[i].add(read(*x_[0], i));
+    for (std::size_t i = 0; i < x_[1]->count(); ++i) sums[selected(i, 2)].add(read(*x_[1], i));
+    for (std::size_t i = 0; i < y_.count(); ++i) {
+      const Number additions = sums[i].terms() - 1;
+      write(y_, i, additions == 0 ? read(*x_[0], i) : rounded(sums[i].result(additions)));
+    }
+  }
+
+  /// The elements that each element of a reduction combines.
+  [[nodiscard]] std::vector<std::vector<Element>> groups() const {
+    const ir::Axes& axes = node_.get<ir::Reduction>().axes;
+    std::vector<std::vector<Element>> result(y_.count());
+    Index kept;
+    for_each_index(*x_[0], [&](const Index& index, std::size_t position) {
+      kept.clear();
+      for (int axis = 0; axis < std::ssize(index); ++axis) {
+        if (std::ranges::count(axes, axis) == 0) kept.push_back(index[axis]);
+      }
+      result[position_of(kept, y_.sizes)].push_back(read(*x_[0], position));
+    });
+    return result;
+  }
+
+  [[nodiscard]] Element sum(const std::vector<Element>& terms) const {
+    Sum total(y_.type);
+    for (const Element& term : terms) total.add(term);
+    return rounded(total.result(pairwise_roundings(total.terms())));
+  }
+
+  [[nodiscard]] Element product(const std::vector<Element>& factors) const {
+    Element total{1};
+    for (const Element& factor : factors) {
+      Sum step(y_.type);
+      step.add(total, factor);
+      total = step.result(1);
+    }
+    return rounded(total);
+  }
+
+  [[nodiscard]] Element extreme(Op op, const std::vector<Element>& candidates) const {
+    Element best{op == Op::maximum ? lowest(y_.type) : highest(y_.type)};
+    for (const Element& x : candidates) {
+      const Element next =
+          reference_element(op, y_.type, y_.type, {{{best.value}, {x.value}}}, precision_);
+      best = {next.value, std::max({best.slack, x.slack, next.slack})};
+    }
+    return best;
+  }
+
+  void reduce() {
+    const Op op = node_.get<ir::Reduction>().combiner;
+    std::size_t position = 0;
+    for (const std::vector<Element>& group : groups()) {
+      if (op == Op::add) {
+        write(y_, position++, sum(group));
+      } else {
+        write(y_, position++, op == Op::multiply ? product(group) : extreme(op, group));
+      }
+    }
+  }
+
+  void matmul() {
+    const std::size_t rows = y_.sizes[y_.sizes.size() - 2];
+    const std::size_t columns = y_.sizes.back();
+    const std::size_t depth = x_[0]->sizes.back();
+    for (std::size_t i = 0; i < y_.count(); ++i) {
+      const std::size_t row = i / columns;
+      const std::size_t column = (row / rows * depth * columns) + (i % columns);
+      Sum total(y_.type);
+      for (std::size_t k = 0; k < depth; ++k) {
+        total.add(read(*x_[0], (row * depth) + k), read(*x_[1], column + (k * columns)));
+      }
+      write(y_, i, rounded(total.result(total.terms())));
+    }
+  }
+
+  void check() const {
+    if (x_[0]->values[0] != 0) return;
+    Sizes details;
+    for (std::size_t i = 1; i < x_.size(); ++i) details.push_back(x_[i]->values[0]);
+    throw FailedCheck(details);
+  }
+
+  void elementwise() {
+    std::array<Element, 3> operands;
+    for (std::size_t i = 0; i < y_.count(); ++i) {
+      for (std::size_t j = 0; j < x_.size(); ++j) operands[j] = read(*x_[j], i);
+      write(y_, i, reference_element(node_.op, x_[0]->type, y_.type, operands, precision_));
+    }
+  }
+
+  const ir::Node& node_;
+  const Operands& x_;
+  const Sizes& sizes_;
+  Precision precision_;
+  Data y_;
+};
+
+std::int64_t evaluate(const ir::Atom& atom, const Sizes& sizes) {
+  if (atom.is_variable()) return sizes.at(atom.id);
+  const std::int64_t a = tests::evaluate(atom.left, sizes);
+  const std::int64_t b = tests::evaluate(atom.right, sizes);
+  if (atom.kind == ir::Atom::Kind::minimum) return std::min(a, b);
+  if (atom.kind == ir::Atom::Kind::maximum) return std::max(a, b);
+  return b == 0 ? 0 : static_cast<std::int64_t>(std::floor(Number(a) / b));
+}
+
+}  // namespace
+
+std::int64_t evaluate(const ir::Dim& dim, const Sizes& sizes) {
+  std::int64_t total = dim.constant();
+  for (const ir::Term& term : dim.terms()) {
+    std::int64_t product = term.coefficient;
+    for (const auto& factor : term.factors) product *= evaluate(*factor, sizes);
+    total += product;
+  }
+  return total;
+}
+
+Sizes evaluate(const ir::Shape& shape, const Sizes& sizes) {
+  Sizes result;
+  for (const ir::Dim& dim : shape) result.push_back(evaluate(dim, sizes));
+  return result;
+}
+
+DataList interpret(const ir::Graph& graph, const Inputs& inputs, Precision precision) {
+  if (inputs.arguments.size() != graph.parameters.size()) {
+    throw std::invalid_argument("each parameter needs an argument");
+  }
+  DataList computed(graph.size());
+  Operands value_of(graph.size());
+  for (std::size_t i = 0; i < graph.parameters.size(); ++i) {
+    const ir::Type& type = graph[graph.parameters[i]].type;
+    const Data& argument = inputs.arguments[i];
+    if (argument.type != type.element || argument.sizes != evaluate(type.shape, inputs.sizes)) {
+      throw std::invalid_argument("an argument does not have its parameter's type");
+    }
+    value_of[graph.parameters[i]] = &argument;
+  }
+  for (ir::NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::parameter) continue;
+    Operands operands;
+    for (const ir::NodeId operand : graph[id].operands) operands.push_back(value_of[operand]);
+    computed[id] = Evaluation(graph[id], operands, inputs.sizes, precision).result();
+    value_of[id] = &computed[id];
+  }
+  DataList outputs;
+  for (const ir::NodeId id : graph.outputs) outputs.push_back(*value_of[id]);
+  return outputs;
+}
+
+}  // namespace tests
