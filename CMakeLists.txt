@@ -49,7 +49,8 @@ target_link_options(arrayjit PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   LINKER:--gc-sections LINKER:--as-needed LINKER:--no-undefined LINKER:-Bsymbolic-functions
   LINKER:-z,nodelete)  # worker threads run its code until the process ends
-set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                          LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 # LLVM's own linker takes two seconds over its archives, where the system's takes half a minute.
 if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)

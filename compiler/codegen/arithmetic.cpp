@@ -80,7 +80,7 @@ Code lesser(const CodeOperand& a, const CodeOperand& b) { return select(a < b, a
 Code greater(const CodeOperand& a, const CodeOperand& b) { return select(a > b, a, b); }
 
 Code multiply_add(Code a, const CodeOperand& b, const CodeOperand& c) {
-  if (!is_floating(a.element()) || !a.builder->has_fma()) return a * b + c;
+  if (!is_floating(a.element()) || !a.builder->target().has_fma) return a * b + c;
   const Code y = b.beside(a);
   const Code z = c.beside(y);
   return a.builder->op("math.fma", z.type, {splat(a, z.lanes()), splat(y, z.lanes()), z});

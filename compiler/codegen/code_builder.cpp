@@ -83,8 +83,8 @@ struct CodeBuilder::State {
   }
 };
 
-CodeBuilder::CodeBuilder(mlir::MLIRContext& context, bool has_fma)
-    : state_(new State{*this, {mlir::UnknownLoc::get(&context), &context}}), has_fma_(has_fma) {}
+CodeBuilder::CodeBuilder(mlir::MLIRContext& context, const compiler::Target& target)
+    : state_(new State{*this, {mlir::UnknownLoc::get(&context), &context}}), target_(target) {}
 
 CodeBuilder::~CodeBuilder() = default;
 

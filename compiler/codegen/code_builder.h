@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/ir/graph.h"
+#include "compiler/target.h"
 
 namespace mlir {
 class MLIRContext;
@@ -51,14 +52,14 @@ enum class Comparison : std::uint8_t { equal, not_equal, less, less_equal };
 class CodeBuilder {
  public:
   /// Starts an empty module in `context`.
-  CodeBuilder(mlir::MLIRContext& context, bool has_fma);
+  CodeBuilder(mlir::MLIRContext& context, const compiler::Target& target);
   CodeBuilder(const CodeBuilder&) = delete;
   CodeBuilder& operator=(const CodeBuilder&) = delete;
   ~CodeBuilder();
 
   /// The module, which lives as long as the builder.
   [[nodiscard]] mlir::Operation* module() const;
-  [[nodiscard]] bool has_fma() const { return has_fma_; }
+  [[nodiscard]] const compiler::Target& target() const { return target_; }
   void set_location(const ir::Location& location);
 
   enum class Linkage : std::uint8_t {
@@ -105,7 +106,7 @@ class CodeBuilder {
  private:
   struct State;
   std::unique_ptr<State> state_;
-  bool has_fma_;
+  const compiler::Target& target_;
 };
 
 }  // namespace jit::codegen

@@ -5,6 +5,7 @@
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/inline_math.h"
+#include "compiler/codegen/lanes.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::codegen {
@@ -16,10 +17,12 @@ Code is_nan(Code x) { return not_equal(x, x); }
 
 Code unary(std::string_view name, Code x) { return x.builder->op(name, x.type, {x}); }
 
-/// Calls the C library's function of that name on each lane.
-Code library(std::string_view name, const Codes& x) {
+std::string c_name(std::string_view name, dtype type) { return fmt::format("{}{}", name, type == float32 ? "f" : ""); }
+
+/// Calls the C library's scalar function of that name on each lane.
+Code each_lane(std::string_view name, const Codes& x) {
   CodeBuilder& builder = *x[0].builder;
-  const std::string function = fmt::format("{}{}", name, x[0].element() == float32 ? "f" : "");
+  const std::string function = c_name(name, x[0].element());
   if (x[0].lanes() == 1) return builder.call_library(function, x);
   Code result = x[0];
   for (int lane = 0; lane < x[0].lanes(); ++lane) {
@@ -28,6 +31,28 @@ Code library(std::string_view name, const Codes& x) {
     result = builder.insert(result, lane, builder.call_library(function, scalars));
   }
   return result;
+}
+
+/// Calls the C library's vector function of that name, if it has those. Its widths round
+/// differently from each other, so scalars and other widths go through the same one.
+Code library(std::string_view name, const Codes& x) {
+  CodeBuilder& builder = *x[0].builder;
+  const int bytes = builder.target().library_vector_bytes;
+  if (bytes == 0) return each_lane(name, x);
+  const int width = bytes / itemsize(x[0].element());
+  const int lanes = x[0].lanes();
+  // The names of the x86-64 vector function ABI, where d is AVX2 and e is AVX-512.
+  const std::string function = fmt::format("_ZGV{}N{}{}_{}", bytes == 32 ? 'd' : 'e', width,
+                                           std::string(x.size(), 'v'), c_name(name, x[0].element()));
+  Codes parts;
+  for (int first = 0; first < lanes; first += width) {
+    Codes arguments;
+    for (const Code& whole : x) {
+      arguments.push_back(lanes == 1 ? splat(whole, width) : permute(whole, whole, width, [&](int i) { return (first + i) % lanes; }));
+    }
+    parts.push_back(builder.call_library(function, arguments));
+  }
+  return lanes_from(joined(parts), 0, lanes);
 }
 
 /// A float saturates when it becomes an integer, and NaN becomes 0.
@@ -57,7 +82,7 @@ Division divide_integers(Code a, Code b) {
 /// Python's divmod. Starting from the exact `fmod` is what makes 2.0 // 0.2 come out as 9.
 Division divide_floats(Code a, Code b) {
   const Code zero = constant_like(a, 0);
-  const Code truncated = library("fmod", {a, b});
+  const Code truncated = each_lane("fmod", {a, b});
   const Code opposite = (truncated < 0) ^ (b < 0);
   const Code steps_back = not_equal(truncated, 0) & opposite;
   const Code remainder = select(equal(truncated, 0), copy_sign(zero, b), select(steps_back, truncated + b, truncated));

@@ -123,7 +123,6 @@ Dim Dim::add(const Dim& a, const Dim& b) {
 
 Dim Dim::multiply(const Dim& a, const Dim& b) {
   const std::int64_t constant = checked_product(a.constant_, b.constant_);
-  if (a.is_constant() && b.is_constant()) return constant;
   if (a == 1) return b;
   if (b == 1) return a;
   std::vector<Term> terms;

@@ -49,7 +49,12 @@ class Dim {
   friend Dim operator+(const Dim& a, const Dim& b) {
     return a.is_constant() && b.is_constant() ? Dim(a.constant_ + b.constant_) : add(a, b);
   }
-  friend Dim operator*(const Dim& a, const Dim& b) { return multiply(a, b); }
+  friend Dim operator*(const Dim& a, const Dim& b) {
+    std::int64_t product = 0;
+    const bool is_plain = a.is_constant() && b.is_constant() &&
+                          !__builtin_mul_overflow(a.constant_, b.constant_, &product);
+    return is_plain ? Dim(product) : multiply(a, b);
+  }
   friend Dim operator-(const Dim& a) { return a * -1; }
   friend Dim operator-(const Dim& a, const Dim& b) { return a + -b; }
 

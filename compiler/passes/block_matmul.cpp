@@ -133,7 +133,7 @@ class Blocker {
     const bool one_block_deep = is_at_most(nest_.axes[roles_.k].extent, depth_);
     packs_right_ = !is_plain_load(roles_.right) || stride(roles_.right, roles_.n) != Dim(1) ||
                    (right_is_large && size(roles_.m) >= rows_worth_packing && size(roles_.n) > panel_);
-    packs_left_ = !is_plain_load(roles_.left) || (right_is_large && size(roles_.n) >= columns_worth_packing);
+    packs_left_ = !is_plain_load(roles_.left) || (right_is_large && size(roles_.n) >= (stride(roles_.left, roles_.k) == Dim(1) ? columns_worth_packing : 4 * panel_));
 
     finishes_in_registers_ = one_block_deep && body_cost(nest_, false) <= register_epilogue_cost;
     for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {

@@ -1,6 +1,7 @@
 #include "compiler/passes/group.h"
 
 #include "compiler/passes/nest_builder.h"
+#include "compiler/passes/roots.h"
 
 namespace jit::passes {
 namespace {
@@ -123,20 +124,23 @@ Group group_of(const Graph& graph, NodeId root) {
                       join(node.type.shape, {graph[node.operands[0]].type.shape.back()}),
                       {node.type.rank()}, root);
     case Op::concatenate:
+      if (is_short_concatenation(node)) break;
+      [[fallthrough]];
     case Op::scatter_add:
     case Op::check: return squeezed(Group::Kind::solitary, {}, {}, root);
-    default: return squeezed(Group::Kind::map, node.type.shape, {}, root);
+    default: break;
   }
+  return squeezed(Group::Kind::map, node.type.shape, {}, root);
 }
 
 std::vector<Nest> build_nests(const Graph& graph, Roots roots, const Group& group,
                               const Mask& stored) {
-  const NodeId first = group.members.front().node;
-  switch (graph[first].op) {
-    case Op::concatenate: return concatenation_nests(graph, roots, first);
-    case Op::scatter_add: return scatter_nests(graph, roots, first);
-    case Op::check: return {verdict_nest(graph, roots, first)};
-    default: return {shared_nest(graph, roots, group, stored)};
+  if (group.kind != Group::Kind::solitary) return {shared_nest(graph, roots, group, stored)};
+  const NodeId only = group.members.front().node;
+  switch (graph[only].op) {
+    case Op::concatenate: return concatenation_nests(graph, roots, only);
+    case Op::scatter_add: return scatter_nests(graph, roots, only);
+    default: return {verdict_nest(graph, roots, only)};
   }
 }
 

@@ -14,7 +14,7 @@ struct Group {
     map,
     reduction,
     matmul,
-    solitary,  ///< a concatenation, a scatter or a check: it shares with nothing
+    solitary,  ///< a long concatenation, a scatter or a check: it shares with nothing
   };
 
   struct Member {

@@ -62,6 +62,10 @@ InstructionId NestBuilder::both(InstructionId a, InstructionId b) {
   return apply(Op::bitwise_and, bool_, {a, b});
 }
 
+InstructionId NestBuilder::at_most(const Dim& a, const Dim& b) {
+  return is_at_most(a, b) ? no_instruction : apply(Op::less_equal, bool_, {position(a), position(b)});
+}
+
 InstructionId NestBuilder::read(NodeId id, const Shape& index, InstructionId guard) {
   if (const auto found = defined_.find(id); found != defined_.end()) return found->second;
   for (const auto& [earlier, value] : reads_[{id, guard, inner_}]) {
@@ -107,6 +111,7 @@ InstructionId NestBuilder::compute_here(const Node& node, const Shape& index, In
       return operand_at(at);
     }
     case Op::pad: return padded(node, index, guard);
+    case Op::concatenate: return concatenated(node, index, guard);
     case Op::gather:
       return operand_at(follow(std::span(node.operands).subspan(1), index,
                                graph_[node.operands[0]].type.shape, guard));
@@ -123,10 +128,7 @@ InstructionId NestBuilder::padded(const Node& node, const Shape& index, Instruct
   const auto& window = node.get<Window>();
   const Shape& operand = graph_[node.operands[0]].type.shape;
   InstructionId inside = no_instruction;
-  const auto require_at_most = [&](const Dim& a, const Dim& b) {
-    if (is_at_most(a, b)) return;
-    inside = both(inside, apply(Op::less_equal, bool_, {position(a), position(b)}));
-  };
+  const auto require_at_most = [&](const Dim& a, const Dim& b) { inside = both(inside, at_most(a, b)); };
   Shape at;
   for (std::size_t i = 0; i < index.size(); ++i) {
     const Dim direction = is_nonnegative(window.steps[i]) ? 1 : -1;
@@ -141,6 +143,25 @@ InstructionId NestBuilder::padded(const Node& node, const Shape& index, Instruct
   if (inside == no_instruction) return value;
   const dtype type = node.type.element;
   return apply(Op::select, type, {inside, value, literal(Scalar(0).to(type))});
+}
+
+InstructionId NestBuilder::concatenated(const Node& node, const Shape& index, InstructionId guard) {
+  const int axis = node.get<int>();
+  InstructionId value = no_instruction;
+  Dim end;
+  for (const NodeId part : node.operands) {
+    const Dim& size = graph_[part].type.shape[axis];
+    const Dim start = std::exchange(end, end + size);
+    if (is_at_most(index[axis] + 1, start) || is_at_most(end, index[axis])) continue;
+    // Clamped, the index is in range and needs no guard. Unrolling makes it a constant.
+    Shape at = index;
+    at[axis] = size == 1 ? 0 : min(max(index[axis] - start, 0), size - 1);
+    const InstructionId own = read(part, at, guard);
+    const InstructionId reached = value == no_instruction ? no_instruction : at_most(start, index[axis]);
+    value = reached == no_instruction ? own : apply(Op::select, node.type.element, {reached, own, value});
+  }
+  // Under a guard the index may miss every part.
+  return value != no_instruction ? value : literal(Scalar(0).to(node.type.element));
 }
 
 Shape NestBuilder::follow(std::span<const NodeId> indices, const Shape& index, const Shape& shape,

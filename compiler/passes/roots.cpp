@@ -61,13 +61,13 @@ struct Expression {
   bool is_epilogue = false;
 };
 
-std::string_view reason_of_its_own(Op op) {
-  switch (op) {
+std::string_view reason_of_its_own(const Node& node) {
+  switch (node.op) {
     case Op::parameter: return "an argument";
     case Op::constant: return "a constant";
     case Op::reduce: return "a reduction";
     case Op::matmul: return "a matmul";
-    case Op::concatenate: return "a concatenation";
+    case Op::concatenate: return is_short_concatenation(node) ? "" : "a concatenation";
     case Op::scatter_add: return "a scatter";
     case Op::check: return "a check";
     default: return {};
@@ -83,6 +83,10 @@ std::string_view reason_by_cost(const Node& node, const Demand& demand, const Ex
 }
 
 }  // namespace
+
+bool is_short_concatenation(const Node& node) {
+  return node.op == Op::concatenate && is_at_most(element_count(drop_front(node.type.shape, node.get<int>())), 4);
+}
 
 NodeId behind_reshapes(const Graph& graph, NodeId id) {
   while (graph[id].op == Op::reshape) id = graph[id].operands[0];
@@ -106,7 +110,7 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
       inlined.is_epilogue |= operand.is_epilogue && (is_elementwise(node.op) || node.op == Op::reshape);
     }
     const bool is_result = !reasons[id].empty();
-    if (!is_result) reasons[id] = reason_of_its_own(node.op);
+    if (!is_result) reasons[id] = reason_of_its_own(node);
     if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);
 
     const bool reduces = node.op == Op::reduce || node.op == Op::matmul;

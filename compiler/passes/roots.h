@@ -12,6 +12,10 @@ namespace jit::passes {
 /// why it is a root, or nothing. A root still needs no memory if all its uses share its nest.
 std::vector<std::string_view> choose_roots(const ir::Graph& graph);
 
+/// Whether a node joins rows so short that they unroll. It is then a choice among its parts, which
+/// folds away. A longer concatenation is a root, written a part at a time.
+bool is_short_concatenation(const ir::Node& node);
+
 /// The node whose memory an output can share: a reshape moves nothing.
 ir::NodeId behind_reshapes(const ir::Graph& graph, ir::NodeId id);
 

@@ -38,6 +38,7 @@ class Simplifier {
       case Op::reshape:
       case Op::transpose:
       case Op::slice: return movement(y, x[0]);
+      case Op::gather:
       case Op::pad: return is_zeros(x[0]) ? full_like(y, 0) : y;
       case Op::concatenate: return concatenation(y, x);
       case Op::reduce: return reduction(y, x[0]);

@@ -198,7 +198,7 @@ constexpr auto numbers = same_type<number>;
 constexpr auto floats = same_type<is_floating>;
 constexpr auto integers = same_type<is_integer>;
 constexpr auto logical = same_type<bits>;
-constexpr int library = 150;  // a call into the C library for each lane
+constexpr int library = 60;  // a call into the C library
 
 constexpr std::array rows = {
     row(Op::convert, "convert", 1, convert_type, 1, linear_jvp, convert_transpose),

@@ -124,6 +124,9 @@ class Selection {
       site_.fail<index_error>("an index array must hold integers, not {}; {}", index.element(),
                               index.element() == bool_ ? "to apply a mask, use where" : "convert it with astype");
     }
+    if (size() == 0 && ir::element_count(index.shape()) != 0) {
+      site_.fail<index_error>("every index is out of bounds for axis {} with size 0", axis());
+    }
     note_picking(true);
     indexed_.push_back(static_cast<int>(kept_.size()));
     user_axes_.push_back(axis());

@@ -53,7 +53,7 @@ class Lowering {
 
   std::string generate(const ir::Program& program, const compiler::Target& target, Form form) {
     ++programs_;
-    CodeBuilder builder(context_, target.has_fma);
+    CodeBuilder builder(context_, target);
     emit_program(builder, program);
     mlir::Operation* module = builder.module();
     require(mlir::succeeded(mlir::verify(module)), "verified");

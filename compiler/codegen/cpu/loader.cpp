@@ -29,7 +29,9 @@ T require(llvm::Expected<T> result) {
 class Linker {
  public:
   Linker() {
-    c_library_.addGenerator(require(orc::EPCDynamicLibrarySearchGenerator::Load(session_, "libm.so.6")));
+    // Each of these also finds the symbols of those that it depends on: libm, and libc.
+    const char* name = compiler::host_target().library_vector_bytes > 0 ? "libmvec.so.1" : "libm.so.6";
+    c_library_.addGenerator(require(orc::EPCDynamicLibrarySearchGenerator::Load(session_, name)));
   }
 
   LoadedCode load(std::string_view object) {

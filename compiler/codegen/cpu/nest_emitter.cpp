@@ -11,6 +11,7 @@
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/cpu/tile.h"
 #include "compiler/codegen/elementwise.h"
+#include "compiler/codegen/lanes.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/dim_analysis.h"
 

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include <fmt/ranges.h>
@@ -25,6 +27,12 @@ Target aarch64() {
           .vector_bytes = 16, .vector_registers = 32, .has_fma = true};
 }
 
+/// Whether glibc's libmvec is there, and new enough (2.35) to have every function that is needed.
+bool has_vector_math_library() {
+  void* library = dlopen("libmvec.so.1", RTLD_LAZY);
+  return library != nullptr && dlsym(library, "_ZGVdN8v_erff") != nullptr;
+}
+
 Target detect_host() {
   const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   const auto has = [&](auto... names) { return (features.lookup(names) && ...); };
@@ -32,6 +40,7 @@ Target detect_host() {
 
   const std::string triple = llvm::sys::getProcessTriple();
   Target target = llvm::Triple(triple).isAArch64() ? aarch64() : x86_64(level);
+  if (level >= 3 && has_vector_math_library()) target.library_vector_bytes = target.vector_bytes;
   target.triple = triple;
   target.cpu = llvm::sys::getHostCPUName();
   std::vector<std::string> flags;

@@ -1,50 +1,13 @@
 #include "compiler/codegen/cpu/vector_memory.h"
 
-#include <algorithm>
-
 #include "compiler/codegen/arithmetic.h"
+#include "compiler/codegen/lanes.h"
 
 namespace jit::codegen::cpu {
 namespace {
 
 /// A bool is a bit in a register and a byte in memory.
 dtype stored_as(dtype type) { return type == bool_ ? uint8 : type; }
-
-/// A vector whose lane `i` is lane `source(i)` of `a` followed by `b`.
-template <class Source>
-Code permute(Code a, Code b, int lanes, const Source& source) {
-  std::vector<std::int64_t> picks(lanes);
-  for (int i = 0; i < lanes; ++i) picks[i] = source(i);
-  return a.builder->shuffle(a, b, picks);
-}
-
-Code lanes_from(Code x, int first, int count) {
-  if (count == 1) return x.builder->extract(x, first);
-  return count == x.lanes() ? x : permute(x, x, count, [&](int i) { return first + i; });
-}
-
-Code widened(Code x, int lanes) {
-  if (x.lanes() == lanes) return x;
-  return permute(x, constant_like(x, 0), lanes, [&](int i) { return std::min(i, x.lanes()); });
-}
-
-Code reversed(Code x) { return permute(x, x, x.lanes(), [&](int i) { return x.lanes() - 1 - i; }); }
-
-/// Transposes a square by swapping ever smaller off-diagonal blocks. Each swap is one or two
-/// instructions on every target.
-Codes transposed(Codes rows) {
-  const int n = static_cast<int>(rows.size());
-  for (int block = n / 2; block > 0; block /= 2) {
-    for (int row = 0; row < n; ++row) {
-      if ((row & block) != 0) continue;
-      const Code a = rows[row];
-      const Code b = rows[row + block];
-      rows[row] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i - block : i; });
-      rows[row + block] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i : i + block; });
-    }
-  }
-  return rows;
-}
 
 Code pointer_to(const Access& access, Code offset) {
   return access.base.builder->address(access.base, stored_as(access.element), offset);
@@ -162,20 +125,9 @@ void store_together(const Access& first, const Codes& values) {
     for (int row = 0; row < width; ++row) builder.store(pointer_to_lane(first, row), stored[row]);
     return;
   }
-  Code all = stored.front();
-  for (int which = 1; which < count; ++which) {
-    all = permute(all, widened(stored[which], all.lanes()), all.lanes() + width, [](int i) { return i; });
-  }
+  const Code all = joined(stored);
   builder.store(pointer_to_lane(first, 0),
                 permute(all, all, width * count, [&](int i) { return ((i % count) * width) + (i / count); }));
-}
-
-Code fold_lanes(Code vector, const std::function<Code(Code, Code)>& combine) {
-  for (int half = vector.lanes() / 2; half > 0; half /= 2) {
-    const Code low = lanes_from(vector, 0, half);
-    vector = combine(low, lanes_from(vector, half, half));
-  }
-  return vector;
 }
 
 }  // namespace jit::codegen::cpu

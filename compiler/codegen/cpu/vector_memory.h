@@ -38,7 +38,4 @@ bool can_move_together(const Access& first, int count);
 Codes load_together(const Access& first, int count);
 void store_together(const Access& first, const Codes& values);
 
-/// Combines a vector's lanes in pairs until one is left.
-Code fold_lanes(Code vector, const std::function<Code(Code, Code)>& combine);
-
 }  // namespace jit::codegen::cpu

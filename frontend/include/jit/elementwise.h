@@ -144,7 +144,7 @@ array clip(const operand& x, const operand& low, const operand& high);
 inline array operator-(const operand& x) { return negative(x); }
 inline array operator+(const operand& x) { return positive(x); }
 inline array operator~(const operand& x) { return invert(x); }
-inline array operator!(const operand& x) { return logical_not(x); }
+inline array operator!(const array& x) { return logical_not(x); }
 inline array operator+(const operand& a, const operand& b) { return add(a, b); }
 inline array operator-(const operand& a, const operand& b) { return subtract(a, b); }
 inline array operator*(const operand& a, const operand& b) { return multiply(a, b); }

@@ -30,7 +30,7 @@ struct any_integer {
 /// The sizes of an array's axes: `{3, 4}`, `5`, or any range of integers.
 class shape : public detail::small_vector<std::int64_t, 5> {
  public:
-  shape() = default;
+  shape() noexcept : small_vector() {}
   shape(std::initializer_list<detail::any_integer> sizes)
       : small_vector(sizes.begin(), sizes.end()) {}
   template <std::integral T>

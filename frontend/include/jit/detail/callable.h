@@ -34,6 +34,10 @@ auto find_parameters() {
 template <class F>
 using parameters_of = typename decltype(find_parameters<std::decay_t<F>>())::type;
 
+/// Parameters with defaults can be left out, so only too many arguments are sure to be wrong.
+template <class Parameters, std::size_t Count>
+concept admits_count = std::same_as<Parameters, unknown_parameters> || Count <= std::tuple_size<Parameters>::value;
+
 template <class F, std::size_t Position>
 concept takes_array_at =
     Position < std::tuple_size<parameters_of<F>>::value &&

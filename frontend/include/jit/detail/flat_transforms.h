@@ -130,6 +130,7 @@ struct transformed {
   using parameter_types = parameters_of<F>;
 
   template <class... Arguments>
+    requires admits_count<parameter_types, sizeof...(Arguments)>
   auto operator()(const Arguments&... arguments) const {
     return apply(f, arguments...);
   }

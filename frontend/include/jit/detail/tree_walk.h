@@ -114,7 +114,10 @@ void add_static_value(key& signature, const T& value) {
     signature.add(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
   } else if constexpr (element<T> || std::is_enum_v<T>) {
     signature.add(static_cast<std::uint64_t>(value));
-  } else if constexpr (std::convertible_to<const T&, std::string_view>) {
+  } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
+    signature.add(value != nullptr);
+    if (value != nullptr) signature.add_text(value);
+  } else if constexpr (!std::is_null_pointer_v<T> && std::convertible_to<const T&, std::string_view>) {
     signature.add_text(value);
   } else if constexpr (!std::is_empty_v<T>) {
     static_assert(std::copy_constructible<T> && std::equality_comparable<T>,
