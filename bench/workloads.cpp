@@ -26,9 +26,13 @@ JIT_TREE(Weights, w1, b, w2);
 
 array sigmoid(const array& x) { return 1 / (1 + jit::exp(-x)); }
 
-array predict(const Weights& p, const array& x) { return jit::matmul(jit::maximum(jit::matmul(x, p.w1) + p.b, 0), p.w2); }
+array predict(const Weights& p, const array& x) {
+  return jit::matmul(jit::maximum(jit::matmul(x, p.w1) + p.b, 0), p.w2);
+}
 
-array squared_error(const Weights& p, const array& x, const array& y) { return jit::sum(jit::square(predict(p, x) - y)); }
+array squared_error(const Weights& p, const array& x, const array& y) {
+  return jit::sum(jit::square(predict(p, x) - y));
+}
 
 Arrays read_inputs(const fs::path& folder) {
   Arrays inputs;
@@ -38,7 +42,8 @@ Arrays read_inputs(const fs::path& folder) {
     const std::vector<std::int64_t> sizes(std::istream_iterator<std::int64_t>(words), {});
     const fs::path file = folder / fmt::format("{}.in", inputs.size());
     std::vector<float> elements(fs::file_size(file) / sizeof(float));
-    std::ifstream(file, std::ios::binary).read(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(float));
+    std::ifstream(file, std::ios::binary)
+        .read(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(float));
     inputs.push_back(jit::asarray(elements).reshape(sizes));
   }
   return inputs;
@@ -49,11 +54,16 @@ void measure(const fs::path& folder, const F& f, const Arguments&... arguments) 
   int number = 0;
   for (const array& result : jit::leaves(f(arguments...))) {
     const auto bytes = std::as_bytes(result.span<float>());
-    std::ofstream(folder / fmt::format("{}.out", number++), std::ios::binary).write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    std::ofstream(folder / fmt::format("{}.out", number++), std::ios::binary)
+        .write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   }
-  benchmark::RegisterBenchmark("call", [&](benchmark::State& state) {
-    for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(f(arguments...));
-  })->UseRealTime()->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark("call",
+                               [&](benchmark::State& state) {
+                                 for ([[maybe_unused]] auto iteration : state)
+                                   benchmark::DoNotOptimize(f(arguments...));
+                               })
+      ->UseRealTime()
+      ->Unit(benchmark::kMicrosecond);
   benchmark::RunSpecifiedBenchmarks();
 }
 
@@ -67,9 +77,11 @@ void run(std::string_view workload, const fs::path& folder) {
   } else if (workload == "mlp_grad") {
     measure(folder, jit::function(jit::grad(squared_error)), weights(), in.at(3), in.at(4));
   } else if (workload == "per_example_grad") {
-    measure(folder, jit::function(jit::vmap(jit::grad(squared_error), {jit::none, 0, 0})), weights(), in.at(3), in.at(4));
+    measure(folder, jit::function(jit::vmap(jit::grad(squared_error), {jit::none, 0, 0})),
+            weights(), in.at(3), in.at(4));
   } else if (workload == "batch_jacobian") {
-    measure(folder, jit::function(jit::vmap(jit::jacrev<1>(predict), {jit::none, 0})), weights(), in.at(3));
+    measure(folder, jit::function(jit::vmap(jit::jacrev<1>(predict), {jit::none, 0})), weights(),
+            in.at(3));
   } else {
     throw std::invalid_argument(fmt::format("there is no workload named {}", workload));
   }
@@ -79,7 +91,8 @@ void run(std::string_view workload, const fs::path& folder) {
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  if (argc != 3) throw std::invalid_argument("usage: workloads WORKLOAD FOLDER [Google Benchmark's flags]");
+  if (argc != 3)
+    throw std::invalid_argument("usage: workloads WORKLOAD FOLDER [Google Benchmark's flags]");
   run(argv[1], argv[2]);
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "%s\n", problem.what());

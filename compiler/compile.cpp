@@ -44,8 +44,9 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
   auto [entry, owner] = codegen::cpu::load_object(generate(program, target, Form::object));
   runtime::Executable executable{entry, std::move(owner), program.constants, {}, {}};
   for (const auto& [buffer, type] : program.outputs) {
-    executable.outputs.push_back({static_cast<std::size_t>(program.buffers[buffer].slot), type.element,
-                                  ir::is_constant(type.shape) ? ir::to_sizes(type.shape) : shape()});
+    executable.outputs.push_back(
+        {static_cast<std::size_t>(program.buffers[buffer].slot), type.element,
+         ir::is_constant(type.shape) ? ir::to_sizes(type.shape) : shape()});
   }
   for (const ir::Step& step : program.steps) {
     if (const auto* check = std::get_if<ir::Check>(&step)) {

@@ -6,7 +6,8 @@
 
 namespace jit::compiler {
 
-/// If `JIT_DUMP` names a folder, writes one file there for each stage. Throws `io_error` if it can't.
+/// If `JIT_DUMP` names a folder, writes one file there for each stage. Throws `io_error` if it
+/// can't.
 void dump_if_asked(const Lowered& lowered, std::string_view name);
 
 }  // namespace jit::compiler

@@ -42,17 +42,19 @@ JIT_TREE(Training, model, mean, variance, steps, loss_sum);
 
 Dataset load(const std::string& part) {
   const char* setting = std::getenv("FASHION_MNIST_DIR");
-  const std::filesystem::path folder = setting != nullptr ? setting : "/usr/share/datasets/fashion-mnist";
+  const std::filesystem::path folder =
+      setting != nullptr ? setting : "/usr/share/datasets/fashion-mnist";
   return {read_idx(folder / (part + "-images-idx3-ubyte.gz")).reshape(-1, pixels),
           read_idx(folder / (part + "-labels-idx1-ubyte.gz"))};
 }
 
 Training start(const array& key) {
   const auto [first, second] = jit::random::split<2>(key);
-  const Model model{jit::random::normal(first, {pixels, hidden}, jit::float32) * std::sqrt(2.0 / pixels),
-                    jit::zeros({hidden}, jit::float32),
-                    jit::random::normal(second, {hidden, classes}, jit::float32) * std::sqrt(2.0 / hidden),
-                    jit::zeros({classes}, jit::float32)};
+  const Model model{
+      jit::random::normal(first, {pixels, hidden}, jit::float32) * std::sqrt(2.0 / pixels),
+      jit::zeros({hidden}, jit::float32),
+      jit::random::normal(second, {hidden, classes}, jit::float32) * std::sqrt(2.0 / hidden),
+      jit::zeros({classes}, jit::float32)};
   const Model zeros = jit::tree_map([](const array& w) { return jit::zeros_like(w); }, model);
   return {model, zeros, zeros, jit::asarray(0.0F), jit::asarray(0.0F)};
 }
@@ -69,14 +71,21 @@ array loss(const Model& model, const array& images, const array& labels) {
 
 Training adam_step(const Training& now, const Dataset& data, const array& batch) {
   constexpr double rate = 1e-3, beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8;
-  const auto [value, gradient] = jit::value_and_grad(loss)(now.model, data.images(batch), data.labels(batch));
+  const auto [value, gradient] =
+      jit::value_and_grad(loss)(now.model, data.images(batch), data.labels(batch));
   const array steps = now.steps + 1;
-  const Model mean = jit::tree_map([](const array& m, const array& g) { return beta1 * m + (1 - beta1) * g; }, now.mean, gradient);
-  const Model variance = jit::tree_map([](const array& v, const array& g) { return beta2 * v + (1 - beta2) * g * g; }, now.variance, gradient);
-  const array step_size = rate * jit::sqrt(1 - jit::pow(beta2, steps)) / (1 - jit::pow(beta1, steps));
-  const Model model = jit::tree_map(
-      [&](const array& w, const array& m, const array& v) { return w - step_size * m / (jit::sqrt(v) + epsilon); },
-      now.model, mean, variance);
+  const Model mean =
+      jit::tree_map([](const array& m, const array& g) { return beta1 * m + (1 - beta1) * g; },
+                    now.mean, gradient);
+  const Model variance =
+      jit::tree_map([](const array& v, const array& g) { return beta2 * v + (1 - beta2) * g * g; },
+                    now.variance, gradient);
+  const array step_size =
+      rate * jit::sqrt(1 - jit::pow(beta2, steps)) / (1 - jit::pow(beta1, steps));
+  const Model model =
+      jit::tree_map([&](const array& w, const array& m,
+                        const array& v) { return w - step_size * m / (jit::sqrt(v) + epsilon); },
+                    now.model, mean, variance);
   return {model, mean, variance, steps, now.loss_sum + value};
 }
 
@@ -99,13 +108,16 @@ void train(int epochs) {
     std::shuffle(order.begin(), order.end(), generator);
     training.loss_sum = jit::asarray(0.0F);
     for (std::size_t i = 0; i < batches; ++i) {
-      training = step(training, data, jit::asarray(std::span(order).subspan(i * batch_size, batch_size)));
+      training =
+          step(training, data, jit::asarray(std::span(order).subspan(i * batch_size, batch_size)));
     }
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
-    fmt::print("epoch {}: loss {:.4f}, {:.3f} s\n", epoch, training.loss_sum.item<double>() / batches, took.count());
+    fmt::print("epoch {}: loss {:.4f}, {:.3f} s\n", epoch,
+               training.loss_sum.item<double>() / batches, took.count());
     std::fflush(stdout);
   }
-  fmt::print("test accuracy {:.2f}%\n", 100 * jit::function(accuracy)(training.model, test).item<double>());
+  fmt::print("test accuracy {:.2f}%\n",
+             100 * jit::function(accuracy)(training.model, test).item<double>());
 }
 
 }  // namespace
@@ -113,7 +125,8 @@ void train(int epochs) {
 int main(int argc, char** argv) try {
   int epochs = 5;
   const std::string_view given = argc > 1 ? argv[1] : "5";
-  if (argc > 2 || std::from_chars(given.begin(), given.end(), epochs).ptr != given.end() || epochs < 1) {
+  if (argc > 2 || std::from_chars(given.begin(), given.end(), epochs).ptr != given.end() ||
+      epochs < 1) {
     std::fputs("usage: fashion_mnist [EPOCHS]\n", stderr);
     return 2;
   }

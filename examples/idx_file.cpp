@@ -34,11 +34,13 @@ jit::array read_idx(const std::filesystem::path& path) {
   jit::shape sizes;
   double count = 1;
   for (std::size_t at = 4; at < header; at += 4) {
-    sizes.push_back((std::int64_t{bytes[at]} << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3]);
+    sizes.push_back((std::int64_t{bytes[at]} << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) |
+                    bytes[at + 3]);
     count *= static_cast<double>(sizes.back());
   }
   if (count != static_cast<double>(bytes.size() - header)) {
-    fail(fmt::format("its header says shape {}, but {} bytes follow", sizes, bytes.size() - header));
+    fail(
+        fmt::format("its header says shape {}, but {} bytes follow", sizes, bytes.size() - header));
   }
   return jit::asarray(std::span(bytes).subspan(header)).reshape(sizes);
 }

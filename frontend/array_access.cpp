@@ -6,12 +6,15 @@ namespace jit::frontend {
 
 void require_value(const array& x, const Site& site) {
   if (!Access::tensor_of(x) && Access::traced(x) == nullptr) {
-    site.fail<error>("this array has no value, because it was default-constructed or moved from; assign to it first");
+    site.fail<error>(
+        "this array has no value, because it was default-constructed or moved from; assign to it "
+        "first");
   }
 }
 
 ir::Type type_of(const array& x, const Site& site) {
-  if (const Tensor& values = Access::tensor_of(x)) return {values.type(), ir::to_dims(values.sizes())};
+  if (const Tensor& values = Access::tensor_of(x))
+    return {values.type(), ir::to_dims(values.sizes())};
   require_value(x, site);
   return Access::traced(x)->type;
 }

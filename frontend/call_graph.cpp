@@ -54,7 +54,8 @@ Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& s
   ir::Values values;
   for (const array& argument : arguments) values.push_back(trace->value_of(argument, site));
   Arrays results;
-  for (const ir::Value& output : trace->builder().inline_graph(graph, values)) results.push_back(trace->wrap(output));
+  for (const ir::Value& output : trace->builder().inline_graph(graph, values))
+    results.push_back(trace->wrap(output));
   return results;
 }
 

@@ -31,7 +31,8 @@ bool is_disabled() {
 
 void add_leaf_types(flat_call& call, const Site& site) {
   const auto add = [&](const array& leaf, dtype type, const shape& sizes) {
-    call.signature.add((sizes.size() << 9) | (static_cast<unsigned>(type) << 1) | (Access::is_weak(leaf) ? 1 : 0));
+    call.signature.add((sizes.size() << 9) | (static_cast<unsigned>(type) << 1) |
+                       (Access::is_weak(leaf) ? 1 : 0));
     for (const std::int64_t size : sizes) call.signature.add(size);
   };
   for (const array* leaf : call.leaves) {
@@ -88,11 +89,12 @@ struct function_core::state {
     }
     runtime::count_trace();
     auto traced = std::make_unique<Traced>();
-    traced->closure = Trace::run(types, weak, Trace::Constants::folded, site, [&](const Arrays& leaves) {
-      traced_result result = call.body(leaves);
-      traced->skeleton = std::move(result.skeleton);
-      return std::move(result.leaves);
-    });
+    traced->closure =
+        Trace::run(types, weak, Trace::Constants::folded, site, [&](const Arrays& leaves) {
+          traced_result result = call.body(leaves);
+          traced->skeleton = std::move(result.skeleton);
+          return std::move(result.leaves);
+        });
     return traced;
   }
 
@@ -101,7 +103,9 @@ struct function_core::state {
   const Traced& find(flat_call& call, const Site& site, std::unique_ptr<const Traced>& fresh) {
     add_leaf_types(call, site);
     if (BeingTraced::includes(this, call.signature)) {
-      site.fail<trace_error>("it calls itself with the same signature, which would never end; let a static argument count down");
+      site.fail<trace_error>(
+          "it calls itself with the same signature, which would never end; let a static argument "
+          "count down");
     }
     bool is_new = false;
     const Traced& cached = *cache.get(call.signature, [&] {
@@ -130,7 +134,8 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const Traced& traced = state_->find(call, site, fresh);
   const Closure& closure = traced.closure;
   if (fresh || Trace::current() != nullptr) {
-    for (const array& result : call_graph(closure.graph, ir::join(copies_of(call), closure.captures), site)) {
+    for (const array& result :
+         call_graph(closure.graph, ir::join(copies_of(call), closure.captures), site)) {
       results.push_back(Access::with_weakness(result, closure.weak_outputs[results.size()]));
     }
     return traced.skeleton;
@@ -138,17 +143,20 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
 
   small_vector<const Tensor*, 16> arguments;
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
-  const runtime::Executable& executable = traced.executable.get([&] { return compiler::compile(closure.graph, "function"); });
+  const runtime::Executable& executable =
+      traced.executable.get([&] { return compiler::compile(closure.graph, "function"); });
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
   executable.call(arguments, values);
-  for (Tensor& value : values) results.push_back(Access::make(std::move(value), closure.weak_outputs[results.size()]));
+  for (Tensor& value : values)
+    results.push_back(Access::make(std::move(value), closure.weak_outputs[results.size()]));
   return traced.skeleton;
 }
 
 lowered function_core::lower(flat_call& call, const target& processor) const {
   std::unique_ptr<const Traced> fresh;
   const Traced& traced = state_->find(call, {op_name, call.where}, fresh);
-  return lowered(std::make_shared<compiler::Lowered>(traced.closure.graph, compiler::named_target(processor.name())));
+  return lowered(std::make_shared<compiler::Lowered>(traced.closure.graph,
+                                                     compiler::named_target(processor.name())));
 }
 
 void throw_empty_function(here where) {

@@ -6,10 +6,14 @@ namespace jit {
 
 static_assert(static_cast<int>(stage::assembly) == static_cast<int>(compiler::Stage::assembly));
 
-std::string lowered::text(stage which) const { return stages_->text(static_cast<compiler::Stage>(which)); }
+std::string lowered::text(stage which) const {
+  return stages_->text(static_cast<compiler::Stage>(which));
+}
 
 int lowered::kernel_count() const { return stages_->program.kernel_count(); }
 
-std::int64_t lowered::workspace_bytes() const { return stages_->program.workspace_bytes.constant(); }
+std::int64_t lowered::workspace_bytes() const {
+  return stages_->program.workspace_bytes.constant();
+}
 
 }  // namespace jit

@@ -4,8 +4,8 @@
 
 namespace jit::frontend {
 
-array map_op(const Site& site, Body body, std::int64_t option, std::initializer_list<Converted> inputs,
-             const ir::Shape& at_least) {
+array map_op(const Site& site, Body body, std::int64_t option,
+             std::initializer_list<Converted> inputs, const ir::Shape& at_least) {
   detail::small_vector<const ir::Shape*, 3> shapes;
   for (const Converted& input : inputs) shapes.push_back(&input.argument.shape());
   ir::Shape common = at_least;
@@ -13,8 +13,9 @@ array map_op(const Site& site, Body body, std::int64_t option, std::initializer_
     if (shape->empty() || *shape == common) continue;
     std::optional<ir::Shape> wider = common_shape(common, *shape);
     if (!wider) {
-      site.fail<shape_error>("shapes {} and {} do not broadcast; from the last axis on, sizes must be equal or 1",
-                             to_string(common), to_string(*shape));
+      site.fail<shape_error>(
+          "shapes {} and {} do not broadcast; from the last axis on, sizes must be equal or 1",
+          to_string(common), to_string(*shape));
     }
     common = std::move(*wider);
   }
@@ -31,16 +32,20 @@ array map_op(const Site& site, Body body, std::int64_t option, std::initializer_
   return call.run(common, weak);
 }
 
-ir::Value spread(const BodyArguments& in, std::size_t i) { return broadcast_value(in.x[i], in.sizes); }
+ir::Value spread(const BodyArguments& in, std::size_t i) {
+  return broadcast_value(in.x[i], in.sizes);
+}
 
 array converted(const Site& site, const Argument& x, dtype type, const ir::Shape& shape) {
   if (common_shape(x.shape(), shape) != shape) {
-    site.fail<shape_error>("shape {} does not broadcast to {}; from the last axis on, its sizes must be equal or 1",
-                           to_string(x.shape()), to_string(shape));
+    site.fail<shape_error>(
+        "shape {} does not broadcast to {}; from the last axis on, its sizes must be equal or 1",
+        to_string(x.shape()), to_string(shape));
   }
   const auto copy = [](const BodyArguments& in) { return spread(in, 0); };
   const bool is_same = x.element() == type && x.shape() == shape;
-  return Access::with_weakness(is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape), false);
+  return Access::with_weakness(is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape),
+                               false);
 }
 
 }  // namespace jit::frontend

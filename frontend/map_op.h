@@ -14,8 +14,8 @@ struct Converted {
 
 /// Runs a body that works on one element at a time. `sizes` is the shape that the inputs broadcast
 /// to, together with `at_least`. The result is weak if all the inputs are.
-array map_op(const Site& site, Body body, std::int64_t option, std::initializer_list<Converted> inputs,
-             const ir::Shape& at_least = {});
+array map_op(const Site& site, Body body, std::int64_t option,
+             std::initializer_list<Converted> inputs, const ir::Shape& at_least = {});
 
 /// A body's input `i`, broadcast.
 ir::Value spread(const BodyArguments& in, std::size_t i);

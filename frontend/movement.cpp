@@ -19,7 +19,8 @@ using ir::Value;
 array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim& first = 0) {
   require_rank(shape.size(), site);
   const array whole = x.to_array();
-  return Access::make(concrete_elements(whole, site).view(ir::to_sizes(shape), first.constant()), x.is_weak());
+  return Access::make(concrete_elements(whole, site).view(ir::to_sizes(shape), first.constant()),
+                      x.is_weak());
 }
 
 /// `sizes` holds each axis's size, count, start and the magnitude of its step. `axes` holds each
@@ -29,7 +30,8 @@ Value slice_body(const BodyArguments& in) {
   for (std::size_t i = 0; i < in.axes.size(); ++i) {
     window.shape.push_back(in.sizes[(4 * i) + 1]);
     window.starts.push_back(in.sizes[(4 * i) + 2]);
-    window.steps.push_back(std::abs(in.axes[i]) == 1 ? in.axes[i] : in.sizes[(4 * i) + 3] * (in.axes[i] / 2));
+    window.steps.push_back(std::abs(in.axes[i]) == 1 ? in.axes[i]
+                                                     : in.sizes[(4 * i) + 3] * (in.axes[i] / 2));
   }
   return ir::slice(in.x[0], std::move(window));
 }
@@ -77,7 +79,8 @@ std::pair<Shape, Axes> merged(const Shape& shape, const Axes& permutation) {
   }
   Axes sorted = firsts;
   std::ranges::sort(sorted);
-  for (int& axis : firsts) axis = static_cast<int>(std::ranges::find(sorted, axis) - sorted.begin());
+  for (int& axis : firsts)
+    axis = static_cast<int>(std::ranges::find(sorted, axis) - sorted.begin());
   return {ir::pick(run_sizes, sorted), firsts};
 }
 
@@ -86,10 +89,12 @@ Value concatenate_body(const BodyArguments& in) { return ir::concatenate(in.x, i
 constexpr std::size_t most_eager_parts = 8;
 
 /// Joins many parts in rounds, so that no call has more than `most_eager_parts`.
-array concatenated_in_rounds(const Site& site, std::span<const Argument> parts, int axis, dtype type) {
+array concatenated_in_rounds(const Site& site, std::span<const Argument> parts, int axis,
+                             dtype type) {
   Arrays groups;
   for (std::size_t first = 0; first < parts.size(); first += most_eager_parts) {
-    groups.push_back(concatenated(site, parts.subspan(first, std::min(most_eager_parts, parts.size() - first)), axis, type));
+    groups.push_back(concatenated(
+        site, parts.subspan(first, std::min(most_eager_parts, parts.size() - first)), axis, type));
   }
   std::vector<Argument> arguments;
   for (const array& group : groups) arguments.emplace_back(group, site);
@@ -123,7 +128,8 @@ array transposed(const Site& site, const Argument& x, const Axes& permutation) {
 
 array sliced(const Site& site, const Argument& x, const ir::Window& window, const Shape& result) {
   std::vector<SliceAxis> axes;
-  for (int i = 0; i < x.rank(); ++i) axes.push_back({x.shape()[i], window.shape[i], window.starts[i], window.steps[i]});
+  for (int i = 0; i < x.rank(); ++i)
+    axes.push_back({x.shape()[i], window.shape[i], window.starts[i], window.steps[i]});
   OpCall call(site, slice_body);
   if (call.is_eager()) {
     axes = merged(axes);
@@ -163,7 +169,8 @@ array concatenated(const Site& site, std::span<const Argument> parts, int axis, 
   alike.reserve(parts.size());
   for (const Argument& part : parts) {
     const Argument same(alike.emplace_back(converted(site, part, type, part.shape())), site);
-    call.add_input(same, type, {rows, call.add_size(ir::element_count(ir::drop_front(part.shape(), axis)))});
+    call.add_input(same, type,
+                   {rows, call.add_size(ir::element_count(ir::drop_front(part.shape(), axis)))});
   }
   for (std::size_t i = parts.size(); i < std::bit_ceil(parts.size()); ++i) {
     call.add_input(Argument(alike[0], site), type, {rows, call.add_size(0)});

@@ -11,20 +11,23 @@
 namespace jit::frontend {
 namespace {
 
-constexpr std::string_view out_of_range = "the integer {} does not fit in {}; convert the array to a wider type first";
+constexpr std::string_view out_of_range =
+    "the integer {} does not fit in {}; convert the array to a wider type first";
 
 /// The run-time twin of `fits`, for a weak integer that is traced.
 void check_fits(ir::Value x, dtype type, const Site& site) {
   const ir::Value holds = ir::equal(ir::convert(ir::convert(x, type), x.element()), x) &
                           ir::equal(ir::less(ir::convert(x, type), 0), ir::less(x, 0));
-  ir::check(holds, std::array{ir::convert(x, int64)},
-            {ir::Failure::Kind::dtype, std::string(site.op), fmt::format(out_of_range, "{}", type)});
+  ir::check(
+      holds, std::array{ir::convert(x, int64)},
+      {ir::Failure::Kind::dtype, std::string(site.op), fmt::format(out_of_range, "{}", type)});
 }
 
 }  // namespace
 
 void require_rank(std::size_t rank, const Site& site) {
-  if (rank > max_rank) site.fail<limit_error>("an array cannot have {} axes; the limit is {}", rank, max_rank);
+  if (rank > max_rank)
+    site.fail<limit_error>("an array cannot have {} axes; the limit is {}", rank, max_rank);
 }
 
 OpCall::OpCall(const Site& site, Body body) : site_(site), body_(body), trace_(Trace::current()) {}
@@ -35,7 +38,8 @@ int OpCall::add_size(const ir::Dim& size) {
 }
 
 void OpCall::add_input(const Argument& argument, dtype as, View view) {
-  const bool narrows = argument.is_weak() && is_integer(argument.element()) && is_integer(as) && argument.element() != as;
+  const bool narrows = argument.is_weak() && is_integer(argument.element()) && is_integer(as) &&
+                       argument.element() != as;
   const std::optional<Scalar>& number = argument.number();
   if (!number) {
     inputs_.push_back({&argument.held(), {}, as, narrows, std::move(view)});
@@ -55,42 +59,65 @@ array OpCall::run_traced(const ir::Shape& result, bool weak) {
   builder.location = site_.location;
   ir::Values x;
   for (const Input& input : inputs_) {
-    const ir::Value value = input.held != nullptr ? trace_->value_of(*input.held, site_) : trace_->value_of(input.number);
+    const ir::Value value = input.held != nullptr ? trace_->value_of(*input.held, site_)
+                                                  : trace_->value_of(input.number);
     if (input.needs_range_check) check_fits(value, input.as, site_);
     x.push_back(ir::convert(value, input.as));
   }
   return trace_->wrap(ir::reshape(body_({builder, x, sizes_, axes, option}), result), weak);
 }
 
-runtime::Executable OpCall::compile() const {
+/// Many rows of a few elements each fill vectors only if the rows unroll, which takes a constant.
+ir::Axes OpCall::sizes_to_fix() const {
+  constexpr std::int64_t longest_row = 4;
+  constexpr std::int64_t many_elements = 1 << 15;
+  ir::Axes rows;
+  bool is_large = false;
+  for (const Input& input : inputs_) {
+    if (input.held == nullptr || input.view.empty() || input.view.back() < 0) continue;
+    if (sizes_[input.view.back()].constant() > longest_row) return {};
+    rows.push_back(input.view.back());
+    is_large |= input.held->size() >= many_elements;
+  }
+  return is_large ? rows : ir::Axes();
+}
+
+runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
   ir::Builder builder;
   ir::Shape symbols;
-  for (std::size_t i = 0; i < sizes_.size(); ++i) symbols.push_back(ir::Dim::size(static_cast<int>(i)));
+  for (int i = 0; i < std::ssize(sizes_); ++i)
+    symbols.push_back(ir::contains(fixed_sizes, i) ? sizes_[i] : ir::Dim::size(i));
   ir::Values x;
   for (const Input& input : inputs_) {
     ir::Type type{input.held != nullptr ? input.held->dtype() : input.as, {}};
-    for (const int entry : input.view) type.shape.push_back(entry < 0 ? ir::Dim(-entry) : symbols[entry]);
+    for (const int entry : input.view)
+      type.shape.push_back(entry < 0 ? ir::Dim(-entry) : symbols[entry]);
     x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
   }
-  return compiler::compile(builder.finish(std::array{body_({builder, x, symbols, axes, option})}), site_.op);
+  return compiler::compile(builder.finish(std::array{body_({builder, x, symbols, axes, option})}),
+                           site_.op);
 }
 
 array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
-  key.add((sizes_.size() << 16) | axes.size());
+  key.add((inputs_.size() << 32) | (sizes_.size() << 16) | axes.size());
   for (const int axis : axes) key.add(axis);
   detail::small_vector<void*, 4> buffers;
   for (const Input& input : inputs_) {
     const Tensor* values = input.held != nullptr ? &concrete_elements(*input.held, site_) : nullptr;
     const dtype given = values != nullptr ? values->type() : input.as;
-    key.add((input.view.size() << 16) | (static_cast<unsigned>(given) << 8) | static_cast<unsigned>(input.as));
+    key.add((input.view.size() << 16) | (static_cast<unsigned>(given) << 8) |
+            static_cast<unsigned>(input.as));
     for (const int entry : input.view) key.add(entry);
     buffers.push_back(values != nullptr ? values->data() : const_cast<void*>(input.number.data()));
   }
+  const ir::Axes fixed_sizes = sizes_to_fix();
+  key.add(fixed_sizes.size());
+  for (const int i : fixed_sizes) key.add(sizes_[i].constant());
   static auto& cache = *new runtime::Cache<runtime::Executable>;
-  const runtime::Executable& executable = cache.get(key, [&] { return compile(); });
+  const runtime::Executable& executable = cache.get(key, [&] { return compile(fixed_sizes); });
 
   const runtime::Executable::Output& output = executable.outputs.front();
   const shape sizes = ir::to_sizes(result);

@@ -61,7 +61,8 @@ class OpCall {
 
   array run_traced(const ir::Shape& result, bool weak);
   array run_eagerly(const ir::Shape& result, bool weak);
-  [[nodiscard]] runtime::Executable compile() const;
+  [[nodiscard]] ir::Axes sizes_to_fix() const;
+  [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes) const;
 
   const Site& site_;
   Body body_;

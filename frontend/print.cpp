@@ -29,7 +29,8 @@ struct Digits {
 Digits split(const std::string& text) {
   const std::size_t e = std::min(text.find('e'), text.size());
   const std::size_t point = std::min(text.find('.'), e);
-  Digits digits{text.substr(0, point), point < e ? text.substr(point + 1, e - point - 1) : "", e < text.size() ? text.substr(e + 1) : ""};
+  Digits digits{text.substr(0, point), point < e ? text.substr(point + 1, e - point - 1) : "",
+                e < text.size() ? text.substr(e + 1) : ""};
   digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
   return digits;
 }
@@ -38,7 +39,8 @@ Digits split(const std::string& text) {
 Digits digits_of(Scalar number, bool scientific, int most) {
   const auto value = number.as<double>();
   for (int places = 0;; ++places) {
-    const std::string text = scientific ? fmt::format("{:.{}e}", value, places) : fmt::format("{:.{}f}", value, places);
+    const std::string text =
+        scientific ? fmt::format("{:.{}e}", value, places) : fmt::format("{:.{}f}", value, places);
     double parsed = 0;
     std::from_chars(text.data(), text.data() + text.size(), parsed);
     if (places == most || Scalar(parsed).to(number.type()) == number) return split(text);
@@ -56,7 +58,8 @@ std::string plain_text(Scalar number) {
   const auto value = number.as<double>();
   if (!std::isfinite(value)) return special_text(value);
   const double largest_plain = number.type() == float32 ? 1e6 : 1e16;
-  const bool scientific = value != 0 && (std::abs(value) >= largest_plain || std::abs(value) < 1e-4);
+  const bool scientific =
+      value != 0 && (std::abs(value) >= largest_plain || std::abs(value) < 1e-4);
   const auto [whole, fraction, exponent] = digits_of(number, scientific, 21);
   if (scientific) return whole + (fraction.empty() ? "" : "." + fraction) + "e" + exponent;
   return whole + "." + (fraction.empty() ? "0" : fraction);
@@ -73,7 +76,8 @@ bool wants_exponents(const std::vector<Scalar>& numbers) {
   }
   const dtype type = numbers.front().type();
   const auto rounded = [&](double x) { return Scalar(x).to(type).as<double>(); };
-  return greatest >= (type == float32 ? 1e6 : 1e8) || least < rounded(1e-4) || rounded(greatest / least) > 1e3;
+  return greatest >= (type == float32 ? 1e6 : 1e8) || least < rounded(1e-4) ||
+         rounded(greatest / least) > 1e3;
 }
 
 /// Floats with their points, and exponents, in line.
@@ -83,7 +87,8 @@ std::vector<std::string> float_cells(const std::vector<Scalar>& numbers) {
   std::size_t places = 0;
   std::size_t exponent_width = 0;
   for (const Scalar& number : numbers) {
-    digits.push_back(std::isfinite(number.as<double>()) ? digits_of(number, scientific, precision) : Digits());
+    digits.push_back(std::isfinite(number.as<double>()) ? digits_of(number, scientific, precision)
+                                                        : Digits());
     places = std::max(places, digits.back().fraction.size());
     exponent_width = std::max(exponent_width, digits.back().exponent.size());
   }
@@ -120,7 +125,8 @@ class Printer {
     if (axis + 1 == rank_) return row();
     const std::string separator = std::string(rank_ - axis - 1, '\n') + std::string(axis + 1, ' ');
     std::string text;
-    for (const std::int64_t i : shown(axis)) text += (text.empty() ? "[" : separator) + (i == gap ? "..." : block(axis + 1));
+    for (const std::int64_t i : shown(axis))
+      text += (text.empty() ? "[" : separator) + (i == gap ? "..." : block(axis + 1));
     return text + "]";
   }
 
@@ -141,7 +147,8 @@ class Printer {
 
   void collect(std::size_t axis, std::int64_t offset, std::vector<Scalar>& numbers) const {
     if (axis == rank_) {
-      numbers.push_back(Scalar::load(values_.type(), static_cast<const std::byte*>(values_.data()) + (offset * itemsize(values_.type()))));
+      numbers.push_back(Scalar::load(values_.type(), static_cast<const std::byte*>(values_.data()) +
+                                                         (offset * itemsize(values_.type()))));
       return;
     }
     for (const std::int64_t i : shown(axis)) {
@@ -153,7 +160,8 @@ class Printer {
     std::string text = "[";
     std::size_t column = rank_;
     for (const std::int64_t i : shown(rank_ - 1)) {
-      const std::string word = i == gap ? "..." : fmt::format("{:>{}}", cells_[next_cell_++], width_);
+      const std::string word =
+          i == gap ? "..." : fmt::format("{:>{}}", cells_[next_cell_++], width_);
       if (column > rank_ && column + 1 + word.size() > line_width - rank_) {
         text.erase(text.find_last_not_of(' ') + 1);
         text += '\n' + std::string(rank_, ' ');
@@ -179,7 +187,9 @@ class Printer {
 
 std::string to_string(const array& x) {
   const Tensor& values = Access::tensor_of(x);
-  if (!values) return Access::traced(x) != nullptr ? "traced " + to_string(Access::traced(x)->type) : "array()";
+  if (!values)
+    return Access::traced(x) != nullptr ? "traced " + to_string(Access::traced(x)->type)
+                                        : "array()";
   if (values.count() == 0) return "[]";
   if (values.sizes().empty()) return plain_text(Scalar::load(values.type(), values.data()));
   return Printer(values).block(0);

@@ -37,7 +37,8 @@ dtype result_type(std::span<const Argument> arguments) {
 
 bool fits(Scalar integer, dtype type) {
   const Scalar converted = integer.to(type);
-  return converted.to(integer.type()) == integer && (converted.as<double>() < 0) == (integer.as<double>() < 0);
+  return converted.to(integer.type()) == integer &&
+         (converted.as<double>() < 0) == (integer.as<double>() < 0);
 }
 
 }  // namespace jit::frontend

@@ -12,7 +12,8 @@ Shape checked_shape(const shape& sizes, const Site& site) {
   std::int64_t count = 1;
   for (const std::int64_t size : sizes) {
     if (size < 0) site.fail<shape_error>("shape {} has a negative size", sizes);
-    if (__builtin_mul_overflow(count, std::max<std::int64_t>(size, 1), &count) || count > (std::int64_t{1} << 48)) {
+    if (__builtin_mul_overflow(count, std::max<std::int64_t>(size, 1), &count) ||
+        count > (std::int64_t{1} << 48)) {
       site.fail<limit_error>("shape {} has more than 2^48 elements, which no memory holds", sizes);
     }
   }
@@ -22,8 +23,9 @@ Shape checked_shape(const shape& sizes, const Site& site) {
 int checked_axis(std::int64_t axis, const Shape& shape, const Site& site, int added) {
   const int rank = static_cast<int>(shape.size()) + added;
   if (axis < -rank || axis >= rank) {
-    site.fail<shape_error>("axis {} is out of range for an array of shape {}; {}", axis, to_string(shape),
-                           rank == 0 ? "it has no axes" : fmt::format("use one from {} to {}", -rank, rank - 1));
+    site.fail<shape_error>(
+        "axis {} is out of range for an array of shape {}; {}", axis, to_string(shape),
+        rank == 0 ? "it has no axes" : fmt::format("use one from {} to {}", -rank, rank - 1));
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
@@ -33,7 +35,8 @@ Axes checked_axes(const axes& along, const Shape& shape, const Site& site, int a
   Axes checked;
   for (const std::int64_t given : *along.list) {
     const int axis = checked_axis(given, shape, site, added);
-    if (ir::contains(checked, axis)) site.fail<shape_error>("axis {} is repeated in {}; name each once", axis, *along.list);
+    if (ir::contains(checked, axis))
+      site.fail<shape_error>("axis {} is repeated in {}; name each once", axis, *along.list);
     checked.push_back(axis);
   }
   return checked;
@@ -60,7 +63,8 @@ ir::Value broadcast_value(ir::Value x, const Shape& shape) {
   return ir::broadcast(ir::reshape(x, ir::pick(shape, kept)), shape, kept);
 }
 
-detail::small_vector<View, 3> add_broadcast_sizes(OpCall& call, const Shape& common, std::span<const Shape* const> shapes) {
+detail::small_vector<View, 3> add_broadcast_sizes(OpCall& call, const Shape& common,
+                                                  std::span<const Shape* const> shapes) {
   detail::small_vector<View, 3> views(shapes.size(), View());
   if (!call.is_eager()) {
     for (const ir::Dim& size : common) call.add_size(size);
@@ -73,13 +77,18 @@ detail::small_vector<View, 3> add_broadcast_sizes(OpCall& call, const Shape& com
   };
   AxisRuns runs = merge_axes(common, [&](int axis) {
     const std::size_t from_end = common.size() - axis;
-    return which_of([&](const Shape& shape) { return shape.size() >= from_end && shape[shape.size() - from_end] != 1; });
+    return which_of([&](const Shape& shape) {
+      return shape.size() >= from_end && shape[shape.size() - from_end] != 1;
+    });
   });
   // One element is a short vector, not a variant of its own.
-  if (runs.empty()) runs.push_back({1, which_of([&](const Shape& shape) { return shape.size() == common.size(); })});
+  if (runs.empty())
+    runs.push_back(
+        {1, which_of([&](const Shape& shape) { return shape.size() == common.size(); })});
   for (const AxisRun& run : runs) {
     const int position = call.add_size(run.size);
-    for (std::size_t i = 0; i < shapes.size(); ++i) views[i].push_back(((run.kind >> i) & 1) != 0 ? position : fixed(1));
+    for (std::size_t i = 0; i < shapes.size(); ++i)
+      views[i].push_back(((run.kind >> i) & 1) != 0 ? position : fixed(1));
   }
   return views;
 }

@@ -11,7 +11,8 @@ constinit thread_local Trace* innermost = nullptr;
 
 Trace::Trace(Constants constants)
     : outer_(std::exchange(innermost, this)),
-      folds_constants_(constants == Constants::folded || (outer_ != nullptr && outer_->folds_constants_)) {}
+      folds_constants_(constants == Constants::folded ||
+                       (outer_ != nullptr && outer_->folds_constants_)) {}
 
 Trace::~Trace() {
   state_->is_open = false;
@@ -42,7 +43,8 @@ ir::Value Trace::constant(const Tensor& values) {
 }
 
 ir::Value Trace::value_of(Scalar number) {
-  return folds_constants_ ? builder_.fill(number) : constant(Tensor::copy_of(number.type(), {}, number.data()));
+  return folds_constants_ ? builder_.fill(number)
+                          : constant(Tensor::copy_of(number.type(), {}, number.data()));
 }
 
 ir::Value Trace::value_of(const array& x, const Site& site) {
@@ -79,9 +81,15 @@ std::string origin_of(const detail::traced_value& value) {
 
 void throw_escaped(const detail::traced_value& value, const Site& site) {
   if (value.trace->is_open) {
-    site.fail<trace_error>("{} is used on another thread than the one that traces it; keep a traced function's work on one thread", origin_of(value));
+    site.fail<trace_error>(
+        "{} is used on another thread than the one that traces it; keep a traced function's work "
+        "on one thread",
+        origin_of(value));
   }
-  site.fail<trace_error>("{} is used after its trace ended; return it from the traced function instead of storing it outside", origin_of(value));
+  site.fail<trace_error>(
+      "{} is used after its trace ended; return it from the traced function instead of storing it "
+      "outside",
+      origin_of(value));
 }
 
 }  // namespace jit::frontend

@@ -54,8 +54,8 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, Location c
     case Status::success: return;
     case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
     case Status::out_of_memory:
-      throw limit_error(fmt::format("out of memory for {} bytes of temporary arrays",
-                                    call.requested_bytes));
+      throw limit_error(
+          fmt::format("out of memory for {} bytes of temporary arrays", call.requested_bytes));
   }
 }
 

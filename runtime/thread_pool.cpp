@@ -80,7 +80,8 @@ class Pool {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);  // the program's signals are not for workers
     try {
-      for (std::size_t i = 1; i < shares_.size(); ++i) std::thread([this, i] { serve(i); }).detach();
+      for (std::size_t i = 1; i < shares_.size(); ++i)
+        std::thread([this, i] { serve(i); }).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The threads that did start steal the shares of those that did not.
     }

@@ -46,15 +46,33 @@ Code constant_like(Code like, Scalar value) {
   return like.builder->constant(value.to(like.element()), like.lanes());
 }
 
-Code operator+(const CodeOperand& a, const CodeOperand& b) { return binary({"arith.addf", "arith.addi"}, a, b); }
-Code operator-(const CodeOperand& a, const CodeOperand& b) { return binary({"arith.subf", "arith.subi"}, a, b); }
-Code operator*(const CodeOperand& a, const CodeOperand& b) { return binary({"arith.mulf", "arith.muli"}, a, b); }
-Code operator/(const CodeOperand& a, const CodeOperand& b) { return binary({"arith.divf", "arith.divsi", "arith.divui"}, a, b); }
-Code operator&(const CodeOperand& a, const CodeOperand& b) { return binary({{}, "arith.andi"}, a, b); }
-Code operator|(const CodeOperand& a, const CodeOperand& b) { return binary({{}, "arith.ori"}, a, b); }
-Code operator^(const CodeOperand& a, const CodeOperand& b) { return binary({{}, "arith.xori"}, a, b); }
-Code operator<<(const CodeOperand& a, const CodeOperand& b) { return binary({{}, "arith.shli"}, a, b); }
-Code operator>>(const CodeOperand& a, const CodeOperand& b) { return binary({{}, "arith.shrsi", "arith.shrui"}, a, b); }
+Code operator+(const CodeOperand& a, const CodeOperand& b) {
+  return binary({"arith.addf", "arith.addi"}, a, b);
+}
+Code operator-(const CodeOperand& a, const CodeOperand& b) {
+  return binary({"arith.subf", "arith.subi"}, a, b);
+}
+Code operator*(const CodeOperand& a, const CodeOperand& b) {
+  return binary({"arith.mulf", "arith.muli"}, a, b);
+}
+Code operator/(const CodeOperand& a, const CodeOperand& b) {
+  return binary({"arith.divf", "arith.divsi", "arith.divui"}, a, b);
+}
+Code operator&(const CodeOperand& a, const CodeOperand& b) {
+  return binary({{}, "arith.andi"}, a, b);
+}
+Code operator|(const CodeOperand& a, const CodeOperand& b) {
+  return binary({{}, "arith.ori"}, a, b);
+}
+Code operator^(const CodeOperand& a, const CodeOperand& b) {
+  return binary({{}, "arith.xori"}, a, b);
+}
+Code operator<<(const CodeOperand& a, const CodeOperand& b) {
+  return binary({{}, "arith.shli"}, a, b);
+}
+Code operator>>(const CodeOperand& a, const CodeOperand& b) {
+  return binary({{}, "arith.shrsi", "arith.shrui"}, a, b);
+}
 
 Code operator-(Code x) {
   return is_floating(x.element()) ? x.builder->op("arith.negf", x.type, {x}) : 0 - x;
@@ -62,18 +80,25 @@ Code operator-(Code x) {
 
 Code operator~(Code x) { return x ^ -1; }
 
-Code operator<(const CodeOperand& a, const CodeOperand& b) { return compare(Comparison::less, a, b); }
-Code operator<=(const CodeOperand& a, const CodeOperand& b) { return compare(Comparison::less_equal, a, b); }
+Code operator<(const CodeOperand& a, const CodeOperand& b) {
+  return compare(Comparison::less, a, b);
+}
+Code operator<=(const CodeOperand& a, const CodeOperand& b) {
+  return compare(Comparison::less_equal, a, b);
+}
 Code operator>(const CodeOperand& a, const CodeOperand& b) { return b < a; }
 Code operator>=(const CodeOperand& a, const CodeOperand& b) { return b <= a; }
 Code equal(const CodeOperand& a, const CodeOperand& b) { return compare(Comparison::equal, a, b); }
-Code not_equal(const CodeOperand& a, const CodeOperand& b) { return compare(Comparison::not_equal, a, b); }
+Code not_equal(const CodeOperand& a, const CodeOperand& b) {
+  return compare(Comparison::not_equal, a, b);
+}
 
 Code select(Code condition, const CodeOperand& if_true, const CodeOperand& if_false) {
   const Code a = if_true.beside(if_false);
   const Code b = if_false.beside(if_true);
   const int lanes = std::max(condition.lanes(), a.lanes());
-  return a.builder->op("arith.select", {a.element(), lanes}, {condition, splat(a, lanes), splat(b, lanes)});
+  return a.builder->op("arith.select", {a.element(), lanes},
+                       {condition, splat(a, lanes), splat(b, lanes)});
 }
 
 Code lesser(const CodeOperand& a, const CodeOperand& b) { return select(a < b, a, b); }
@@ -118,8 +143,9 @@ Code cast(Code x, dtype to) {
                               : Names{{}, "arith.fptosi", "arith.fptoui"}.of(to));
   }
   if (width_of(to) == width_of(from)) return bit_cast(x, to);
-  return by(width_of(to) > width_of(from) ? Names{"arith.extf", "arith.extsi", "arith.extui"}.of(from)
-                                          : Names{"arith.truncf", "arith.trunci"}.of(from));
+  return by(width_of(to) > width_of(from)
+                ? Names{"arith.extf", "arith.extsi", "arith.extui"}.of(from)
+                : Names{"arith.truncf", "arith.trunci"}.of(from));
 }
 
 }  // namespace jit::codegen

@@ -38,7 +38,8 @@ struct CodeBuilder::State {
 
   [[nodiscard]] Codes wrap_like(mlir::ValueRange values, const Codes& like) const {
     Codes codes;
-    for (const auto& [value, model] : llvm::zip_equal(values, like)) codes.push_back(wrap(value, model.type));
+    for (const auto& [value, model] : llvm::zip_equal(values, like))
+      codes.push_back(wrap(value, model.type));
     return codes;
   }
 
@@ -57,10 +58,12 @@ struct CodeBuilder::State {
   }
 
   LLVM::LLVMFunctionType signature(const Codes& arguments, const std::optional<CodeType>& result) {
-    return signature(llvm::map_to_vector(arguments, [&](Code code) { return type_of(code.type); }), result);
+    return signature(llvm::map_to_vector(arguments, [&](Code code) { return type_of(code.type); }),
+                     result);
   }
 
-  LLVM::LLVMFuncOp declare(std::string_view name, LLVM::LLVMFunctionType type, LLVM::Linkage linkage) {
+  LLVM::LLVMFuncOp declare(std::string_view name, LLVM::LLVMFunctionType type,
+                           LLVM::Linkage linkage) {
     mlir::OpBuilder detached(at.getContext());
     auto function = LLVM::LLVMFuncOp::create(detached, at.getUnknownLoc(), name, type, linkage);
     function.setNoUnwind(true);
@@ -73,13 +76,15 @@ struct CodeBuilder::State {
     if (!is_floating(value.type())) {
       return at.getIntegerAttr(type, llvm::APInt(type.getIntOrFloatBitWidth(), value.bits()));
     }
-    return at.getFloatAttr(type, llvm::APFloat(llvm::cast<mlir::FloatType>(type).getFloatSemantics(),
-                                               llvm::APInt(type.getIntOrFloatBitWidth(), value.bits())));
+    return at.getFloatAttr(type,
+                           llvm::APFloat(llvm::cast<mlir::FloatType>(type).getFloatSemantics(),
+                                         llvm::APInt(type.getIntOrFloatBitWidth(), value.bits())));
   }
 
   Code vector_constant(llvm::ArrayRef<mlir::Attribute> elements, CodeType type) {
     const auto vector = llvm::cast<mlir::ShapedType>(type_of(type));
-    return wrap(arith::ConstantOp::create(at, mlir::DenseElementsAttr::get(vector, elements)), type);
+    return wrap(arith::ConstantOp::create(at, mlir::DenseElementsAttr::get(vector, elements)),
+                type);
   }
 };
 
@@ -92,19 +97,21 @@ mlir::Operation* CodeBuilder::module() const { return state_->module.get(); }
 
 void CodeBuilder::set_location(const ir::Location& location) {
   auto& at = state_->at;
-  at.setLoc(location ? mlir::Location(mlir::FileLineColLoc::get(at.getContext(), location.file, location.line, 0))
+  at.setLoc(location ? mlir::Location(mlir::FileLineColLoc::get(at.getContext(), location.file,
+                                                                location.line, 0))
                      : at.getUnknownLoc());
 }
 
-void CodeBuilder::define(std::string_view name, Linkage linkage, std::span<const CodeType> parameters,
+void CodeBuilder::define(std::string_view name, Linkage linkage,
+                         std::span<const CodeType> parameters,
                          const std::optional<CodeType>& result,
                          const std::function<Code(const Codes&)>& body) {
   auto& at = state_->at;
   llvm::SmallVector<mlir::Type> types;
   for (const CodeType& type : parameters) types.push_back(state_->type_of(type));
-  LLVM::LLVMFuncOp function =
-      state_->declare(name, state_->signature(types, result),
-                      linkage == Linkage::exported ? LLVM::Linkage::External : LLVM::Linkage::Internal);
+  LLVM::LLVMFuncOp function = state_->declare(
+      name, state_->signature(types, result),
+      linkage == Linkage::exported ? LLVM::Linkage::External : LLVM::Linkage::Internal);
 
   const mlir::OpBuilder::InsertionGuard outer(at);
   at.setInsertionPointToStart(function.addEntryBlock(at));
@@ -132,15 +139,18 @@ void CodeBuilder::return_if(Code condition, const std::function<Code()>& result)
 }
 
 Code CodeBuilder::address_of(std::string_view function) {
-  return state_->wrap(LLVM::AddressOfOp::create(state_->at, state_->symbols.lookup<LLVM::LLVMFuncOp>(function)),
-                      pointer_type);
+  return state_->wrap(
+      LLVM::AddressOfOp::create(state_->at, state_->symbols.lookup<LLVM::LLVMFuncOp>(function)),
+      pointer_type);
 }
 
 void CodeBuilder::call(std::string_view function, const Codes& arguments) {
-  LLVM::CallOp::create(state_->at, state_->symbols.lookup<LLVM::LLVMFuncOp>(function), unwrap(arguments));
+  LLVM::CallOp::create(state_->at, state_->symbols.lookup<LLVM::LLVMFuncOp>(function),
+                       unwrap(arguments));
 }
 
-Code CodeBuilder::call(Code function, const Codes& arguments, const std::optional<CodeType>& result) {
+Code CodeBuilder::call(Code function, const Codes& arguments,
+                       const std::optional<CodeType>& result) {
   auto call = LLVM::CallOp::create(state_->at, state_->signature(arguments, result),
                                    unwrap(ir::join({function}, arguments)));
   return result ? state_->wrap(call.getResult(), *result) : Code();
@@ -158,15 +168,17 @@ Code CodeBuilder::call_library(std::string_view function, const Codes& arguments
     callee.setMemoryEffectsAttr(
         LLVM::MemoryEffectsAttr::get(state_->at.getContext(), none, none, none, none, none, none));
   }
-  return state_->wrap(LLVM::CallOp::create(state_->at, callee, unwrap(arguments)).getResult(), type);
+  return state_->wrap(LLVM::CallOp::create(state_->at, callee, unwrap(arguments)).getResult(),
+                      type);
 }
 
 Codes CodeBuilder::loop(Code begin, Code end, std::int64_t step, const Codes& state,
                         const std::function<Codes(Code, const Codes&)>& body) {
   auto& at = state_->at;
   // The body is filled in afterwards, so that no exception passes through MLIR's frames.
-  auto loop = mlir::scf::ForOp::create(at, unwrap(begin), unwrap(end), unwrap(constant(step)), unwrap(state),
-                                       [](mlir::OpBuilder&, mlir::Location, mlir::Value, mlir::ValueRange) {});
+  auto loop = mlir::scf::ForOp::create(
+      at, unwrap(begin), unwrap(end), unwrap(constant(step)), unwrap(state),
+      [](mlir::OpBuilder&, mlir::Location, mlir::Value, mlir::ValueRange) {});
   const mlir::OpBuilder::InsertionGuard outer(at);
   at.setInsertionPointToStart(loop.getBody());
   const Codes next = body(state_->wrap(loop.getInductionVar(), begin.type),
@@ -183,7 +195,8 @@ Code CodeBuilder::constant(Scalar value, int lanes) {
 
 Code CodeBuilder::lane_numbers(dtype type, int lanes) {
   llvm::SmallVector<mlir::Attribute> numbers;
-  for (int lane = 0; lane < lanes; ++lane) numbers.push_back(state_->attribute(Scalar(lane).to(type)));
+  for (int lane = 0; lane < lanes; ++lane)
+    numbers.push_back(state_->attribute(Scalar(lane).to(type)));
   return state_->vector_constant(numbers, {type, lanes});
 }
 
@@ -192,7 +205,8 @@ Code CodeBuilder::op(std::string_view name, CodeType result, const Codes& operan
   runtime::ensure(state.name.isRegistered(), "an op's dialect is loaded");
   state.addOperands(unwrap(operands));
   state.addTypes(state_->type_of(result));
-  return state_->wrap(static_cast<mlir::OpBuilder&>(state_->at).create(state)->getResult(0), result);
+  return state_->wrap(static_cast<mlir::OpBuilder&>(state_->at).create(state)->getResult(0),
+                      result);
 }
 
 Code CodeBuilder::compare(Comparison comparison, Code a, Code b) {
@@ -204,18 +218,22 @@ Code CodeBuilder::compare(Comparison comparison, Code a, Code b) {
   const auto i = static_cast<std::size_t>(comparison);
   const CodeType result{bool_, a.lanes()};
   if (is_floating(a.element())) {
-    return state_->wrap(arith::CmpFOp::create(state_->at, of_floats[i], unwrap(a), unwrap(b)), result);
+    return state_->wrap(arith::CmpFOp::create(state_->at, of_floats[i], unwrap(a), unwrap(b)),
+                        result);
   }
   const I predicate = is_signed_integer(a.element()) ? of_signed[i] : of_unsigned[i];
   return state_->wrap(arith::CmpIOp::create(state_->at, predicate, unwrap(a), unwrap(b)), result);
 }
 
 Code CodeBuilder::extract(Code vector, int lane) {
-  return state_->wrap(mlir::vector::ExtractOp::create(state_->at, unwrap(vector), lane), {vector.element()});
+  return state_->wrap(mlir::vector::ExtractOp::create(state_->at, unwrap(vector), lane),
+                      {vector.element()});
 }
 
 Code CodeBuilder::insert(Code vector, int lane, Code scalar) {
-  return state_->wrap(mlir::vector::InsertOp::create(state_->at, unwrap(scalar), unwrap(vector), lane), vector.type);
+  return state_->wrap(
+      mlir::vector::InsertOp::create(state_->at, unwrap(scalar), unwrap(vector), lane),
+      vector.type);
 }
 
 Code CodeBuilder::shuffle(Code a, Code b, std::span<const std::int64_t> lanes) {
@@ -235,22 +253,27 @@ Code CodeBuilder::stack_memory(std::int64_t bytes) {
 
 Code CodeBuilder::address(Code base, dtype element, Code offset) {
   const CodeType type{.lanes = offset.lanes(), .is_pointer = true};
-  return state_->wrap(LLVM::GEPOp::create(state_->at, state_->type_of(type), state_->type_of({element}),
-                                          unwrap(base), mlir::ValueRange{unwrap(offset)}),
-                      type);
+  return state_->wrap(
+      LLVM::GEPOp::create(state_->at, state_->type_of(type), state_->type_of({element}),
+                          unwrap(base), mlir::ValueRange{unwrap(offset)}),
+      type);
 }
 
 Code CodeBuilder::load(Code pointer, CodeType type, Code mask) {
   auto& at = state_->at;
   const mlir::Type result = state_->type_of(type);
-  if (!mask) return state_->wrap(LLVM::LoadOp::create(at, result, unwrap(pointer), alignment_of(type)), type);
+  if (!mask)
+    return state_->wrap(LLVM::LoadOp::create(at, result, unwrap(pointer), alignment_of(type)),
+                        type);
   const mlir::Value zeros = unwrap(constant(Scalar(0).to(type.element), type.lanes));
   if (pointer.lanes() > 1) {
     return state_->wrap(LLVM::masked_gather::create(at, result, unwrap(pointer), unwrap(mask),
-                                                    mlir::ValueRange{zeros}, alignment_of(type)), type);
+                                                    mlir::ValueRange{zeros}, alignment_of(type)),
+                        type);
   }
   return state_->wrap(LLVM::MaskedLoadOp::create(at, result, unwrap(pointer), unwrap(mask), zeros,
-                                                 alignment_of(type)), type);
+                                                 alignment_of(type)),
+                      type);
 }
 
 void CodeBuilder::store(Code pointer, Code value, Code mask) {

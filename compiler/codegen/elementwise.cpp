@@ -17,7 +17,9 @@ Code is_nan(Code x) { return not_equal(x, x); }
 
 Code unary(std::string_view name, Code x) { return x.builder->op(name, x.type, {x}); }
 
-std::string c_name(std::string_view name, dtype type) { return fmt::format("{}{}", name, type == float32 ? "f" : ""); }
+std::string c_name(std::string_view name, dtype type) {
+  return fmt::format("{}{}", name, type == float32 ? "f" : "");
+}
 
 /// Calls the C library's scalar function of that name on each lane.
 Code each_lane(std::string_view name, const Codes& x) {
@@ -42,13 +44,16 @@ Code library(std::string_view name, const Codes& x) {
   const int width = bytes / itemsize(x[0].element());
   const int lanes = x[0].lanes();
   // The names of the x86-64 vector function ABI, where d is AVX2 and e is AVX-512.
-  const std::string function = fmt::format("_ZGV{}N{}{}_{}", bytes == 32 ? 'd' : 'e', width,
-                                           std::string(x.size(), 'v'), c_name(name, x[0].element()));
+  const std::string function =
+      fmt::format("_ZGV{}N{}{}_{}", bytes == 32 ? 'd' : 'e', width, std::string(x.size(), 'v'),
+                  c_name(name, x[0].element()));
   Codes parts;
   for (int first = 0; first < lanes; first += width) {
     Codes arguments;
     for (const Code& whole : x) {
-      arguments.push_back(lanes == 1 ? splat(whole, width) : permute(whole, whole, width, [&](int i) { return (first + i) % lanes; }));
+      arguments.push_back(
+          lanes == 1 ? splat(whole, width)
+                     : permute(whole, whole, width, [&](int i) { return (first + i) % lanes; }));
     }
     parts.push_back(builder.call_library(function, arguments));
   }
@@ -85,14 +90,16 @@ Division divide_floats(Code a, Code b) {
   const Code truncated = each_lane("fmod", {a, b});
   const Code opposite = (truncated < 0) ^ (b < 0);
   const Code steps_back = not_equal(truncated, 0) & opposite;
-  const Code remainder = select(equal(truncated, 0), copy_sign(zero, b), select(steps_back, truncated + b, truncated));
+  const Code remainder =
+      select(equal(truncated, 0), copy_sign(zero, b), select(steps_back, truncated + b, truncated));
 
   const Code ratio = (a - truncated) / b;
   const Code nearly_whole = select(steps_back, ratio - 1, ratio);
   const Code below = unary("math.floor", nearly_whole);
   const Code whole = select(nearly_whole - below > 0.5, below + 1, below);
   const Code plain = a / b;
-  return {select(equal(b, 0), plain, select(equal(nearly_whole, 0), copy_sign(zero, plain), whole)), remainder};
+  return {select(equal(b, 0), plain, select(equal(nearly_whole, 0), copy_sign(zero, plain), whole)),
+          remainder};
 }
 
 Division divide(Code a, Code b) {
@@ -103,11 +110,12 @@ Division divide(Code a, Code b) {
 Code integer_power(Code base, Code exponent) {
   CodeBuilder& builder = *base.builder;
   const std::int64_t bits = std::int64_t{8} * itemsize(base.element());
-  return builder.loop(builder.constant(std::int64_t{0}), builder.constant(bits), 1,
-                      {constant_like(base, 1), base, exponent}, [](Code, const Codes& state) -> Codes {
-                        const Code is_set = not_equal(state[2] & 1, 0);
-                        return {select(is_set, state[0] * state[1], state[0]), state[1] * state[1], state[2] >> 1};
-                      })[0];
+  return builder.loop(
+      builder.constant(std::int64_t{0}), builder.constant(bits), 1,
+      {constant_like(base, 1), base, exponent}, [](Code, const Codes& state) -> Codes {
+        const Code is_set = not_equal(state[2] & 1, 0);
+        return {select(is_set, state[0] * state[1], state[0]), state[1] * state[1], state[2] >> 1};
+      })[0];
 }
 
 /// A NaN on either side wins.

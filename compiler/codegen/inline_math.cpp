@@ -15,11 +15,17 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 // Chebyshev fits, highest degree first.
 
 /// (exp(r) - 1 - r) / r^2 for |r| <= ln(2) / 2
-constexpr std::array exp_tail_32 = {0.0013926250831497611, 0.008363232883682618, 0.04166655421298415, 0.16666576666119928, 0.5};
-constexpr std::array exp_tail_64 = {2.5100472505694996e-08, 2.7620201591031547e-07, 2.7557268276905696e-06, 2.4801521057868204e-05, 0.00019841269863171557, 0.0013888888917367081, 0.008333333333330039, 0.041666666666623824, 0.16666666666666669, 0.5000000000000001};
+constexpr std::array exp_tail_32 = {0.0013926250831497611, 0.008363232883682618,
+                                    0.04166655421298415, 0.16666576666119928, 0.5};
+constexpr std::array exp_tail_64 = {
+    2.5100472505694996e-08, 2.7620201591031547e-07, 2.7557268276905696e-06, 2.4801521057868204e-05,
+    0.00019841269863171557, 0.0013888888917367081,  0.008333333333330039,   0.041666666666623824,
+    0.16666666666666669,    0.5000000000000001};
 /// (2 atanh(s) / s - 2) / s^2, in s^2, for |s| <= 3 - 2 sqrt(2)
 constexpr std::array log_tail_32 = {0.29580985929974424, 0.39988757716604845, 0.6666668509542907};
-constexpr std::array log_tail_64 = {0.14617807153417325, 0.15331611722055008, 0.1818289243253687, 0.22222211089379496, 0.28571428626253836, 0.3999999999989889, 0.666666666666667};
+constexpr std::array log_tail_64 = {0.14617807153417325, 0.15331611722055008, 0.1818289243253687,
+                                    0.22222211089379496, 0.28571428626253836, 0.3999999999989889,
+                                    0.666666666666667};
 
 struct Format {
   dtype bits;
@@ -33,8 +39,10 @@ struct Format {
 };
 
 const Format& format_of(Code x) {
-  static constexpr Format single{uint32, 23, 127, 0x1.62e4p-1, 1.4286068203094173e-06, exp_tail_32, log_tail_32};
-  static constexpr Format twice{uint64, 52, 1023, 0x1.62e42feep-1, 1.9082149292705877e-10, exp_tail_64, log_tail_64};
+  static constexpr Format single{uint32,      23,         127, 0x1.62e4p-1, 1.4286068203094173e-06,
+                                 exp_tail_32, log_tail_32};
+  static constexpr Format twice{
+      uint64, 52, 1023, 0x1.62e42feep-1, 1.9082149292705877e-10, exp_tail_64, log_tail_64};
   return x.element() == float32 ? single : twice;
 }
 
@@ -99,7 +107,8 @@ Code emit_log(Code x) {
   const std::uint64_t low = Scalar(std::numbers::sqrt2 / 2).to(type).bits();
   const Code bits = bit_cast(normal, format.bits) + (Scalar(1).to(type).bits() - low);
   const Code exponent = cast(cast(bits >> format.mantissa, int32), type);
-  const Code n = exponent - select(is_subnormal, constant_like(x, format.bias + format.mantissa), format.bias);
+  const Code n =
+      exponent - select(is_subnormal, constant_like(x, format.bias + format.mantissa), format.bias);
   const Code f = bit_cast((bits & ((std::uint64_t{1} << format.mantissa) - 1)) + low, type) - 1;
 
   // log(1 + f) = 2 atanh(s), arranged so that the large terms, f and f^2 / 2, are added last.
@@ -110,7 +119,8 @@ Code emit_log(Code x) {
   const Code small = multiply_add(s, series, n * format.ln2_low) - half_square;
   const Code result = multiply_add(n, format.ln2_high, small + f);
 
-  const Code special = select(x < 0, std::numeric_limits<double>::quiet_NaN(), select(equal(x, 0), -infinity, x));
+  const Code special =
+      select(x < 0, std::numeric_limits<double>::quiet_NaN(), select(equal(x, 0), -infinity, x));
   const Code is_positive = x > 0;
   return select(is_positive & (x < infinity), result, special);
 }

@@ -14,7 +14,8 @@ Code permute(Code a, Code b, int lanes, const std::function<int(int)>& source) {
 
 Code lanes_from(Code x, int first, int count) {
   if (count == x.lanes()) return x;
-  return count == 1 ? x.builder->extract(x, first) : permute(x, x, count, [&](int i) { return first + i; });
+  return count == 1 ? x.builder->extract(x, first)
+                    : permute(x, x, count, [&](int i) { return first + i; });
 }
 
 Code widened(Code x, int lanes) {
@@ -30,7 +31,9 @@ Code joined(const Codes& parts) {
   return all;
 }
 
-Code reversed(Code x) { return permute(x, x, x.lanes(), [&](int i) { return x.lanes() - 1 - i; }); }
+Code reversed(Code x) {
+  return permute(x, x, x.lanes(), [&](int i) { return x.lanes() - 1 - i; });
+}
 
 // Swaps ever smaller off-diagonal blocks. Each swap is one or two instructions on every target.
 Codes transposed(Codes rows) {
@@ -41,7 +44,8 @@ Codes transposed(Codes rows) {
       const Code a = rows[row];
       const Code b = rows[row + block];
       rows[row] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i - block : i; });
-      rows[row + block] = permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i : i + block; });
+      rows[row + block] =
+          permute(a, b, n, [&](int i) { return (i & block) != 0 ? n + i : i + block; });
     }
   }
   return rows;

@@ -18,7 +18,8 @@ bool is_whole(const Window& window, const Shape& operand) {
          window.steps == Shape(operand.size(), 1);
 }
 
-Value add_with_list(Op op, Values operands, std::span<const Value> list, Attributes attributes = {}) {
+Value add_with_list(Op op, Values operands, std::span<const Value> list,
+                    Attributes attributes = {}) {
   operands.insert(operands.end(), list.begin(), list.end());
   return operands.front().builder().add(op, operands, std::move(attributes));
 }
@@ -76,9 +77,9 @@ Value Builder::replay(const Node& node, std::span<const Value> operands) {
 }
 
 Values Builder::inline_graph(const Graph& graph, std::span<const Value> arguments) {
-  return rewrite_into(*this, graph, arguments, [&](NodeId, const Node& node, const Values& operands) {
-    return replay(node, operands);
-  });
+  return rewrite_into(
+      *this, graph, arguments,
+      [&](NodeId, const Node& node, const Values& operands) { return replay(node, operands); });
 }
 
 Graph Builder::finish(std::span<const Value> outputs) {

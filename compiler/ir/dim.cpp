@@ -37,7 +37,9 @@ std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   return product;
 }
 
-std::int64_t floor_quotient(std::int64_t a, std::int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
+std::int64_t floor_quotient(std::int64_t a, std::int64_t b) {
+  return (a / b) - (a % b < 0 ? 1 : 0);
+}
 
 /// `term / divisor`, if the divisor is one term that divides it exactly.
 std::optional<Dim> exact_quotient(const Term& term, const Dim& divisor) {

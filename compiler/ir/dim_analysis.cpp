@@ -14,7 +14,8 @@ bool same_variable(const Atom& atom, const Dim& variable) {
 }
 
 bool varies(const Dim& dim) {
-  return any_atom(dim, [](const Atom& a) { return a.kind == Kind::axis || a.kind == Kind::loaded; });
+  return any_atom(dim,
+                  [](const Atom& a) { return a.kind == Kind::axis || a.kind == Kind::loaded; });
 }
 
 bool is_nonnegative(const Atom& atom) {
@@ -43,7 +44,8 @@ std::optional<Range> range_of(const std::shared_ptr<const Atom>& atom) {
   if (!left || !right) return std::nullopt;
   if (atom->is_variable()) return Range{0, left->high - 1};
   if (atom->kind == Kind::quotient && varies(atom->right)) return std::nullopt;
-  return Range{apply(atom->kind, left->low, right->low), apply(atom->kind, left->high, right->high)};
+  return Range{apply(atom->kind, left->low, right->low),
+               apply(atom->kind, left->high, right->high)};
 }
 
 std::optional<Range> range_of(const Term& term) {

@@ -114,7 +114,8 @@ std::string to_text(const Program& program) {
   for (std::size_t id = 0; id < program.buffers.size(); ++id) {
     const Buffer& buffer = program.buffers[id];
     if (buffer.kind == Buffer::Kind::unused) continue;
-    text += fmt::format("b{}: {}[{}] at {}\n", id, buffer.element, buffer.count, place_text(buffer));
+    text +=
+        fmt::format("b{}: {}[{}] at {}\n", id, buffer.element, buffer.count, place_text(buffer));
   }
   int number = 0;
   for (const Step& step : program.steps) {
@@ -122,7 +123,8 @@ std::string to_text(const Program& program) {
       text += fmt::format("\ncheck b{} \"{}: {}\"\n", check->verdict, check->failure.op,
                           check->failure.problem);
     } else {
-      text += fmt::format("\nkernel {} {}", number++, KernelPrinter().print(std::get<Kernel>(step)));
+      text +=
+          fmt::format("\nkernel {} {}", number++, KernelPrinter().print(std::get<Kernel>(step)));
     }
   }
   text += "\nreturn";

@@ -64,7 +64,8 @@ Axes other_axes(const Axes& axes, int rank) {
 
 Axes inverse_permutation(const Axes& permutation) {
   Axes inverse = permutation;
-  for (std::size_t i = 0; i < permutation.size(); ++i) inverse[permutation[i]] = static_cast<int>(i);
+  for (std::size_t i = 0; i < permutation.size(); ++i)
+    inverse[permutation[i]] = static_cast<int>(i);
   return inverse;
 }
 

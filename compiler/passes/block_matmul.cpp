@@ -2,10 +2,11 @@
 //
 //     for each block of rows and columns (a task)
 //       for each block of the contracted axis
-//         pack the left block                  stays in L2
-//         for each panel of columns
-//           pack the right panel               stays in L1
-//           multiply, a register tile at a time
+//         pack the left block, if it cannot be read where it is
+//         pack the right block, in panels of columns    stays in L2
+//         for each strip of rows                        stays in L1
+//           for each panel
+//             multiply one register tile
 //       run the epilogue, unless it ran in registers
 #include "compiler/passes/block_matmul.h"
 
@@ -22,12 +23,13 @@ namespace {
 using namespace ir;
 using Kind = Instruction::Kind;
 
-constexpr std::int64_t panel_bytes = 24 << 10;
-constexpr std::int64_t left_block_bytes = 256 << 10;
+constexpr std::int64_t deepest_block_bytes = 1 << 10;
+constexpr std::int64_t right_block_bytes = 256 << 10;
+constexpr std::int64_t band_rows = 16;
 constexpr std::int64_t widest_block = 512;
+constexpr std::int64_t unpacked_left_bytes = 64 << 10;
 constexpr std::int64_t unpacked_right_bytes = 32 << 10;
 constexpr std::int64_t rows_worth_packing = 24;
-constexpr std::int64_t columns_worth_packing = 256;
 constexpr std::int64_t enough_tasks = 16;
 constexpr int register_epilogue_cost = 16;
 
@@ -48,7 +50,12 @@ std::optional<Roles> find_roles(const Nest& nest) {
   }
   const auto sum = std::ranges::find(nest.body, Kind::reduce, &Instruction::kind);
   const std::size_t k = nest.axes.size() - 1;
-  Roles roles{static_cast<InstructionId>(sum - nest.body.begin()), sum->operands[0], sum->operands[1], k - 1, k - 1, k};
+  Roles roles{static_cast<InstructionId>(sum - nest.body.begin()),
+              sum->operands[0],
+              sum->operands[1],
+              k - 1,
+              k - 1,
+              k};
   const std::vector<AxisSet> varies = dependences(nest);
   if (has_axis(varies[roles.left], roles.n)) std::swap(roles.left, roles.right);
   if (has_axis(varies[roles.left], roles.n)) return std::nullopt;
@@ -72,14 +79,17 @@ class Blocker {
     choose_packing();
   }
 
-  [[nodiscard]] bool needs_blocks() const { return packs_left_ || packs_right_ || !finishes_in_registers_; }
+  [[nodiscard]] bool needs_blocks() const {
+    return packs_left_ || packs_right_ || !finishes_in_registers_;
+  }
 
   Kernel block(bool for_threads) {
     choose_blocks(for_threads);
     Kernel kernel;
     for (std::size_t i = nest_.axes.size(); i-- > 0;) {
       if (i == roles_.m || i == roles_.n || i == roles_.k) continue;
-      const Axis batch{workshop_.names.fresh(nest_.axes[i].variable.as_atom()->left), nest_.axes[i].extent};
+      const Axis batch{workshop_.names.fresh(nest_.axes[i].variable.as_atom()->left),
+                       nest_.axes[i].extent};
       fix_axis(nest_, i, batch.variable);
       kernel.grid.insert(kernel.grid.begin(), batch);
     }
@@ -89,11 +99,14 @@ class Blocker {
     const std::optional<Nest> epilogue = detach_epilogue();
     Loop depth_loop{split_axis(nest_, k, depth_, workshop_.names), {}};
     if (depth_loop.axis.variable != 0) add_to_earlier_blocks(depth_loop.axis.variable);
-    if (packs_left_) depth_loop.body.emplace_back(pack(true, m, k, rows_, depth_));
-    Loop panel_loop{split_axis(nest_, n, panel_, workshop_.names), {}};
-    if (packs_right_) panel_loop.body.emplace_back(pack(false, k, n, depth_, panel_));
-    panel_loop.body.emplace_back(nest_);
-    depth_loop.body.emplace_back(std::move(panel_loop));
+    if (packs_left_) depth_loop.body.emplace_back(pack_left());
+    const Axis panels = split_axis(nest_, n, panel_, workshop_.names);
+    if (packs_right_) depth_loop.body.emplace_back(pack_right(panels));
+    for (const Axis& strips : strips_of_rows()) {
+      Nest tile = nest_;
+      narrow_axis(tile, m, strips, tile.axes[m].unroll);
+      depth_loop.body.emplace_back(Loop{strips, {Loop{panels, {std::move(tile)}}}});
+    }
     kernel.body.emplace_back(std::move(depth_loop));
     if (epilogue) kernel.body.emplace_back(*epilogue);
     return kernel;
@@ -105,35 +118,48 @@ class Blocker {
   static constexpr std::size_t n = 1;
   static constexpr std::size_t k = 2;
 
-  [[nodiscard]] std::int64_t size(std::size_t axis) const { return estimate(nest_.axes[axis].extent); }
+  [[nodiscard]] std::int64_t size(std::size_t axis) const {
+    return estimate(nest_.axes[axis].extent);
+  }
 
   /// As many accumulators as leave registers for one row of the panel and a broadcast or two.
   void choose_tile() {
     const int registers = workshop_.target.vector_registers;
     Axis& columns = nest_.axes[roles_.n];
     columns.lanes = workshop_.target.vector_bytes / itemsize(type_);
-    columns.unroll = static_cast<int>(
-        std::min<std::int64_t>(registers / 8, (size(roles_.n) + columns.lanes - 1) / columns.lanes));
+    columns.unroll = static_cast<int>(std::min<std::int64_t>(
+        registers / 8, (size(roles_.n) + columns.lanes - 1) / columns.lanes));
     nest_.axes[roles_.m].unroll = static_cast<int>(
         std::min<std::int64_t>({((registers - 2) / columns.unroll) - 1, 8, size(roles_.m)}));
     panel_ = columns.step();
-    depth_ = even_block(nest_.axes[roles_.k].extent,
-                        std::clamp<std::int64_t>(panel_bytes / (panel_ * itemsize(type_)), 128, 512), 1);
-    if (size(roles_.k) <= 512 && nest_.axes[roles_.k].extent.is_constant()) depth_ = size(roles_.k);
+    // One block saves a pass over the result, so it may be deeper than one of several.
+    const Dim& contracted = nest_.axes[roles_.k].extent;
+    const std::int64_t limit = deepest_block_bytes / itemsize(type_);
+    depth_ = is_at_most(contracted, 2 * limit) ? size(roles_.k)
+                                               : even_block(contracted, limit, band_rows);
   }
 
   void choose_packing() {
     const std::vector<AxisSet> varies = dependences(nest_);
-    const auto stride = [&](InstructionId id, std::size_t axis) { return stride_along(nest_, varies, id, axis); };
+    const auto stride = [&](InstructionId id, std::size_t axis) {
+      return stride_along(nest_, varies, id, axis);
+    };
     const auto is_plain_load = [&](InstructionId id) {
       const Instruction& operand = nest_.body[id];
       return operand.kind == Kind::load && operand.guard == no_instruction && stride(id, roles_.k);
     };
-    const bool right_is_large = size(roles_.k) * size(roles_.n) * itemsize(type_) > unpacked_right_bytes;
+    const bool right_is_large =
+        size(roles_.k) * size(roles_.n) * itemsize(type_) > unpacked_right_bytes;
     const bool one_block_deep = is_at_most(nest_.axes[roles_.k].extent, depth_);
-    packs_right_ = !is_plain_load(roles_.right) || stride(roles_.right, roles_.n) != Dim(1) ||
-                   (right_is_large && size(roles_.m) >= rows_worth_packing && size(roles_.n) > panel_);
-    packs_left_ = !is_plain_load(roles_.left) || (right_is_large && size(roles_.n) >= (stride(roles_.left, roles_.k) == Dim(1) ? columns_worth_packing : 4 * panel_));
+    right_is_row_major_ = stride(roles_.right, roles_.k) != Dim(1);
+    packs_right_ =
+        !is_plain_load(roles_.right) || stride(roles_.right, roles_.n) != Dim(1) ||
+        (right_is_large && size(roles_.m) >= rows_worth_packing && size(roles_.n) > panel_);
+    // Read in place, a transposed left operand takes a cache line for each step of the sum.
+    const bool left_is_large =
+        size(roles_.m) * size(roles_.k) * itemsize(type_) > unpacked_left_bytes;
+    packs_left_ = !is_plain_load(roles_.left) || (stride(roles_.left, roles_.k) != Dim(1) &&
+                                                  left_is_large && size(roles_.n) >= 4 * panel_);
 
     finishes_in_registers_ = one_block_deep && body_cost(nest_, false) <= register_epilogue_cost;
     for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
@@ -149,8 +175,9 @@ class Blocker {
     const Dim& width = nest_.axes[roles_.n].extent;
     // Sizes that are not known get blocks that suit middling matrices too.
     const std::int64_t modesty = constant_bound(height) && constant_bound(width) ? 1 : 2;
-    rows_ = even_block(height, std::min(widest_block, left_block_bytes / (depth_ * itemsize(type_))) / modesty, tile_rows);
-    columns_ = even_block(width, widest_block / modesty, panel_);
+    rows_ = even_block(height, widest_block / modesty, tile_rows);
+    const std::int64_t fitting = right_block_bytes / (depth_ * itemsize(type_) * panel_) * panel_;
+    columns_ = even_block(width, std::clamp(fitting, panel_, widest_block / modesty), panel_);
     if (!for_threads || modesty > 1) return;
 
     std::int64_t batches = 1;
@@ -159,7 +186,8 @@ class Blocker {
     const std::int64_t work = estimate(work_of(nest_, workshop_.target));
     // Halving the longer side adds the least packing.
     for (;;) {
-      const std::int64_t tasks = batches * (ceil_div(height, rows_) * ceil_div(width, columns_)).constant();
+      const std::int64_t tasks =
+          batches * (ceil_div(height, rows_) * ceil_div(width, columns_)).constant();
       const std::int64_t limit = tasks == 1 ? parallel_work : 16 * parallel_work;
       if (tasks >= enough_tasks || work / tasks < limit) return;
       if (rows_ > columns_ && rows_ >= 2 * tile_rows) {
@@ -173,7 +201,8 @@ class Blocker {
   }
 
   [[nodiscard]] InstructionId sum() const {
-    return static_cast<InstructionId>(std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin());
+    return static_cast<InstructionId>(
+        std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin());
   }
 
   BufferId scratch(std::int64_t count) {
@@ -208,7 +237,8 @@ class Blocker {
     return as_map(std::move(epilogue), m, n);
   }
 
-  void keep_only_store_of(Nest& nest, InstructionId value, BufferId buffer, const Dim& offset) const {
+  void keep_only_store_of(Nest& nest, InstructionId value, BufferId buffer,
+                          const Dim& offset) const {
     edit_body(nest, [&](InstructionId id, Instruction instruction, auto& body) {
       if (instruction.kind == Kind::store) return no_instruction;
       const InstructionId kept = append(body, std::move(instruction));
@@ -221,24 +251,50 @@ class Blocker {
     edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {
       if (instruction.kind == Kind::store) {
         Instruction earlier = load_of(instruction.buffer, type_, instruction.index);
-        const InstructionId number = append(body, {.kind = Kind::index, .type = int64, .index = block});
-        earlier.guard = append(body, {.kind = Kind::compute, .type = bool_, .op = Op::convert, .operands = {number}});
+        const InstructionId number =
+            append(body, {.kind = Kind::index, .type = int64, .index = block});
+        earlier.guard = append(
+            body, {.kind = Kind::compute, .type = bool_, .op = Op::convert, .operands = {number}});
         const NodeIds terms{append(body, std::move(earlier)), instruction.operands[0]};
-        instruction.operands = {append(body, {.kind = Kind::compute, .type = type_, .op = Op::add, .operands = terms})};
+        instruction.operands = {
+            append(body, {.kind = Kind::compute, .type = type_, .op = Op::add, .operands = terms})};
       }
       return append(body, std::move(instruction));
     });
   }
 
-  /// Returns a nest that evaluates one operand into a row-major block, which the matmul then reads.
-  Nest pack(bool left, std::size_t outer, std::size_t inner, std::int64_t height, std::int64_t width) {
-    const bool first = left == left_is_first_;
-    const InstructionId operand = nest_.body[sum()].operands[first ? 0 : 1];
+  /// A last, shorter strip is counted apart if its height is known, and so gets a tile that fits.
+  std::vector<Axis> strips_of_rows() {
+    const Axis& rows = nest_.axes[m];
+    if (!rows.extent.is_constant() || is_at_most(rows.extent, rows.unroll) ||
+        is_multiple_of(rows.extent, rows.unroll)) {
+      return {tiles_of(rows, rows.unroll, workshop_.names)};
+    }
+    const Dim whole = floor_div(rows.extent, rows.unroll);
+    return {{workshop_.names.fresh(whole), whole}, {whole, 1}};
+  }
+
+  Nest pack_left() {
+    std::int64_t width = depth_;
     // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
     if (width * itemsize(type_) % 1024 == 0) width += 64 / itemsize(type_);
-    const BufferId block = scratch(height * width);
-    const Dim offset = nest_.axes[outer].variable * width + nest_.axes[inner].variable;
+    const Dim offset = nest_.axes[m].variable * width + nest_.axes[k].variable;
+    return as_map(pack(left_is_first_, scratch(rows_ * width), offset), m, k);
+  }
 
+  /// Goes across all panels with a few rows at a time, so that each row is read as one stream.
+  Loop pack_right(const Axis& panels) {
+    const Dim offset =
+        (panels.variable * depth_ + nest_.axes[k].variable) * panel_ + nest_.axes[n].variable;
+    Nest packing = pack(!left_is_first_, scratch(depth_ * columns_), offset);
+    const Axis bands =
+        split_axis(packing, k, right_is_row_major_ ? band_rows : depth_, workshop_.names);
+    return {bands, {Loop{panels, {as_map(std::move(packing), k, n)}}}};
+  }
+
+  /// Returns a nest that evaluates one factor into `block`, where the matmul then reads it.
+  Nest pack(bool first, BufferId block, const Dim& offset) {
+    const InstructionId operand = nest_.body[sum()].operands[first ? 0 : 1];
     Nest packing = nest_;
     keep_only_store_of(packing, operand, block, offset);
     edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {
@@ -247,7 +303,7 @@ class Blocker {
       }
       return append(body, std::move(instruction));
     });
-    return as_map(std::move(packing), outer, inner);
+    return packing;
   }
 
   Nest& nest_;
@@ -255,6 +311,7 @@ class Blocker {
   Workshop& workshop_;
   dtype type_;
   bool left_is_first_ = nest_.body[roles_.sum].operands[0] == roles_.left;
+  bool right_is_row_major_ = true;
   bool packs_left_ = false;
   bool packs_right_ = false;
   bool finishes_in_registers_ = false;
@@ -269,7 +326,8 @@ class Blocker {
 bool is_wide_matmul(const Nest& nest, const compiler::Target& target) {
   const std::optional<Roles> roles = find_roles(nest);
   return roles && estimate(nest.axes[roles->m].extent) >= 4 &&
-         2 * estimate(nest.axes[roles->n].extent) * itemsize(nest.body[roles->sum].type) > target.vector_bytes;
+         2 * estimate(nest.axes[roles->n].extent) * itemsize(nest.body[roles->sum].type) >
+             target.vector_bytes;
 }
 
 std::optional<Kernel> block_matmul(Nest& nest, Workshop& workshop, bool for_threads) {

@@ -48,8 +48,12 @@ std::set<BufferId> written_by(const Nests& nests) {
 class Chainer {
  public:
   Chainer(std::vector<Stage> stages, const Program& program, const compiler::Target& target)
-      : stages_(std::move(stages)), program_(program), target_(target),
-        followers_(stages_.size()), waiting_for_(stages_.size()), readers_(program.buffers.size()) {
+      : stages_(std::move(stages)),
+        program_(program),
+        target_(target),
+        followers_(stages_.size()),
+        waiting_for_(stages_.size()),
+        readers_(program.buffers.size()) {
     link_stages();
   }
 
@@ -116,7 +120,8 @@ class Chainer {
     members.emplace_back();
     for (const std::size_t candidate : candidates) {
       members.back() = candidate;
-      if (ready_.contains(candidate) && can_chain(candidate) && work_by_rows(nests_of(members), 1)) {
+      if (ready_.contains(candidate) && can_chain(candidate) &&
+          work_by_rows(nests_of(members), 1)) {
         return candidate;
       }
     }
@@ -135,8 +140,9 @@ class Chainer {
   [[nodiscard]] bool work_by_rows(const Nests& nests, std::size_t row_axes) const {
     const auto has_the_rows = [&](const Nest* nest) {
       return nest->axes.size() >= row_axes &&
-             std::ranges::all_of(std::span(nest->axes).first(row_axes),
-                                 [](const Axis& axis) { return axis.role == Axis::Role::parallel; }) &&
+             std::ranges::all_of(
+                 std::span(nest->axes).first(row_axes),
+                 [](const Axis& axis) { return axis.role == Axis::Role::parallel; }) &&
              rows_of(*nest, row_axes) == rows_of(*nests.front(), row_axes);
     };
     if (!std::ranges::all_of(nests, has_the_rows)) return false;
@@ -159,7 +165,8 @@ class Chainer {
     std::set<BufferId> seen;
     Dim bytes;
     for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
-      if (mentions(access.index, nest.axes[row_axes - 1].variable) && seen.insert(access.buffer).second) {
+      if (mentions(access.index, nest.axes[row_axes - 1].variable) &&
+          seen.insert(access.buffer).second) {
         bytes = bytes + floor_div(program_.buffers[access.buffer].bytes(),
                                   element_count(rows_of(nest, row_axes)));
       }
@@ -172,7 +179,8 @@ class Chainer {
     const bool has_matmul = std::ranges::any_of(nests, &Nest::is_matmul);
     const std::int64_t budget = has_matmul ? matmul_tile_bytes : tile_bytes;
     chain.row_axes = 1;
-    while (estimate(row_bytes(nests, chain.row_axes)) > budget && work_by_rows(nests, chain.row_axes + 1)) {
+    while (estimate(row_bytes(nests, chain.row_axes)) > budget &&
+           work_by_rows(nests, chain.row_axes + 1)) {
       ++chain.row_axes;
     }
     const Shape rows = rows_of(*nests.front(), chain.row_axes);
@@ -210,7 +218,9 @@ class Chainer {
       }
       return;
     }
-    const auto is_member = [&](std::size_t stage) { return std::ranges::count(members, stage) > 0; };
+    const auto is_member = [&](std::size_t stage) {
+      return std::ranges::count(members, stage) > 0;
+    };
     for (const BufferId buffer : written_by(nests)) {
       if (program_.buffers[buffer].kind == Buffer::Kind::temporary &&
           std::ranges::all_of(readers_[buffer], is_member)) {

@@ -84,7 +84,8 @@ class Grouper {
       if (roots_[id].leader != id) continue;
       Stage& stage = fused.stages.emplace_back();
       stage.nests = build_nests(graph_, reasons_, roots_[id].group, stored);
-      if (graph_[id].op == Op::check) stage.check = {id, graph_[id].get<Failure>(), graph_[id].location};
+      if (graph_[id].op == Op::check)
+        stage.check = {id, graph_[id].get<Failure>(), graph_[id].location};
     }
     return fused;
   }
@@ -148,8 +149,9 @@ class Grouper {
   }
 
   [[nodiscard]] bool reads_aligned(NodeId reader, NodeId value) const {
-    return std::ranges::any_of(roots_[reader].reads,
-                               [&](const Read& read) { return read.value == value && read.aligned; });
+    return std::ranges::any_of(roots_[reader].reads, [&](const Read& read) {
+      return read.value == value && read.aligned;
+    });
   }
 
   /// Merges the groups of two roots, or says why not.
@@ -185,7 +187,8 @@ class Grouper {
   [[nodiscard]] bool reads_only_its_own_elements(const Group& group) const {
     for (const Group::Member& reader : group.members) {
       for (const Read& read : roots_[reader.node].reads) {
-        const auto source = std::ranges::lower_bound(group.members, read.value, {}, &Group::Member::node);
+        const auto source =
+            std::ranges::lower_bound(group.members, read.value, {}, &Group::Member::node);
         if (source == group.members.end() || source->node != read.value) continue;
         const Op op = graph_[read.value].op;
         const bool value_is_inner = source->inner && op != Op::reduce && op != Op::matmul;
@@ -217,7 +220,8 @@ class Grouper {
     const auto declare = [&](NodeId id) {
       if (program.buffers[id].kind == Buffer::Kind::external) return;
       const Type& type = graph_[id].type;
-      program.buffers[id] = {Buffer::Kind::external, type.element, element_count(type.shape), slots++};
+      program.buffers[id] = {Buffer::Kind::external, type.element, element_count(type.shape),
+                             slots++};
     };
     for (const NodeId id : graph_.parameters) declare(id);
     for (NodeId id = 0; id < graph_.size(); ++id) {

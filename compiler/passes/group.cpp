@@ -69,7 +69,8 @@ Nest copy_nest(const Graph& graph, Roots roots, NodeId source, NodeId target, in
   NestBuilder builder(graph, roots, graph[source].type.shape);
   Shape at = builder.point();
   at[axis] = at[axis] + start;
-  builder.store(target, flatten(at, graph[target].type.shape), builder.read(source, builder.point()));
+  builder.store(target, flatten(at, graph[target].type.shape),
+                builder.read(source, builder.point()));
   return builder.finish();
 }
 
@@ -94,9 +95,10 @@ std::vector<Nest> scatter_nests(const Graph& graph, Roots roots, NodeId id) {
       builder.follow(std::span(node.operands).subspan(2), builder.point(), node.type.shape);
   const Dim offset = flatten(at, node.type.shape);
   const dtype type = node.type.element;
-  builder.store(id, offset,
-                builder.apply(Op::add, type,
-                              {builder.load(id, type, offset), builder.read(updates, builder.point())}));
+  builder.store(
+      id, offset,
+      builder.apply(Op::add, type,
+                    {builder.load(id, type, offset), builder.read(updates, builder.point())}));
   return {copy_nest(graph, roots, node.operands[0], id), builder.finish()};
 }
 
@@ -111,7 +113,9 @@ Nest verdict_nest(const Graph& graph, Roots roots, NodeId id) {
 
 }  // namespace
 
-Shape Group::kept() const { return pick(domain, other_axes(reduced, static_cast<int>(domain.size()))); }
+Shape Group::kept() const {
+  return pick(domain, other_axes(reduced, static_cast<int>(domain.size())));
+}
 
 Group group_of(const Graph& graph, NodeId root) {
   const Node& node = graph[root];

@@ -19,7 +19,8 @@ NestBuilder::NestBuilder(const Graph& graph, std::span<const std::string_view> r
     }
     point_.push_back(Dim::axis(static_cast<int>(nest_.axes.size()), domain[i]));
     const bool is_special = contains(special, static_cast<int>(i));
-    nest_.axes.push_back({point_.back(), domain[i], is_special ? special_role : Axis::Role::parallel});
+    nest_.axes.push_back(
+        {point_.back(), domain[i], is_special ? special_role : Axis::Role::parallel});
   }
 }
 
@@ -46,15 +47,22 @@ InstructionId NestBuilder::apply(Op op, dtype type, NodeIds operands) {
 
 InstructionId NestBuilder::reduce(Op combiner, NodeIds operands) {
   const dtype type = nest_.body[operands[0]].type;
-  return append({.kind = Kind::reduce, .type = type, .op = combiner, .operands = std::move(operands)});
+  return append(
+      {.kind = Kind::reduce, .type = type, .op = combiner, .operands = std::move(operands)});
 }
 
-InstructionId NestBuilder::load(BufferId buffer, dtype type, const Dim& offset, InstructionId guard) {
-  return append({.kind = Kind::load, .type = type, .buffer = buffer, .index = offset, .guard = guard});
+InstructionId NestBuilder::load(BufferId buffer, dtype type, const Dim& offset,
+                                InstructionId guard) {
+  return append(
+      {.kind = Kind::load, .type = type, .buffer = buffer, .index = offset, .guard = guard});
 }
 
 void NestBuilder::store(BufferId buffer, const Dim& offset, InstructionId value) {
-  append({.kind = Kind::store, .type = nest_.body[value].type, .operands = {value}, .buffer = buffer, .index = offset});
+  append({.kind = Kind::store,
+          .type = nest_.body[value].type,
+          .operands = {value},
+          .buffer = buffer,
+          .index = offset});
 }
 
 InstructionId NestBuilder::both(InstructionId a, InstructionId b) {
@@ -63,7 +71,8 @@ InstructionId NestBuilder::both(InstructionId a, InstructionId b) {
 }
 
 InstructionId NestBuilder::at_most(const Dim& a, const Dim& b) {
-  return is_at_most(a, b) ? no_instruction : apply(Op::less_equal, bool_, {position(a), position(b)});
+  return is_at_most(a, b) ? no_instruction
+                          : apply(Op::less_equal, bool_, {position(a), position(b)});
 }
 
 InstructionId NestBuilder::read(NodeId id, const Shape& index, InstructionId guard) {
@@ -128,7 +137,9 @@ InstructionId NestBuilder::padded(const Node& node, const Shape& index, Instruct
   const auto& window = node.get<Window>();
   const Shape& operand = graph_[node.operands[0]].type.shape;
   InstructionId inside = no_instruction;
-  const auto require_at_most = [&](const Dim& a, const Dim& b) { inside = both(inside, at_most(a, b)); };
+  const auto require_at_most = [&](const Dim& a, const Dim& b) {
+    inside = both(inside, at_most(a, b));
+  };
   Shape at;
   for (std::size_t i = 0; i < index.size(); ++i) {
     const Dim direction = is_nonnegative(window.steps[i]) ? 1 : -1;
@@ -157,8 +168,10 @@ InstructionId NestBuilder::concatenated(const Node& node, const Shape& index, In
     Shape at = index;
     at[axis] = size == 1 ? 0 : min(max(index[axis] - start, 0), size - 1);
     const InstructionId own = read(part, at, guard);
-    const InstructionId reached = value == no_instruction ? no_instruction : at_most(start, index[axis]);
-    value = reached == no_instruction ? own : apply(Op::select, node.type.element, {reached, own, value});
+    const InstructionId reached =
+        value == no_instruction ? no_instruction : at_most(start, index[axis]);
+    value = reached == no_instruction ? own
+                                      : apply(Op::select, node.type.element, {reached, own, value});
   }
   // Under a guard the index may miss every part.
   return value != no_instruction ? value : literal(Scalar(0).to(node.type.element));

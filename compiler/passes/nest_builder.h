@@ -56,7 +56,8 @@ class NestBuilder {
   // Conditions. `no_instruction` is one that always holds.
   ir::InstructionId at_most(const ir::Dim& a, const ir::Dim& b);
   ir::InstructionId both(ir::InstructionId a, ir::InstructionId b);
-  ir::InstructionId concatenated(const ir::Node& node, const ir::Shape& index, ir::InstructionId guard);
+  ir::InstructionId concatenated(const ir::Node& node, const ir::Shape& index,
+                                 ir::InstructionId guard);
   ir::InstructionId compute_here(const ir::Node& node, const ir::Shape& index,
                                  ir::InstructionId guard);
   ir::InstructionId padded(const ir::Node& node, const ir::Shape& index, ir::InstructionId guard);

@@ -147,11 +147,19 @@ void edit_body(Nest& nest, const BodyEdit& edit) {
 }
 
 Instruction load_of(BufferId buffer, dtype type, const Dim& offset, bool inner) {
-  return {.kind = Instruction::Kind::load, .type = type, .inner = inner, .buffer = buffer, .index = offset};
+  return {.kind = Instruction::Kind::load,
+          .type = type,
+          .inner = inner,
+          .buffer = buffer,
+          .index = offset};
 }
 
 Instruction store_of(BufferId buffer, dtype type, const Dim& offset, InstructionId value) {
-  return {.kind = Instruction::Kind::store, .type = type, .operands = {value}, .buffer = buffer, .index = offset};
+  return {.kind = Instruction::Kind::store,
+          .type = type,
+          .operands = {value},
+          .buffer = buffer,
+          .index = offset};
 }
 
 }  // namespace jit::passes

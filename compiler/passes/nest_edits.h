@@ -19,7 +19,7 @@ class AxisNames {
 /// Takes axis `i` out of a nest; `value` stands for its variable.
 void fix_axis(ir::Nest& nest, std::size_t i, const ir::Dim& value);
 
-/// An axis that counts the tiles of `axis`.
+/// An axis that counts the tiles of `axis`. If there is only one, its variable is the constant 0.
 ir::Axis tiles_of(const ir::Axis& axis, const ir::Dim& tile, AxisNames& names);
 
 /// Narrows axis `i` of a nest to the tile that `tiles` is at. The last tile may be shorter.

@@ -32,7 +32,8 @@ class Arena {
       offsets_[id] = offset;
       return;
     }
-    auto slot = std::ranges::find_if(slots_, [&](const Slot& s) { return s.is_free && is_at_most(bytes, s.bytes); });
+    auto slot = std::ranges::find_if(
+        slots_, [&](const Slot& s) { return s.is_free && is_at_most(bytes, s.bytes); });
     if (slot == slots_.end()) {
       slot = slots_.insert(slot, {symbolic_bytes_, bytes, true});
       symbolic_bytes_ = symbolic_bytes_ + bytes;
@@ -52,7 +53,8 @@ class Arena {
   /// Writes the offsets, and returns the size of the whole.
   Dim finish(Program& program) const {
     for (const auto& [id, offset] : offsets_) program.buffers[id].offset = offset;
-    for (const auto& [id, slot] : slot_of_) program.buffers[id].offset = slots_[slot].offset + constant_bytes_;
+    for (const auto& [id, slot] : slot_of_)
+      program.buffers[id].offset = slots_[slot].offset + constant_bytes_;
     return symbolic_bytes_ + constant_bytes_;
   }
 

@@ -13,7 +13,7 @@ using namespace ir;
 constexpr std::int64_t short_axis = 4;          // unrolled whole
 constexpr std::int64_t longest_interleave = 8;  // rows up to this long are shuffled into lanes
 constexpr int widest_transpose = 16;
-constexpr int tile_budget = 512;  // on the cost of an unrolled body, for compile time
+constexpr int tile_budget = 512;       // on the cost of an unrolled body, for compile time
 constexpr int independent_chains = 8;  // what it takes to keep two 4-cycle adders busy
 
 class TileChooser {
@@ -34,7 +34,8 @@ class TileChooser {
       unroll_partners(*vector);
     }
     for (std::size_t axis = nest_.axes.size(); axis-- > 0;) {
-      if (axis != vector && is_constant(axis) && extents_[axis] <= std::min<std::int64_t>(short_axis, room_)) {
+      if (axis != vector && is_constant(axis) &&
+          extents_[axis] <= std::min<std::int64_t>(short_axis, room_)) {
         unroll(axis, extents_[axis]);
       }
     }
@@ -43,7 +44,10 @@ class TileChooser {
       add_accumulators(*vector);
     } else if (!nest_.axes[*vector].is_reduced() && points_ == 1) {
       // Enough to hide the loop's overhead behind a light body, and the latency of a heavy one.
-      unroll(*vector, std::min<std::int64_t>(room_ >= 64 ? 4 : room_ >= 8 ? 2 : 1, vectors_along(*vector)));
+      unroll(*vector, std::min<std::int64_t>(room_ >= 64  ? 4
+                                             : room_ >= 8 ? 2
+                                                          : 1,
+                                             vectors_along(*vector)));
     }
   }
 
@@ -57,7 +61,8 @@ class TileChooser {
   }
 
   [[nodiscard]] int lanes_along(std::size_t axis) const {
-    return static_cast<int>(std::min<std::uint64_t>(lanes_, std::bit_ceil<std::uint64_t>(extents_[axis])));
+    return static_cast<int>(
+        std::min<std::uint64_t>(lanes_, std::bit_ceil<std::uint64_t>(extents_[axis])));
   }
 
   [[nodiscard]] std::int64_t vectors_along(std::size_t axis) const {
@@ -108,7 +113,8 @@ class TileChooser {
       double reduced = 1;
       double sharing = 1;  // by unrolling an axis that the value does not depend on
       for (std::size_t axis = 0; axis < nest_.axes.size(); ++axis) {
-        const auto steps = static_cast<double>(axis == vector ? vectors_along(axis) : extents_[axis]);
+        const auto steps =
+            static_cast<double>(axis == vector ? vectors_along(axis) : extents_[axis]);
         const bool is_reduced = nest_.axes[axis].is_reduced();
         if (is_reduced && !nest_.body[id].inner && !reduces) continue;
         (is_reduced ? reduced : kept) *= steps;

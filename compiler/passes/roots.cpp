@@ -11,7 +11,7 @@ namespace {
 using namespace ir;
 
 // What an inlined expression may cost, loads included, in the units of `Primitive::cost`.
-constexpr int repeated_budget = 4;   // about the price of a store and a load
+constexpr int repeated_budget = 4;    // about the price of a store and a load
 constexpr int invariant_budget = 16;  // a single element is hoisted out of the loops that use it
 constexpr int nested_budget = 400;    // bounds the depth of recursion, and the size of one body
 constexpr int deepest_inlining = 200;
@@ -85,7 +85,8 @@ std::string_view reason_by_cost(const Node& node, const Demand& demand, const Ex
 }  // namespace
 
 bool is_short_concatenation(const Node& node) {
-  return node.op == Op::concatenate && is_at_most(element_count(drop_front(node.type.shape, node.get<int>())), 4);
+  return node.op == Op::concatenate &&
+         is_at_most(element_count(drop_front(node.type.shape, node.get<int>())), 4);
 }
 
 NodeId behind_reshapes(const Graph& graph, NodeId id) {
@@ -107,14 +108,16 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
       if (is_elementwise(node.op) && !is_first_mention(node.operands, i)) continue;
       inlined.cost += operand.cost;
       inlined.depth = std::max(inlined.depth, operand.depth + 1);
-      inlined.is_epilogue |= operand.is_epilogue && (is_elementwise(node.op) || node.op == Op::reshape);
+      inlined.is_epilogue |=
+          operand.is_epilogue && (is_elementwise(node.op) || node.op == Op::reshape);
     }
     const bool is_result = !reasons[id].empty();
     if (!is_result) reasons[id] = reason_of_its_own(node);
     if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);
 
     const bool reduces = node.op == Op::reduce || node.op == Op::matmul;
-    const Expression loaded{.cost = 1, .is_epilogue = reduces && !is_result && demand[id].uses == 1};
+    const Expression loaded{.cost = 1,
+                            .is_epilogue = reduces && !is_result && demand[id].uses == 1};
     expressions[id] = reasons[id].empty() ? inlined : loaded;
   }
   return reasons;

@@ -27,7 +27,8 @@ void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
   const bool reduces = std::ranges::any_of(nest.axes, &Axis::is_reduced);
 
   std::int64_t tasks = 1;
-  for (const Axis& axis : kernel.grid) tasks *= axis.extent.is_constant() ? axis.extent.constant() : 1;
+  for (const Axis& axis : kernel.grid)
+    tasks *= axis.extent.is_constant() ? axis.extent.constant() : 1;
   for (std::size_t i = 0; i < nest.axes.size() && tasks < enough_tasks; ++i) {
     const Axis axis = nest.axes[i];
     if (axis.is_reduced()) continue;
@@ -46,7 +47,8 @@ void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
       tile = max(tile, narrowest_column_tile / step);
     }
     if (tile.is_constant() && steps.is_constant()) {  // a power of two of tasks shares out evenly
-      const std::uint64_t count = std::clamp<std::int64_t>(steps.constant() / tile.constant(), 1, most_tasks);
+      const std::uint64_t count =
+          std::clamp<std::int64_t>(steps.constant() / tile.constant(), 1, most_tasks);
       tile = ceil_div(steps, static_cast<std::int64_t>(std::bit_floor(count)));
     }
     kernel.grid.push_back(split_axis(nest, i, tile * step, workshop.names));
@@ -159,7 +161,7 @@ void unwrap_single_steps(std::vector<Statement>& body) {
   for (Statement& statement : body) {
     auto* loop = std::get_if<Loop>(&statement);
     if (loop != nullptr) unwrap_single_steps(loop->body);
-    if (loop != nullptr && loop->axis.variable == 0) {
+    if (loop != nullptr && loop->axis.variable.is_constant()) {
       std::ranges::move(loop->body, std::back_inserter(flat));
     } else {
       flat.push_back(std::move(statement));
@@ -175,10 +177,11 @@ Program schedule(Fused fused, const compiler::Target& target) {
   for (Chain& chain : form_chains(std::move(fused.stages), program, target)) {
     Workshop workshop{program, target};
     Stage& first = chain.stages.front();
-    std::vector<Kernel> kernels = chain.stages.size() == 1 ? schedule_stage(first, workshop)
-                                                           : std::vector{schedule_chain(chain, workshop)};
+    std::vector<Kernel> kernels = chain.stages.size() == 1
+                                      ? schedule_stage(first, workshop)
+                                      : std::vector{schedule_chain(chain, workshop)};
     for (Kernel& kernel : kernels) {
-      std::erase_if(kernel.grid, [](const Axis& axis) { return axis.variable == 0; });
+      std::erase_if(kernel.grid, [](const Axis& axis) { return axis.variable.is_constant(); });
       unwrap_single_steps(kernel.body);
       program.steps.emplace_back(std::move(kernel));
     }

@@ -62,7 +62,8 @@ class Simplifier {
     switch (y.op()) {
       case Op::reshape: return emit(Op::reshape, {x.operand(0)}, y.shape());
       case Op::transpose:
-        return emit(Op::transpose, {x.operand(0)}, pick(x.node().get<Axes>(), y.node().get<Axes>()));
+        return emit(Op::transpose, {x.operand(0)},
+                    pick(x.node().get<Axes>(), y.node().get<Axes>()));
       case Op::broadcast:
         return emit(Op::broadcast, {x.operand(0)},
                     Placement{y.shape(), pick(y.node().get<Placement>().axes,
@@ -119,7 +120,8 @@ class Simplifier {
   /// Computes only along the axes on which some operand varies, and broadcasts the result.
   Value compute_before_broadcast(Value y, const Values& x) {
     const auto varies_along = [](Value operand, int axis) {
-      if (operand.op() == Op::broadcast) return contains(operand.node().get<Placement>().axes, axis);
+      if (operand.op() == Op::broadcast)
+        return contains(operand.node().get<Placement>().axes, axis);
       return operand.op() != Op::fill;
     };
     Axes varying;

@@ -39,15 +39,19 @@ std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& worksh
   Nest one_run = nest;
   one_run.axes[axis].extent = shortest_chunk;
   const Dim runs = ceil_div(task_work, max(work_of(one_run, workshop.target), 1));
-  const Dim length = max(runs, ceil_div(first->extent, most_chunks * shortest_chunk)) * shortest_chunk;
+  const Dim length =
+      max(runs, ceil_div(first->extent, most_chunks * shortest_chunk)) * shortest_chunk;
   if (is_at_most(first->extent, length)) return std::nullopt;
 
   SplitReduction split{{}, nest, nest};
   split.chunks = split_axis(split.partial, axis, length, workshop.names);
-  const Axis all_chunks{workshop.names.fresh(split.chunks.extent), split.chunks.extent, Axis::Role::reduced};
+  const Axis all_chunks{workshop.names.fresh(split.chunks.extent), split.chunks.extent,
+                        Axis::Role::reduced};
   split.total.axes = join({all_chunks}, kept);
   split.total.is_matmul = false;
-  const auto offset = [&](const Dim& chunk) { return chunk * element_count(shape) + flatten(point, shape); };
+  const auto offset = [&](const Dim& chunk) {
+    return chunk * element_count(shape) + flatten(point, shape);
+  };
 
   std::vector<BufferId> partials(nest.body.size());
   edit_body(split.partial, [&](InstructionId id, Instruction instruction, auto& body) {
@@ -66,7 +70,8 @@ std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& worksh
   edit_body(split.total, [&](InstructionId id, Instruction instruction, auto& body) {
     if (instruction.kind == Kind::store && instruction.inner) return no_instruction;
     if (instruction.kind == Kind::reduce) {
-      instruction.operands = {append(body, load_of(partials[id], instruction.type, offset(all_chunks.variable), true))};
+      instruction.operands = {
+          append(body, load_of(partials[id], instruction.type, offset(all_chunks.variable), true))};
     }
     return append(body, std::move(instruction));
   });

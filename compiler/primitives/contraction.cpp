@@ -28,7 +28,8 @@ Value stack_rows(Value batch, Value shared) {
   const Shape& shape = moved.shape();
   const Shape tall = join(drop_back(shape, 3), {shape[rows - 1] * shape[rows], shape.back()});
   const Value product = matmul(reshape(moved, tall), shared);
-  return move_axis(reshape(product, join(drop_back(shape, 1), {shared.shape().back()})), rows - 1, 0);
+  return move_axis(reshape(product, join(drop_back(shape, 1), {shared.shape().back()})), rows - 1,
+                   0);
 }
 
 Value matmul_batch(const BatchCall& call) {
@@ -41,7 +42,8 @@ Value matmul_batch(const BatchCall& call) {
 }
 
 constexpr std::array rows = {
-    Primitive{Op::matmul, "matmul", {2}, matmul_type, bilinear_jvp, matmul_transpose, matmul_batch, 1},
+    Primitive{
+        Op::matmul, "matmul", {2}, matmul_type, bilinear_jvp, matmul_transpose, matmul_batch, 1},
 };
 
 }  // namespace

@@ -177,7 +177,8 @@ Values convert_transpose(const TransposeCall& call) {
 
 Values select_transpose(const TransposeCall& call) {
   const Value zero = full_like(call.cotangent, 0);
-  return {Value(), select(call.x[0], call.cotangent, zero), select(call.x[0], zero, call.cotangent)};
+  return {Value(), select(call.x[0], call.cotangent, zero),
+          select(call.x[0], zero, call.cotangent)};
 }
 
 // The table.

@@ -10,9 +10,9 @@ namespace {
 
 Type broadcast_type(const Node& node, const OperandTypes& x) {
   const auto& [shape, axes] = node.get<Placement>();
-  require(are_ascending_axes(axes, static_cast<int>(shape.size())) &&
-              pick(shape, axes) == x[0]->shape,
-          "the operand's sizes stand, in order, among the result's");
+  require(
+      are_ascending_axes(axes, static_cast<int>(shape.size())) && pick(shape, axes) == x[0]->shape,
+      "the operand's sizes stand, in order, among the result's");
   return {x[0]->element, shape};
 }
 
@@ -115,12 +115,26 @@ Value concatenate_batch(const BatchCall& call) {
 }
 
 constexpr std::array rows = {
-    Primitive{Op::broadcast, "broadcast", {1}, broadcast_type, linear_jvp, broadcast_transpose, broadcast_batch},
-    Primitive{Op::reshape, "reshape", {1}, reshape_type, linear_jvp, reshape_transpose, reshape_batch},
-    Primitive{Op::transpose, "transpose", {1}, transpose_type, linear_jvp, transpose_transpose, transpose_batch},
+    Primitive{Op::broadcast,
+              "broadcast",
+              {1},
+              broadcast_type,
+              linear_jvp,
+              broadcast_transpose,
+              broadcast_batch},
+    Primitive{
+        Op::reshape, "reshape", {1}, reshape_type, linear_jvp, reshape_transpose, reshape_batch},
+    Primitive{Op::transpose,
+              "transpose",
+              {1},
+              transpose_type,
+              linear_jvp,
+              transpose_transpose,
+              transpose_batch},
     Primitive{Op::slice, "slice", {1}, window_type, linear_jvp, window_transpose, window_batch},
     Primitive{Op::pad, "pad", {1}, window_type, linear_jvp, window_transpose, window_batch, 2},
-    Primitive{Op::concatenate, "concatenate", at_least(1), concatenate_type, linear_jvp, concatenate_transpose, concatenate_batch},
+    Primitive{Op::concatenate, "concatenate", at_least(1), concatenate_type, linear_jvp,
+              concatenate_transpose, concatenate_batch},
 };
 
 }  // namespace

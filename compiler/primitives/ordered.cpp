@@ -9,7 +9,8 @@ namespace {
 Type check_type(const Node& node, const OperandTypes& x) {
   require(std::holds_alternative<Failure>(node.attributes), "it says what to report");
   for (std::size_t i = 0; i < x.size(); ++i) {
-    require(*x[i] == Type{i == 0 ? bool_ : int64, {}}, "it takes a bool and int64 details, scalars");
+    require(*x[i] == Type{i == 0 ? bool_ : int64, {}},
+            "it takes a bool and int64 details, scalars");
   }
   return *x[0];
 }
@@ -20,7 +21,11 @@ Value check_batch(const BatchCall& call) {
 }
 
 constexpr std::array rows = {
-    Primitive{.op = Op::check, .name = "check", .arity = at_least(1), .infer = check_type, .batch = check_batch},
+    Primitive{.op = Op::check,
+              .name = "check",
+              .arity = at_least(1),
+              .infer = check_type,
+              .batch = check_batch},
 };
 
 }  // namespace

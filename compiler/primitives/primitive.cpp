@@ -8,9 +8,9 @@ namespace jit::primitives {
 const Primitive& primitive(Op op) {
   static const auto table = [] {
     std::array<const Primitive*, op_count> by_op{};
-    for (const auto family : {source_primitives(), movement_primitives(), indexing_primitives(),
-                              reduction_primitives(), contraction_primitives(),
-                              ordered_primitives(), elementwise_primitives()}) {
+    for (const auto family :
+         {source_primitives(), movement_primitives(), indexing_primitives(), reduction_primitives(),
+          contraction_primitives(), ordered_primitives(), elementwise_primitives()}) {
       for (const Primitive& row : family) by_op.at(static_cast<std::size_t>(row.op)) = &row;
     }
     runtime::ensure(std::ranges::count(by_op, nullptr) == 0, "every op has a row in some family");
@@ -19,7 +19,9 @@ const Primitive& primitive(Op op) {
   return *table[static_cast<std::size_t>(op)];
 }
 
-Value BatchCall::mapped(std::size_t i) const { return batched[i] ? x[i] : repeat_first(x[i], size); }
+Value BatchCall::mapped(std::size_t i) const {
+  return batched[i] ? x[i] : repeat_first(x[i], size);
+}
 
 Values BatchCall::mapped_from(std::size_t first) const {
   Values values;

@@ -87,7 +87,8 @@ Value reduce_batch(const BatchCall& call) {
 }
 
 constexpr std::array rows = {
-    Primitive{Op::reduce, "reduce", {1}, reduce_type, reduce_jvp, reduce_transpose, reduce_batch, 1},
+    Primitive{
+        Op::reduce, "reduce", {1}, reduce_type, reduce_jvp, reduce_transpose, reduce_batch, 1},
 };
 
 }  // namespace

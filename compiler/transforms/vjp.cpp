@@ -68,7 +68,8 @@ class Transposer {
         const bool rebuild = !linear_[operand] && !saved_[operand];
         x.push_back(rebuild ? builder.replay(graph_[operand], {}) : residual[operand]);
       }
-      const Values terms = primitives::primitive(node.op).transpose({node, types, x, cotangent[id]});
+      const Values terms =
+          primitives::primitive(node.op).transpose({node, types, x, cotangent[id]});
       for (std::size_t i = 0; i < terms.size(); ++i) accumulate(node.operands[i], terms[i]);
     }
 

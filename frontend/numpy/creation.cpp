@@ -39,9 +39,14 @@ array stacked(const literal& values, dtype type, const array*& leaf, detail::her
   return stack(parts, 0, where);
 }
 
-void collect_numbers(const literal& values, const shape& sizes, std::size_t depth, std::vector<Scalar>& numbers, const Site& site) {
-  if (values.number ? depth != sizes.size() : depth == sizes.size() || std::ssize(values.list) != sizes[depth]) {
-    site.fail<shape_error>("the braces are ragged: the first entries give shape {}, and every list at one depth must be as long", sizes);
+void collect_numbers(const literal& values, const shape& sizes, std::size_t depth,
+                     std::vector<Scalar>& numbers, const Site& site) {
+  if (values.number ? depth != sizes.size()
+                    : depth == sizes.size() || std::ssize(values.list) != sizes[depth]) {
+    site.fail<shape_error>(
+        "the braces are ragged: the first entries give shape {}, and every list at one depth must "
+        "be as long",
+        sizes);
   }
   if (values.number) numbers.push_back(*values.number);
   for (const literal& entry : values.list) collect_numbers(entry, sizes, depth + 1, numbers, site);
@@ -74,7 +79,8 @@ array of_numbers(const literal& values, std::optional<dtype> wanted, const Site&
   auto* next = static_cast<std::byte*>(tensor.data());
   for (const Scalar& number : numbers) {
     if (is_integer(number.type()) && is_integer(type) && !fits(number, type)) {
-      site.fail<dtype_error>("the integer {} does not fit in {}; ask for a wider type", number.text(), type);
+      site.fail<dtype_error>("the integer {} does not fit in {}; ask for a wider type",
+                             number.text(), type);
     }
     std::memcpy(next, number.to(type).data(), itemsize(type));
     next += itemsize(type);
@@ -82,14 +88,17 @@ array of_numbers(const literal& values, std::optional<dtype> wanted, const Site&
   return Access::make(tensor);
 }
 
-array filled(const Site& site, const ir::Shape& sizes, const operand& value, std::optional<dtype> type) {
+array filled(const Site& site, const ir::Shape& sizes, const operand& value,
+             std::optional<dtype> type) {
   const Argument x(value, site);
   // A C++ float is a float32, as in `asarray`.
-  const bool is_single = Access::array_in(value) == nullptr && Access::number_in(value).type() == float32;
+  const bool is_single =
+      Access::array_in(value) == nullptr && Access::number_in(value).type() == float32;
   return converted(site, x, type.value_or(is_single ? float32 : x.element()), sizes);
 }
 
-array filled_like(std::string_view name, const operand& x, const operand& value, std::optional<dtype> type) {
+array filled_like(std::string_view name, const operand& x, const operand& value,
+                  std::optional<dtype> type) {
   const Site site = site_of(name, x);
   const Argument model(x, site);
   return filled(site, model.shape(), value, type.value_or(model.element()));
@@ -108,7 +117,8 @@ Value progression_body(const BodyArguments& in) {
   return ir::convert(values, static_cast<dtype>(in.option));
 }
 
-array progression(const Site& site, std::int64_t count, std::initializer_list<Scalar> numbers, dtype type) {
+array progression(const Site& site, std::int64_t count, std::initializer_list<Scalar> numbers,
+                  dtype type) {
   const ir::Shape result = checked_shape(count, site);
   OpCall call(site, progression_body);
   call.option = static_cast<std::int64_t>(type);
@@ -155,32 +165,50 @@ array ones(const shape& sizes, dtype type, detail::here where) {
   return filled(site, checked_shape(sizes, site), 1, type);
 }
 
-array full_like(const operand& x, const operand& value, std::optional<dtype> type) { return filled_like("full_like", x, value, type); }
-array zeros_like(const operand& x, std::optional<dtype> type) { return filled_like("zeros_like", x, 0, type); }
-array ones_like(const operand& x, std::optional<dtype> type) { return filled_like("ones_like", x, 1, type); }
+array full_like(const operand& x, const operand& value, std::optional<dtype> type) {
+  return filled_like("full_like", x, value, type);
+}
+array zeros_like(const operand& x, std::optional<dtype> type) {
+  return filled_like("zeros_like", x, 0, type);
+}
+array ones_like(const operand& x, std::optional<dtype> type) {
+  return filled_like("ones_like", x, 1, type);
+}
 
-array arange(Scalar start, Scalar stop, Scalar step, std::optional<dtype> type, detail::here where) {
+array arange(Scalar start, Scalar stop, Scalar step, std::optional<dtype> type,
+             detail::here where) {
   const Site site{"arange", where};
-  const bool whole = !is_floating(start.type()) && !is_floating(stop.type()) && !is_floating(step.type());
+  const bool whole =
+      !is_floating(start.type()) && !is_floating(stop.type()) && !is_floating(step.type());
   const dtype computed = whole ? int64 : float64;
   // A long double holds every int64 exactly.
-  const auto steps = whole ? (static_cast<long double>(stop.as<std::int64_t>()) - start.as<std::int64_t>()) / step.as<std::int64_t>()
-                           : (stop.as<double>() - start.as<double>()) / step.as<double>();
+  const auto steps =
+      whole ? (static_cast<long double>(stop.as<std::int64_t>()) - start.as<std::int64_t>()) /
+                  step.as<std::int64_t>()
+            : (stop.as<double>() - start.as<double>()) / step.as<double>();
   if (!std::isfinite(steps)) {
-    site.fail<shape_error>("there is no end to the values from {} to {} in steps of {}; use finite bounds and a step that is not 0",
-                           start.text(), stop.text(), step.text());
+    site.fail<shape_error>(
+        "there is no end to the values from {} to {} in steps of {}; use finite bounds and a step "
+        "that is not 0",
+        start.text(), stop.text(), step.text());
   }
-  const auto count = Scalar(static_cast<double>(std::max(std::ceil(steps), 0.0L))).as<std::int64_t>();
+  const auto count =
+      Scalar(static_cast<double>(std::max(std::ceil(steps), 0.0L))).as<std::int64_t>();
   return progression(site, count, {start.to(computed), step.to(computed)}, type.value_or(computed));
 }
 
-array arange(Scalar start, Scalar stop, std::optional<dtype> type, detail::here where) { return arange(start, stop, 1, type, where); }
+array arange(Scalar start, Scalar stop, std::optional<dtype> type, detail::here where) {
+  return arange(start, stop, 1, type, where);
+}
 
-array arange(Scalar stop, std::optional<dtype> type, detail::here where) { return arange(0, stop, 1, type, where); }
+array arange(Scalar stop, std::optional<dtype> type, detail::here where) {
+  return arange(0, stop, 1, type, where);
+}
 
 array linspace(double start, double stop, std::int64_t count, dtype type, detail::here where) {
   const Site site{"linspace", where};
-  if (!is_floating(type)) site.fail<dtype_error>("it gives floats, not {}; round the result and use astype", type);
+  if (!is_floating(type))
+    site.fail<dtype_error>("it gives floats, not {}; round the result and use astype", type);
   const double step = count > 1 ? (stop - start) / static_cast<double>(count - 1) : 0;
   return progression(site, count, {start, step, count > 1 ? stop : start}, type);
 }
@@ -195,8 +223,12 @@ array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, d
   return call.run(result);
 }
 
-array eye(std::int64_t rows, std::int64_t columns, dtype type, detail::here where) { return eye(rows, columns, 0, type, where); }
+array eye(std::int64_t rows, std::int64_t columns, dtype type, detail::here where) {
+  return eye(rows, columns, 0, type, where);
+}
 
-array eye(std::int64_t size, dtype type, detail::here where) { return eye(size, size, 0, type, where); }
+array eye(std::int64_t size, dtype type, detail::here where) {
+  return eye(size, size, 0, type, where);
+}
 
 }  // namespace jit

@@ -24,18 +24,22 @@ dtype in_numbers(dtype type, const Site&) { return type == bool_ ? int8 : type; 
 dtype in_bools(dtype, const Site&) { return bool_; }
 
 dtype without_bools(dtype type, const Site& site) {
-  if (type == bool_) site.fail<dtype_error>("it is not defined on bools; use ^ or ~, or convert with astype");
+  if (type == bool_)
+    site.fail<dtype_error>("it is not defined on bools; use ^ or ~, or convert with astype");
   return type;
 }
 
 dtype without_floats(dtype type, const Site& site) {
   if (is_floating(type)) {
-    site.fail<dtype_error>("it needs integers or bools, but its operands promote to {}; convert with astype", type);
+    site.fail<dtype_error>(
+        "it needs integers or bools, but its operands promote to {}; convert with astype", type);
   }
   return type;
 }
 
-dtype in_integers(dtype type, const Site& site) { return in_numbers(without_floats(type, site), site); }
+dtype in_integers(dtype type, const Site& site) {
+  return in_numbers(without_floats(type, site), site);
+}
 
 /// The primitive that `option` names.
 Value primitive(const BodyArguments& in) {
@@ -55,13 +59,16 @@ constexpr bool is_number(dtype type) { return type != bool_; }
 array unary(std::string_view name, const operand& x, Rule rule, Op op, Body body = primitive) {
   const Site site = site_of(name, x);
   const Argument argument(x, site);
-  return map_op(site, body, static_cast<std::int64_t>(op), {{argument, rule(argument.element(), site)}});
+  return map_op(site, body, static_cast<std::int64_t>(op),
+                {{argument, rule(argument.element(), site)}});
 }
 
 /// The operands of a binary op.
 struct Pair {
   Pair(std::string_view name, const operand& a, const operand& b)
-      : site(site_of(name, a)), both{Argument(a, site), Argument(b, site)}, common(result_type(both)) {}
+      : site(site_of(name, a)),
+        both{Argument(a, site), Argument(b, site)},
+        common(result_type(both)) {}
 
   [[nodiscard]] array apply(dtype type, Op op, Body body = primitive) const {
     return map_op(site, body, static_cast<std::int64_t>(op), {{both[0], type}, {both[1], type}});
@@ -77,7 +84,8 @@ array binary(std::string_view name, const operand& a, const operand& b, Rule rul
   return pair.apply(rule(pair.common, pair.site), op);
 }
 
-array arithmetic_or_logic(std::string_view name, const operand& a, const operand& b, Op on_numbers, Op on_bools) {
+array arithmetic_or_logic(std::string_view name, const operand& a, const operand& b, Op on_numbers,
+                          Op on_bools) {
   const Pair pair(name, a, b);
   return pair.apply(pair.common, pair.common == bool_ ? on_bools : on_numbers);
 }
@@ -88,7 +96,8 @@ Value compare_mixed_signs(const BodyArguments& in) {
   const Value b = spread(in, 1);
   const auto op = static_cast<Op>(in.option);
   const bool left_is_signed = a.element() == int64;
-  const Value if_negative = in.builder.fill(op == Op::not_equal || (op != Op::equal && left_is_signed), in.sizes);
+  const Value if_negative =
+      in.builder.fill(op == Op::not_equal || (op != Op::equal && left_is_signed), in.sizes);
   const Value negative = ir::less(left_is_signed ? a : b, 0);
   const Value left = ir::convert(a, uint64);
   return ir::select(negative, if_negative, ir::apply(op, left, ir::convert(b, uint64)));
@@ -100,15 +109,17 @@ array compare(std::string_view name, const operand& a, const operand& b, Op op) 
   const auto& [x, y] = pair.both;
   if (is_floating(x.element()) || is_floating(y.element())) return pair.apply(pair.common, op);
   const auto is_exact = [&](const Argument& side) {
-    return side.number() ? fits(*side.number(), pair.common) : promote(side.element(), pair.common) == pair.common;
+    return side.number() ? fits(*side.number(), pair.common)
+                         : promote(side.element(), pair.common) == pair.common;
   };
   if (!is_floating(pair.common) && is_exact(x) && is_exact(y)) return pair.apply(pair.common, op);
   const auto wide = [](const Argument& side) { return side.element() == uint64 ? uint64 : int64; };
-  return map_op(pair.site, wide(x) == wide(y) ? primitive : compare_mixed_signs, static_cast<std::int64_t>(op),
-                {{x, wide(x)}, {y, wide(y)}});
+  return map_op(pair.site, wide(x) == wide(y) ? primitive : compare_mixed_signs,
+                static_cast<std::int64_t>(op), {{x, wide(x)}, {y, wide(y)}});
 }
 
-constexpr std::string_view negative_power = "an integer cannot be raised to the negative power {}; convert the base to a float";
+constexpr std::string_view negative_power =
+    "an integer cannot be raised to the negative power {}; convert the base to a float";
 
 Value general_power(const BodyArguments& in) {
   if (const Value exponent = in.x[1]; is_signed_integer(exponent.element())) {
@@ -127,19 +138,32 @@ Value constant_power(const BodyArguments& in) {
 Value classify(const BodyArguments& in) {
   const Value magnitude = ir::apply(Op::abs, spread(in, 0));
   const auto op = static_cast<Op>(in.option);
-  return ir::apply(op, magnitude, op == Op::not_equal ? magnitude : ir::full_like(magnitude, std::numeric_limits<double>::infinity()));
+  return ir::apply(op, magnitude,
+                   op == Op::not_equal
+                       ? magnitude
+                       : ir::full_like(magnitude, std::numeric_limits<double>::infinity()));
 }
 
 }  // namespace
 
 array negative(const operand& x) { return unary("negative", x, without_bools, Op::negate); }
 array positive(const operand& x) { return Argument(x, site_of("positive", x)).to_array(); }
-array abs(const operand& x) { return unary("abs", x, as_is, Op::abs, primitive_or_same<is_number>); }
+array abs(const operand& x) {
+  return unary("abs", x, as_is, Op::abs, primitive_or_same<is_number>);
+}
 array sign(const operand& x) { return unary("sign", x, without_bools, Op::sign); }
-array floor(const operand& x) { return unary("floor", x, as_is, Op::floor, primitive_or_same<is_floating>); }
-array ceil(const operand& x) { return unary("ceil", x, as_is, Op::ceil, primitive_or_same<is_floating>); }
-array trunc(const operand& x) { return unary("trunc", x, as_is, Op::trunc, primitive_or_same<is_floating>); }
-array round(const operand& x) { return unary("round", x, as_is, Op::rint, primitive_or_same<is_floating>); }
+array floor(const operand& x) {
+  return unary("floor", x, as_is, Op::floor, primitive_or_same<is_floating>);
+}
+array ceil(const operand& x) {
+  return unary("ceil", x, as_is, Op::ceil, primitive_or_same<is_floating>);
+}
+array trunc(const operand& x) {
+  return unary("trunc", x, as_is, Op::trunc, primitive_or_same<is_floating>);
+}
+array round(const operand& x) {
+  return unary("round", x, as_is, Op::rint, primitive_or_same<is_floating>);
+}
 array sqrt(const operand& x) { return unary("sqrt", x, in_floats, Op::sqrt); }
 array cbrt(const operand& x) { return unary("cbrt", x, in_floats, Op::cbrt); }
 array exp(const operand& x) { return unary("exp", x, in_floats, Op::exp); }
@@ -167,7 +191,9 @@ array isinf(const operand& x) { return unary("isinf", x, in_floats, Op::equal, c
 array isfinite(const operand& x) { return unary("isfinite", x, in_floats, Op::less, classify); }
 array logical_not(const operand& x) { return unary("logical_not", x, in_bools, Op::bitwise_not); }
 array invert(const operand& x) { return unary("invert", x, without_floats, Op::bitwise_not); }
-array stop_gradient(const operand& x) { return unary("stop_gradient", x, as_is, Op::stop_gradient); }
+array stop_gradient(const operand& x) {
+  return unary("stop_gradient", x, as_is, Op::stop_gradient);
+}
 
 array square(const operand& x) {
   return unary("square", x, in_numbers, Op::multiply, [](const BodyArguments& in) {
@@ -176,40 +202,84 @@ array square(const operand& x) {
   });
 }
 
-array add(const operand& a, const operand& b) { return arithmetic_or_logic("add", a, b, Op::add, Op::bitwise_or); }
-array multiply(const operand& a, const operand& b) { return arithmetic_or_logic("multiply", a, b, Op::multiply, Op::bitwise_and); }
-array subtract(const operand& a, const operand& b) { return binary("subtract", a, b, without_bools, Op::subtract); }
-array divide(const operand& a, const operand& b) { return binary("divide", a, b, in_quotients, Op::divide); }
-array floor_divide(const operand& a, const operand& b) { return binary("floor_divide", a, b, in_numbers, Op::floor_divide); }
-array remainder(const operand& a, const operand& b) { return binary("remainder", a, b, in_numbers, Op::remainder); }
-array maximum(const operand& a, const operand& b) { return binary("maximum", a, b, as_is, Op::maximum); }
-array minimum(const operand& a, const operand& b) { return binary("minimum", a, b, as_is, Op::minimum); }
-array arctan2(const operand& a, const operand& b) { return binary("arctan2", a, b, in_floats, Op::atan2); }
-array hypot(const operand& a, const operand& b) { return binary("hypot", a, b, in_floats, Op::hypot); }
-array logical_and(const operand& a, const operand& b) { return binary("logical_and", a, b, in_bools, Op::bitwise_and); }
-array logical_or(const operand& a, const operand& b) { return binary("logical_or", a, b, in_bools, Op::bitwise_or); }
-array logical_xor(const operand& a, const operand& b) { return binary("logical_xor", a, b, in_bools, Op::bitwise_xor); }
-array bitwise_and(const operand& a, const operand& b) { return binary("bitwise_and", a, b, without_floats, Op::bitwise_and); }
-array bitwise_or(const operand& a, const operand& b) { return binary("bitwise_or", a, b, without_floats, Op::bitwise_or); }
-array bitwise_xor(const operand& a, const operand& b) { return binary("bitwise_xor", a, b, without_floats, Op::bitwise_xor); }
-array left_shift(const operand& a, const operand& b) { return binary("left_shift", a, b, in_integers, Op::shift_left); }
-array right_shift(const operand& a, const operand& b) { return binary("right_shift", a, b, in_integers, Op::shift_right); }
+array add(const operand& a, const operand& b) {
+  return arithmetic_or_logic("add", a, b, Op::add, Op::bitwise_or);
+}
+array multiply(const operand& a, const operand& b) {
+  return arithmetic_or_logic("multiply", a, b, Op::multiply, Op::bitwise_and);
+}
+array subtract(const operand& a, const operand& b) {
+  return binary("subtract", a, b, without_bools, Op::subtract);
+}
+array divide(const operand& a, const operand& b) {
+  return binary("divide", a, b, in_quotients, Op::divide);
+}
+array floor_divide(const operand& a, const operand& b) {
+  return binary("floor_divide", a, b, in_numbers, Op::floor_divide);
+}
+array remainder(const operand& a, const operand& b) {
+  return binary("remainder", a, b, in_numbers, Op::remainder);
+}
+array maximum(const operand& a, const operand& b) {
+  return binary("maximum", a, b, as_is, Op::maximum);
+}
+array minimum(const operand& a, const operand& b) {
+  return binary("minimum", a, b, as_is, Op::minimum);
+}
+array arctan2(const operand& a, const operand& b) {
+  return binary("arctan2", a, b, in_floats, Op::atan2);
+}
+array hypot(const operand& a, const operand& b) {
+  return binary("hypot", a, b, in_floats, Op::hypot);
+}
+array logical_and(const operand& a, const operand& b) {
+  return binary("logical_and", a, b, in_bools, Op::bitwise_and);
+}
+array logical_or(const operand& a, const operand& b) {
+  return binary("logical_or", a, b, in_bools, Op::bitwise_or);
+}
+array logical_xor(const operand& a, const operand& b) {
+  return binary("logical_xor", a, b, in_bools, Op::bitwise_xor);
+}
+array bitwise_and(const operand& a, const operand& b) {
+  return binary("bitwise_and", a, b, without_floats, Op::bitwise_and);
+}
+array bitwise_or(const operand& a, const operand& b) {
+  return binary("bitwise_or", a, b, without_floats, Op::bitwise_or);
+}
+array bitwise_xor(const operand& a, const operand& b) {
+  return binary("bitwise_xor", a, b, without_floats, Op::bitwise_xor);
+}
+array left_shift(const operand& a, const operand& b) {
+  return binary("left_shift", a, b, in_integers, Op::shift_left);
+}
+array right_shift(const operand& a, const operand& b) {
+  return binary("right_shift", a, b, in_integers, Op::shift_right);
+}
 
 array equal(const operand& a, const operand& b) { return compare("equal", a, b, Op::equal); }
-array not_equal(const operand& a, const operand& b) { return compare("not_equal", a, b, Op::not_equal); }
+array not_equal(const operand& a, const operand& b) {
+  return compare("not_equal", a, b, Op::not_equal);
+}
 array less(const operand& a, const operand& b) { return compare("less", a, b, Op::less); }
-array less_equal(const operand& a, const operand& b) { return compare("less_equal", a, b, Op::less_equal); }
+array less_equal(const operand& a, const operand& b) {
+  return compare("less_equal", a, b, Op::less_equal);
+}
 array greater(const operand& a, const operand& b) { return compare("greater", b, a, Op::less); }
-array greater_equal(const operand& a, const operand& b) { return compare("greater_equal", b, a, Op::less_equal); }
+array greater_equal(const operand& a, const operand& b) {
+  return compare("greater_equal", b, a, Op::less_equal);
+}
 
 array pow(const operand& a, const operand& b) {
   const Pair pair("pow", a, b);
   const dtype type = in_numbers(pair.common, pair.site);
   if (const std::optional<Scalar>& number = pair.both[1].number()) {
     const auto exponent = number->as<double>();
-    if (exponent < 0 && is_integer(type)) pair.site.fail<dtype_error>(negative_power, number->text());
+    if (exponent < 0 && is_integer(type))
+      pair.site.fail<dtype_error>(negative_power, number->text());
     if (passes::is_cheap_exponent(exponent)) {
-      return map_op(pair.site, constant_power, static_cast<std::int64_t>(2 * exponent), {{pair.both[0], type}});
+      return map_op(pair.site, constant_power, static_cast<std::int64_t>(2 * exponent),
+                    {{pair.both[0], type}});
     }
   }
   return pair.apply(type, Op::pow, general_power);
@@ -220,7 +290,9 @@ array power(const operand& a, const operand& b) { return pow(a, b); }
 array where(const operand& condition, const operand& a, const operand& b) {
   const Pair pair("where", a, b);
   return map_op(pair.site, primitive, static_cast<std::int64_t>(Op::select),
-                              {{Argument(condition, pair.site), bool_}, {pair.both[0], pair.common}, {pair.both[1], pair.common}});
+                {{Argument(condition, pair.site), bool_},
+                 {pair.both[0], pair.common},
+                 {pair.both[1], pair.common}});
 }
 
 array clip(const operand& x, const operand& low, const operand& high) {

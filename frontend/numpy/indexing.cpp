@@ -18,12 +18,15 @@ constexpr std::string_view out_of_bounds = "index {} is out of bounds for axis {
 
 /// Checks an index array against an axis, and counts negative indices from its end.
 Value checked_index(Value index, const Dim& axis, const Dim& size) {
-  const auto beside = [&](const Dim& number) { return broadcast_value(index.builder().dimension(number), index.shape()); };
+  const auto beside = [&](const Dim& number) {
+    return broadcast_value(index.builder().dimension(number), index.shape());
+  };
   const Value i = ir::convert(index, int64);
   const Value n = beside(size);
   const bool is_signed = is_signed_integer(index.element());
   const Value below = ir::less(i, n);
-  ir::check(below & ir::less_equal(is_signed ? -n : ir::full_like(n, 0), i), std::array{i, beside(axis), n},
+  ir::check(below & ir::less_equal(is_signed ? -n : ir::full_like(n, 0), i),
+            std::array{i, beside(axis), n},
             {ir::Failure::Kind::index, "index", std::string(out_of_bounds)});
   return is_signed ? ir::select(ir::less(i, 0), i + n, i) : i;
 }
@@ -36,30 +39,38 @@ Value gather_body(const BodyArguments& in) {
   const Shape common = ir::drop_front(in.sizes, count + x.rank());
   ir::Values indices;
   for (std::size_t i = 0; i < count; ++i) {
-    indices.push_back(broadcast_value(checked_index(in.x[i + 1], in.sizes[i], x.shape()[in.axes[i]]), common));
+    indices.push_back(
+        broadcast_value(checked_index(in.x[i + 1], in.sizes[i], x.shape()[in.axes[i]]), common));
   }
-  const Value picked = ir::gather(ir::transpose(x, ir::join(in.axes, ir::other_axes(in.axes, x.rank()))), indices);
+  const Value picked =
+      ir::gather(ir::transpose(x, ir::join(in.axes, ir::other_axes(in.axes, x.rank()))), indices);
   const int rank = static_cast<int>(common.size());
   const int before = rank + static_cast<int>(in.option);
-  return ir::transpose(picked, ir::join(ir::join(ir::axis_range(rank, before), ir::axis_range(0, rank)),
-                                        ir::axis_range(before, picked.rank())));
+  return ir::transpose(picked,
+                       ir::join(ir::join(ir::axis_range(rank, before), ir::axis_range(0, rank)),
+                                ir::axis_range(before, picked.rank())));
 }
 
 class Selection {
  public:
-  Selection(const Site& site, const array& x, std::span<const detail::index> expression) : site_(site), x_(x, site) {
+  Selection(const Site& site, const array& x, std::span<const detail::index> expression)
+      : site_(site), x_(x, site) {
     const auto count = [&]<class T>(std::type_identity<T>) {
-      return static_cast<int>(std::ranges::count_if(expression, [](const auto& entry) { return std::holds_alternative<T>(entry); }));
+      return static_cast<int>(std::ranges::count_if(
+          expression, [](const auto& entry) { return std::holds_alternative<T>(entry); }));
     };
     const int ellipses = count(std::type_identity<ellipsis_t>());
-    const int used = static_cast<int>(expression.size()) - ellipses - count(std::type_identity<newaxis_t>());
+    const int used =
+        static_cast<int>(expression.size()) - ellipses - count(std::type_identity<newaxis_t>());
     if (ellipses > 1) site.fail<index_error>("an index can have only one ellipsis");
     if (used > x_.rank()) {
-      site.fail<index_error>("{} indices are too many for an array of shape {}", used, to_string(x_.shape()));
+      site.fail<index_error>("{} indices are too many for an array of shape {}", used,
+                             to_string(x_.shape()));
     }
     left_over_ = x_.rank() - used;
     for (const detail::index& entry : expression) {
-      std::visit([&](const auto& which) { add(which); }, static_cast<const detail::index::variant&>(entry));
+      std::visit([&](const auto& which) { add(which); },
+                 static_cast<const detail::index::variant&>(entry));
     }
     if (ellipses == 0) add(ellipsis);
   }
@@ -87,7 +98,8 @@ class Selection {
   }
 
   void add(std::int64_t position) {
-    if (position < -size() || position >= size()) site_.fail<index_error>(out_of_bounds, position, axis(), size());
+    if (position < -size() || position >= size())
+      site_.fail<index_error>(out_of_bounds, position, axis(), size());
     note_picking(true);
     take(position < 0 ? position + size() : position, 1, 1);
   }
@@ -103,7 +115,8 @@ class Selection {
       return bound ? std::clamp(*bound < 0 ? *bound + n : *bound, low, high) : open;
     };
     const std::int64_t start = resolve(range.start, step > 0 ? low : high);
-    const std::int64_t distance = (resolve(range.stop, step > 0 ? high : low) - start) * (step > 0 ? 1 : -1);
+    const std::int64_t distance =
+        (resolve(range.stop, step > 0 ? high : low) - start) * (step > 0 ? 1 : -1);
     take(start, distance > 0 ? ((distance - 1) / std::abs(step)) + 1 : 0, step);
     kept_.push_back(window_.shape.back());
   }
@@ -121,8 +134,9 @@ class Selection {
   void add(const array* positions) {
     const Argument& index = indices_.emplace_back(*positions, site_);
     if (!is_integer(index.element())) {
-      site_.fail<index_error>("an index array must hold integers, not {}; {}", index.element(),
-                              index.element() == bool_ ? "to apply a mask, use where" : "convert it with astype");
+      site_.fail<index_error>(
+          "an index array must hold integers, not {}; {}", index.element(),
+          index.element() == bool_ ? "to apply a mask, use where" : "convert it with astype");
     }
     if (size() == 0 && ir::element_count(index.shape()) != 0) {
       site_.fail<index_error>("every index is out of bounds for axis {} with size 0", axis());
@@ -139,7 +153,8 @@ class Selection {
     for (const Argument& index : indices_) {
       std::optional<Shape> wider = common_shape(common, index.shape());
       if (!wider) {
-        site_.fail<index_error>("index arrays of shapes {} and {} do not broadcast", to_string(common), to_string(index.shape()));
+        site_.fail<index_error>("index arrays of shapes {} and {} do not broadcast",
+                                to_string(common), to_string(index.shape()));
       }
       common = std::move(*wider);
     }
@@ -150,7 +165,8 @@ class Selection {
     const Shape common = common_index_shape();
     const int place = place_.value_or(0);
     const Shape rest = ir::pick(kept_, ir::other_axes(indexed_, source.rank()));
-    const Shape result = ir::join(ir::join(ir::drop_back(rest, rest.size() - place), common), ir::drop_front(rest, place));
+    const Shape result = ir::join(ir::join(ir::drop_back(rest, rest.size() - place), common),
+                                  ir::drop_front(rest, place));
 
     OpCall call(site_, gather_body);
     for (const int axis : user_axes_) call.add_size(axis);
@@ -174,7 +190,8 @@ class Selection {
     std::vector<const Shape*> shapes;
     for (const Argument& index : indices_) shapes.push_back(&index.shape());
     const auto views = add_broadcast_sizes(call, common, shapes);
-    for (std::size_t i = 0; i < indices_.size(); ++i) call.add_input(indices_[i], indices_[i].element(), views[i]);
+    for (std::size_t i = 0; i < indices_.size(); ++i)
+      call.add_input(indices_[i], indices_[i].element(), views[i]);
     return call.run(result);
   }
 

@@ -16,7 +16,8 @@ using ir::Shape;
 
 /// One array operand, and the call that it belongs to.
 struct Subject {
-  Subject(std::string_view name, const operand& given) : site(site_of(name, given)), x(given, site) {}
+  Subject(std::string_view name, const operand& given)
+      : site(site_of(name, given)), x(given, site) {}
 
   [[nodiscard]] int axis(int given) const { return checked_axis(given, x.shape(), site); }
 
@@ -45,16 +46,20 @@ std::vector<Argument> arguments_of(const std::vector<array>& parts, const Site& 
 array reshape(const operand& x, const shape& sizes) {
   const auto [site, argument] = Subject("reshape", x);
   const auto unknowns = std::ranges::count(sizes, -1);
-  if (unknowns > 1) site.fail<shape_error>("shape {} has more than one -1; only one size can be left open", sizes);
+  if (unknowns > 1)
+    site.fail<shape_error>("shape {} has more than one -1; only one size can be left open", sizes);
   shape known = sizes;
   std::ranges::replace(known, -1, 1);
   Shape result = checked_shape(known, site);
   const ir::Dim count = ir::element_count(argument.shape());
   const ir::Dim others = ir::element_count(result);
-  if (unknowns == 1) result[std::ranges::find(sizes, -1) - sizes.begin()] = ir::floor_div(count, others);
+  if (unknowns == 1)
+    result[std::ranges::find(sizes, -1) - sizes.begin()] = ir::floor_div(count, others);
   if (ir::element_count(result) != count || (unknowns == 1 && others == 0)) {
-    site.fail<shape_error>("an array of shape {} has {} elements, which do not fill shape {}; the sizes must multiply to that number",
-                           to_string(argument.shape()), count, sizes);
+    site.fail<shape_error>(
+        "an array of shape {} has {} elements, which do not fill shape {}; the sizes must multiply "
+        "to that number",
+        to_string(argument.shape()), count, sizes);
   }
   return reshaped(site, argument, result);
 }
@@ -67,7 +72,8 @@ array ravel(const operand& x) {
 array expand_dims(const operand& x, const axes& positions) {
   const auto [site, argument] = Subject("expand_dims", x);
   if (!positions.list) site.fail<shape_error>("it needs the positions of the new axes");
-  const Axes added = checked_axes(positions, argument.shape(), site, static_cast<int>(positions.list->size()));
+  const Axes added =
+      checked_axes(positions, argument.shape(), site, static_cast<int>(positions.list->size()));
   return reshaped(site, argument, with_unit_axes(argument.shape(), added));
 }
 
@@ -78,10 +84,12 @@ array squeeze(const operand& x, const axes& positions) {
     if (argument.shape()[axis] == 1) {
       removed.push_back(axis);
     } else if (positions.list) {
-      site.fail<shape_error>("axis {} of shape {} does not have size 1; index it instead", axis, to_string(argument.shape()));
+      site.fail<shape_error>("axis {} of shape {} does not have size 1; index it instead", axis,
+                             to_string(argument.shape()));
     }
   }
-  return reshaped(site, argument, ir::pick(argument.shape(), ir::other_axes(removed, argument.rank())));
+  return reshaped(site, argument,
+                  ir::pick(argument.shape(), ir::other_axes(removed, argument.rank())));
 }
 
 array transpose(const operand& x, const axes& order) {
@@ -90,7 +98,8 @@ array transpose(const operand& x, const axes& order) {
   if (!order.list) {
     std::ranges::reverse(permutation);
   } else if (permutation.size() != argument.shape().size()) {
-    site.fail<shape_error>("axes {} do not suit an array of shape {}; name each of its axes once", *order.list, to_string(argument.shape()));
+    site.fail<shape_error>("axes {} do not suit an array of shape {}; name each of its axes once",
+                           *order.list, to_string(argument.shape()));
   }
   return transposed(site, argument, permutation);
 }
@@ -104,7 +113,8 @@ array swapaxes(const operand& x, int first, int second) {
 
 array moveaxis(const operand& x, int from, int to) {
   const Subject subject("moveaxis", x);
-  return transposed(subject.site, subject.x, ir::moving_axis(subject.axis(from), subject.axis(to), subject.x.rank()));
+  return transposed(subject.site, subject.x,
+                    ir::moving_axis(subject.axis(from), subject.axis(to), subject.x.rank()));
 }
 
 array broadcast_to(const operand& x, const shape& sizes) {
@@ -126,9 +136,11 @@ array concatenate(const std::vector<array>& parts, int axis, detail::here where)
   axis = checked_axis(axis, first, site);
   const Axes others = ir::other_axes({axis}, arguments[0].rank());
   for (const Argument& part : arguments) {
-    if (part.shape().size() != first.size() || ir::pick(part.shape(), others) != ir::pick(first, others)) {
-      site.fail<shape_error>("shapes {} and {} cannot be joined along axis {}; they must agree on every other axis",
-                             to_string(first), to_string(part.shape()), axis);
+    if (part.shape().size() != first.size() ||
+        ir::pick(part.shape(), others) != ir::pick(first, others)) {
+      site.fail<shape_error>(
+          "shapes {} and {} cannot be joined along axis {}; they must agree on every other axis",
+          to_string(first), to_string(part.shape()), axis);
     }
   }
   return concatenated(site, arguments, axis, result_type(arguments));
@@ -143,7 +155,8 @@ array stack(const std::vector<array>& parts, int axis, detail::here where) {
   std::vector<array> slabs;
   for (const Argument& part : arguments) {
     if (part.shape() != first) {
-      site.fail<shape_error>("shapes {} and {} differ; stacked arrays must have one shape", to_string(first), to_string(part.shape()));
+      site.fail<shape_error>("shapes {} and {} differ; stacked arrays must have one shape",
+                             to_string(first), to_string(part.shape()));
     }
     const array strong = converted(site, part, part.is_weak() ? type : part.element(), first);
     slabs.push_back(reshaped(site, {strong, site}, with_unit_axes(first, {axis})));

@@ -32,14 +32,16 @@ array matmul(const operand& a, const operand& b) {
   const Site site = site_of("matmul", a);
   const std::array given{Argument(a, site), Argument(b, site)};
   const auto fail = [&](std::string_view cause) {
-    site.fail<shape_error>("shapes {} and {} do not multiply; {}", to_string(given[0].shape()), to_string(given[1].shape()), cause);
+    site.fail<shape_error>("shapes {} and {} do not multiply; {}", to_string(given[0].shape()),
+                           to_string(given[1].shape()), cause);
   };
   if (given[0].rank() == 0 || given[1].rank() == 0) fail("to scale an array, use *");
   Shape left = given[0].rank() == 1 ? ir::join({1}, given[0].shape()) : given[0].shape();
   const Shape right = given[1].rank() == 1 ? ir::join(given[1].shape(), {1}) : given[1].shape();
   const ir::Dim depth = left.back();
   if (depth != right[right.size() - 2]) {
-    fail(fmt::format("the left has {} columns and the right {} rows, so transpose or reshape one", depth, right[right.size() - 2]));
+    fail(fmt::format("the left has {} columns and the right {} rows, so transpose or reshape one",
+                     depth, right[right.size() - 2]));
   }
   Shape left_batch = ir::drop_back(left, 2);
   const Shape right_batch = ir::drop_back(right, 2);
@@ -58,7 +60,9 @@ array matmul(const operand& a, const operand& b) {
 
   OpCall call(site, matmul_body);
   detail::small_vector<View, 3> views(2, View());
-  if (!batch.empty()) views = add_broadcast_sizes(call, batch, std::array<const Shape*, 2>{&left_batch, &right_batch});
+  if (!batch.empty())
+    views =
+        add_broadcast_sizes(call, batch, std::array<const Shape*, 2>{&left_batch, &right_batch});
   // One row or one column is worth code of its own.
   const auto side = [&](const ir::Dim& size) {
     const int position = call.add_size(size);

@@ -17,7 +17,8 @@ using ir::Value;
 // In every body but `key_body`, input 0 is the key, and `option` the dtype that is drawn.
 
 Words words_of(Value key) {
-  return {ir::reshape(ir::slice_axis(key, 0, 0, 1), {}), ir::reshape(ir::slice_axis(key, 0, 1, 1), {})};
+  return {ir::reshape(ir::slice_axis(key, 0, 0, 1), {}),
+          ir::reshape(ir::slice_axis(key, 0, 1, 1), {})};
 }
 
 /// Keys from their words, along a new last axis. A select keeps both words in one loop nest.
@@ -57,7 +58,9 @@ Value split_body(const BodyArguments& in) {
 
 Value fold_in_body(const BodyArguments& in) { return keys_of(folded(words_of(in.x[0]), in.x[1])); }
 
-Value bits_body(const BodyArguments& in) { return random_bits(words_of(in.x[0]), in.sizes, static_cast<dtype>(in.option)); }
+Value bits_body(const BodyArguments& in) {
+  return random_bits(words_of(in.x[0]), in.sizes, static_cast<dtype>(in.option));
+}
 
 Value uniform_body(const BodyArguments& in) {
   const Value unit = unit_interval(in);
@@ -88,7 +91,9 @@ Value randint_body(const BodyArguments& in) {
   const Value span = ir::select(is_empty, ir::full_like(width, 1), width);
   const auto modulo = [&](Value x) { return ir::apply(Op::remainder, x, span); };
   const Words key = words_of(in.x[0]);
-  const auto draw = [&](int half) { return modulo(random_bits(folded(key, in.builder.fill(half)), in.sizes, bits)); };
+  const auto draw = [&](int half) {
+    return modulo(random_bits(folded(key, in.builder.fill(half)), in.sizes, bits));
+  };
 
   const Value root = modulo(ir::full_like(span, std::uint64_t{1} << (4 * itemsize(type))));
   const Value weight = modulo(root * root);
@@ -99,19 +104,24 @@ Value randint_body(const BodyArguments& in) {
 Argument checked_key(const operand& key, const Site& site) {
   Argument argument(key, site);
   if (argument.element() != uint32) {
-    site.fail<dtype_error>("a key holds uint32, not {}; make one with random::key", argument.element());
+    site.fail<dtype_error>("a key holds uint32, not {}; make one with random::key",
+                           argument.element());
   }
   if (argument.shape() != ir::Shape{2}) {
-    site.fail<shape_error>("a key has shape (2,), not {}; index a batch of keys, or map over it with vmap", to_string(argument.shape()));
+    site.fail<shape_error>(
+        "a key has shape (2,), not {}; index a batch of keys, or map over it with vmap",
+        to_string(argument.shape()));
   }
   return argument;
 }
 
 Argument checked_integer(const operand& x, const Site& site) {
   Argument argument(x, site);
-  if (!is_integer(argument.element())) site.fail<dtype_error>("it needs an integer, not {}", argument.element());
+  if (!is_integer(argument.element()))
+    site.fail<dtype_error>("it needs an integer, not {}", argument.element());
   if (argument.rank() != 0) {
-    site.fail<shape_error>("it needs one integer, not shape {}; map over several with vmap", to_string(argument.shape()));
+    site.fail<shape_error>("it needs one integer, not shape {}; map over several with vmap",
+                           to_string(argument.shape()));
   }
   return argument;
 }
@@ -128,7 +138,8 @@ array draw(const Site& site, Body body, const operand& key, const ir::Shape& siz
   for (const Converted& parameter : parameters) {
     shapes.push_back(&parameter.argument.shape());
     if (common_shape(*shapes.back(), sizes) != sizes) {
-      site.fail<shape_error>("a parameter of shape {} does not broadcast to the shape drawn, {}", to_string(*shapes.back()), to_string(sizes));
+      site.fail<shape_error>("a parameter of shape {} does not broadcast to the shape drawn, {}",
+                             to_string(*shapes.back()), to_string(sizes));
     }
   }
   OpCall call(site, body);
@@ -136,7 +147,8 @@ array draw(const Site& site, Body body, const operand& key, const ir::Shape& siz
   call.add_input(words, uint32, {fixed(2)});
   const auto views = add_broadcast_sizes(call, sizes, shapes);
   const View* view = views.begin();
-  for (const Converted& parameter : parameters) call.add_input(parameter.argument, parameter.as, *view++);
+  for (const Converted& parameter : parameters)
+    call.add_input(parameter.argument, parameter.as, *view++);
   return call.run(ir::join(sizes, trailing));
 }
 
@@ -171,10 +183,12 @@ array bits(const operand& key, const shape& sizes, dtype type) {
   return draw(site, bits_body, key, checked_shape(sizes, site), type);
 }
 
-array uniform(const operand& key, const shape& sizes, dtype type, const operand& low, const operand& high) {
+array uniform(const operand& key, const shape& sizes, dtype type, const operand& low,
+              const operand& high) {
   const Site site = site_of("random::uniform", key);
   require_dtype(is_floating(type), type, "floats", site);
-  return draw(site, uniform_body, key, checked_shape(sizes, site), type, {{{low, site}, type}, {{high, site}, type}});
+  return draw(site, uniform_body, key, checked_shape(sizes, site), type,
+              {{{low, site}, type}, {{high, site}, type}});
 }
 
 array normal(const operand& key, const shape& sizes, dtype type) {
@@ -183,17 +197,20 @@ array normal(const operand& key, const shape& sizes, dtype type) {
   return draw(site, normal_body, key, checked_shape(sizes, site), type);
 }
 
-array randint(const operand& key, const shape& sizes, const operand& low, const operand& high, dtype type) {
+array randint(const operand& key, const shape& sizes, const operand& low, const operand& high,
+              dtype type) {
   const Site site = site_of("random::randint", key);
   require_dtype(type == int32 || type == int64, type, "int32 or int64", site);
-  return draw(site, randint_body, key, checked_shape(sizes, site), type, {{{low, site}, type}, {{high, site}, type}});
+  return draw(site, randint_body, key, checked_shape(sizes, site), type,
+              {{{low, site}, type}, {{high, site}, type}});
 }
 
 array bernoulli(const operand& key, const operand& p, const std::optional<shape>& sizes) {
   const Site site = site_of("random::bernoulli", key);
   const Argument chance(p, site);
   const dtype type = is_floating(chance.element()) ? chance.element() : float64;
-  return draw(site, bernoulli_body, key, sizes ? checked_shape(*sizes, site) : chance.shape(), type, {{chance, type}});
+  return draw(site, bernoulli_body, key, sizes ? checked_shape(*sizes, site) : chance.shape(), type,
+              {{chance, type}});
 }
 
 }  // namespace jit::random

@@ -50,12 +50,15 @@ Value position_of_extreme(const BodyArguments& in) {
   if (is_floating(x.element())) found = found | ir::not_equal(x, x);
   const auto counter = static_cast<dtype>(in.option);
   const Value position = ir::convert(in.builder.iota(x.shape(), in.axes[0]), counter);
-  const Value candidates = ir::select(found, position, ir::full_like(position, Scalar::highest(counter)));
+  const Value candidates =
+      ir::select(found, position, ir::full_like(position, Scalar::highest(counter)));
   return ir::convert(ir::reduce(Op::minimum, candidates, in.axes), int64);
 }
 
 /// What to subtract before taking exponentials. It cancels, so derivatives need not see it.
-Value peak(const BodyArguments& in) { return ir::apply(Op::stop_gradient, reduced<Op::maximum>(in)); }
+Value peak(const BodyArguments& in) {
+  return ir::apply(Op::stop_gradient, reduced<Op::maximum>(in));
+}
 
 Value softmax_body(const BodyArguments& in) {
   const Value weights = ir::apply(Op::exp, in.x[0] - spread_back(peak(in), in));
@@ -73,7 +76,8 @@ Value log_softmax_body(const BodyArguments& in) {
 
 Value logsumexp_body(const BodyArguments& in) {
   const Value top = peak(in);
-  const Value is_finite = ir::less(ir::apply(Op::abs, top), std::numeric_limits<double>::infinity());
+  const Value is_finite =
+      ir::less(ir::apply(Op::abs, top), std::numeric_limits<double>::infinity());
   const Value shift = ir::select(is_finite, top, ir::full_like(top, 0));
   return log_of_summed_exp(in.x[0] - spread_back(shift, in), in) + shift;
 }
@@ -99,22 +103,29 @@ class AlongAxes {
   /// For a reduction that has no identity.
   [[nodiscard]] const AlongAxes& not_empty() const {
     if (length() == 0) {
-      site_.fail<shape_error>("an array of shape {} is empty along the reduced axes, so there is no answer; check its size first", to_string(x_.shape()));
+      site_.fail<shape_error>(
+          "an array of shape {} is empty along the reduced axes, so there is no answer; check its "
+          "size first",
+          to_string(x_.shape()));
     }
     return *this;
   }
 
-  [[nodiscard]] array reduce(Body body, dtype (*computes_in)(dtype), reduced_axes keep, std::int64_t option = 0) const {
+  [[nodiscard]] array reduce(Body body, dtype (*computes_in)(dtype), reduced_axes keep,
+                             std::int64_t option = 0) const {
     ir::Shape result = x_.shape();
     for (const int axis : axes_) result[axis] = 1;
     if (keep != keepdims) result = ir::pick(result, ir::other_axes(axes_, x_.rank()));
     return run(body, computes_in(x_.element()), result, option);
   }
 
-  [[nodiscard]] array normalize(Body body) const { return run(body, as_floating(x_.element()), x_.shape(), 0); }
+  [[nodiscard]] array normalize(Body body) const {
+    return run(body, as_floating(x_.element()), x_.shape(), 0);
+  }
 
  private:
-  [[nodiscard]] array run(Body body, dtype type, const ir::Shape& result, std::int64_t option) const {
+  [[nodiscard]] array run(Body body, dtype type, const ir::Shape& result,
+                          std::int64_t option) const {
     OpCall call(site_, body);
     call.option = option;
     View view;
@@ -137,18 +148,22 @@ class AlongAxes {
   ir::Axes axes_;
 };
 
-array find_extreme(std::string_view name, Body body, const operand& x, const axes& along, reduced_axes keep) {
+array find_extreme(std::string_view name, Body body, const operand& x, const axes& along,
+                   reduced_axes keep) {
   const Site site = site_of(name, x);
   if (!along.list) {
     const array flat = ravel(x);
-    const array position = find_extreme(name, body, {flat, Access::where(x)}, 0, reduced_axes::dropped);
+    const array position =
+        find_extreme(name, body, {flat, Access::where(x)}, 0, reduced_axes::dropped);
     const ir::Shape ones(keep == keepdims ? Argument(x, site).rank() : 0, 1);
     return position.reshape(ir::to_sizes(ones), Access::where(x));
   }
-  if (along.list->size() != 1) site.fail<shape_error>("it takes one axis, or none, but was given {}", *along.list);
+  if (along.list->size() != 1)
+    site.fail<shape_error>("it takes one axis, or none, but was given {}", *along.list);
   const AlongAxes op(name, x, along);
   const bool is_short = op.length().is_constant() && fits(op.length().constant(), int32);
-  return op.not_empty().reduce(body, as_is, keep, static_cast<std::int64_t>(is_short ? int32 : int64));
+  return op.not_empty().reduce(body, as_is, keep,
+                               static_cast<std::int64_t>(is_short ? int32 : int64));
 }
 
 }  // namespace

@@ -32,11 +32,13 @@ namespace {
 class Lowering {
  public:
   Lowering() {
-    context_.loadDialect<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect, mlir::LLVM::LLVMDialect,
-                         mlir::math::MathDialect, mlir::scf::SCFDialect, mlir::vector::VectorDialect>();
+    context_.loadDialect<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect,
+                         mlir::LLVM::LLVMDialect, mlir::math::MathDialect, mlir::scf::SCFDialect,
+                         mlir::vector::VectorDialect>();
     mlir::registerBuiltinDialectTranslation(context_);
     mlir::registerLLVMDialectTranslation(context_);
-    context_.getDiagEngine().registerHandler([this](mlir::Diagnostic& diagnostic) { problem_ = diagnostic.str(); });
+    context_.getDiagEngine().registerHandler(
+        [this](mlir::Diagnostic& diagnostic) { problem_ = diagnostic.str(); });
 
     mlir::RewritePatternSet patterns(&context_);
     mlir::populateSCFToControlFlowConversionPatterns(patterns);
@@ -66,9 +68,11 @@ class Lowering {
 
     mlir::ConversionConfig config;
     config.foldingMode = mlir::DialectConversionFoldingMode::Never;  // LLVM folds, and faster
-    require(mlir::succeeded(mlir::applyFullConversion(module, legal_, patterns_, config)), "lowered");
+    require(mlir::succeeded(mlir::applyFullConversion(module, legal_, patterns_, config)),
+            "lowered");
     llvm::LLVMContext llvm_context;
-    const std::unique_ptr<llvm::Module> translated = mlir::translateModuleToLLVMIR(module, llvm_context, "arrayjit");
+    const std::unique_ptr<llvm::Module> translated =
+        mlir::translateModuleToLLVMIR(module, llvm_context, "arrayjit");
     require(translated != nullptr, "translated");
     return generate_from_llvm(*translated, target, form);
   }

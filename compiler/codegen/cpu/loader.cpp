@@ -30,7 +30,8 @@ class Linker {
  public:
   Linker() {
     // Each of these also finds the symbols of those that it depends on: libm, and libc.
-    const char* name = compiler::host_target().library_vector_bytes > 0 ? "libmvec.so.1" : "libm.so.6";
+    const char* name =
+        compiler::host_target().library_vector_bytes > 0 ? "libmvec.so.1" : "libm.so.6";
     c_library_.addGenerator(require(orc::EPCDynamicLibrarySearchGenerator::Load(session_, name)));
   }
 

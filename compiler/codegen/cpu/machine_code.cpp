@@ -27,11 +27,13 @@ llvm::TargetMachine& machine_for(const compiler::Target& target) {
   const llvm::Triple triple(target.triple);
   std::string problem;
   const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (backend == nullptr) throw device_error(fmt::format("cannot compile for {}: {}", target.triple, problem));
+  if (backend == nullptr)
+    throw device_error(fmt::format("cannot compile for {}: {}", target.triple, problem));
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  machine.reset(backend->createTargetMachine(triple, target.cpu, target.features, options, llvm::Reloc::PIC_,
-                                             llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+  machine.reset(backend->createTargetMachine(triple, target.cpu, target.features, options,
+                                             llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                             llvm::CodeGenOptLevel::Default));
   return *machine;
 }
 
@@ -89,8 +91,10 @@ std::string generate_from_llvm(llvm::Module& module, const compiler::Target& tar
   } else {
     llvm::legacy::PassManager passes;
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-    const auto file = form == Form::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
-    runtime::ensure(!machine.addPassesToEmitFile(passes, out, nullptr, file), "LLVM can write this file type");
+    const auto file = form == Form::object ? llvm::CodeGenFileType::ObjectFile
+                                           : llvm::CodeGenFileType::AssemblyFile;
+    runtime::ensure(!machine.addPassesToEmitFile(passes, out, nullptr, file),
+                    "LLVM can write this file type");
     passes.run(module);
   }
   return bytes.str().str();

@@ -37,7 +37,10 @@ struct Runs {
 class NestEmitter {
  public:
   NestEmitter(const Scope& scope, const ir::Nest& nest)
-      : scope_(scope), builder_(scope.builder), nest_(nest), varies_(ir::dependences(nest)),
+      : scope_(scope),
+        builder_(scope.builder),
+        nest_(nest),
+        varies_(ir::dependences(nest)),
         spans_(nest.axes.size()) {
     for (std::size_t axis = 0; axis < nest.axes.size(); ++axis) {
       (nest.axes[axis].is_reduced() ? reduced_ : kept_).push_back(axis);
@@ -74,7 +77,9 @@ class NestEmitter {
     const auto whole_tile = [&](Code start, const Codes& carried) {
       return tile_at(start, axis.unroll, {axis.lanes}, carried);
     };
-    const auto close_run = [&](const Codes& carried) { return runs.tiles > 0 ? runs.close(carried) : carried; };
+    const auto close_run = [&](const Codes& carried) {
+      return runs.tiles > 0 ? runs.close(carried) : carried;
+    };
 
     const int step = axis.step();
     const bool divides = ir::is_multiple_of(axis.extent, step);
@@ -85,7 +90,8 @@ class NestEmitter {
     } else if (whole != 0 && runs.tiles > 0) {
       const std::int64_t length = runs.tiles * step;
       state = builder_.loop(number(0), end, length, state, [&](Code begin, const Codes& carried) {
-        return close_run(builder_.loop(begin, lesser(begin + length, end), step, carried, whole_tile));
+        return close_run(
+            builder_.loop(begin, lesser(begin + length, end), step, carried, whole_tile));
       });
     } else if (whole != 0) {
       state = builder_.loop(number(0), end, step, state, whole_tile);
@@ -98,13 +104,14 @@ class NestEmitter {
       return close_run(tile_at(end, count, {axis.lanes, rest - ((count - 1) * axis.lanes)}, state));
     }
     const Code extent = scope_.evaluate(axis.extent);
-    return close_run(builder_.loop(end, extent, axis.lanes, state, [&](Code start, const Codes& carried) {
-      ActiveLanes lanes{axis.lanes};
-      if (!ir::is_multiple_of(axis.extent, axis.lanes)) {
-        lanes.mask = builder_.lane_numbers(int32, axis.lanes) < cast(extent - start, int32);
-      }
-      return tile_at(start, 1, lanes, carried);
-    }));
+    return close_run(
+        builder_.loop(end, extent, axis.lanes, state, [&](Code start, const Codes& carried) {
+          ActiveLanes lanes{axis.lanes};
+          if (!ir::is_multiple_of(axis.extent, axis.lanes)) {
+            lanes.mask = builder_.lane_numbers(int32, axis.lanes) < cast(extent - start, int32);
+          }
+          return tile_at(start, 1, lanes, carried);
+        }));
   }
 
   [[nodiscard]] bool is_float_sum(InstructionId id) const {
@@ -113,7 +120,8 @@ class NestEmitter {
 
   /// Finds the loop, counting from the inside, at which an accumulator has taken too many terms.
   void plan_runs() {
-    if (std::ranges::none_of(reductions_, [&](InstructionId id) { return is_float_sum(id); })) return;
+    if (std::ranges::none_of(reductions_, [&](InstructionId id) { return is_float_sum(id); }))
+      return;
     const std::int64_t limit = nest_.is_matmul ? matmul_run : sum_run;
     std::int64_t terms = 1;
     for (std::size_t depth = reduced_.size(); depth-- > 0;) {
@@ -133,7 +141,9 @@ class NestEmitter {
   // The loops carry the accumulators, and with runs also a total and an error for each. They are
   // ordered by reduction, then by kept point, then by copy along a reduced vector axis.
 
-  [[nodiscard]] bool lanes_are_reduced() const { return vector_ != nullptr && vector_->is_reduced(); }
+  [[nodiscard]] bool lanes_are_reduced() const {
+    return vector_ != nullptr && vector_->is_reduced();
+  }
   [[nodiscard]] std::size_t copies() const { return lanes_are_reduced() ? vector_->unroll : 1; }
 
   [[nodiscard]] std::size_t accumulator(std::size_t reduction, const Point& point) const {
@@ -148,7 +158,8 @@ class NestEmitter {
 
   Code identity(InstructionId id) {
     const Instruction& reduction = nest_.body[id];
-    return builder_.constant(ir::identity_of(reduction.op, reduction.type), vector_ != nullptr ? vector_->lanes : 1);
+    return builder_.constant(ir::identity_of(reduction.op, reduction.type),
+                             vector_ != nullptr ? vector_->lanes : 1);
   }
 
   [[nodiscard]] Code combine(InstructionId id, Code a, Code b) const {
@@ -176,8 +187,10 @@ class NestEmitter {
   Codes reduce_loops(std::size_t depth, const Codes& state) {
     if (depth == reduced_.size()) return emit_inner_tile(state);
     Runs runs;
-    if (depth == run_depth_) runs = {run_tiles_, [&](const Codes& carried) { return close_run(carried); }};
-    return sweep(reduced_[depth], state, runs, [&](const Codes& carried) { return reduce_loops(depth + 1, carried); });
+    if (depth == run_depth_)
+      runs = {run_tiles_, [&](const Codes& carried) { return close_run(carried); }};
+    return sweep(reduced_[depth], state, runs,
+                 [&](const Codes& carried) { return reduce_loops(depth + 1, carried); });
   }
 
   Codes emit_inner_tile(Codes state) {
@@ -192,7 +205,8 @@ class NestEmitter {
         const Code next = reduction.operands.size() == 2
                               ? multiply_add(term, tile.value(reduction.operands[1], point), so_far)
                               : combine(reductions_[i], term, so_far);
-        so_far = lanes_are_reduced() && !lanes.all() ? select(lanes.as_mask(builder_), next, so_far) : next;
+        so_far = lanes_are_reduced() && !lanes.all() ? select(lanes.as_mask(builder_), next, so_far)
+                                                     : next;
       }
     }
     tile.store_results();
@@ -202,7 +216,8 @@ class NestEmitter {
   /// The final value of every accumulator.
   Codes run_reductions(std::size_t points) {
     Codes state;
-    for (const InstructionId id : reductions_) state.insert(state.end(), points * copies(), identity(id));
+    for (const InstructionId id : reductions_)
+      state.insert(state.end(), points * copies(), identity(id));
     const std::size_t slots = state.size();
     if (run_depth_) state = ir::join(state, ir::join(state, state));
     state = reduce_loops(0, state);
@@ -211,7 +226,8 @@ class NestEmitter {
       // Once the total is infinite its error is NaN, and means nothing.
       const Code total = state[slots + slot];
       const Code error = state[(2 * slots) + slot];
-      state[slot] = select(absolute(error) < std::numeric_limits<double>::infinity(), total + error, total);
+      state[slot] =
+          select(absolute(error) < std::numeric_limits<double>::infinity(), total + error, total);
     }
     return state;
   }
@@ -224,7 +240,8 @@ class NestEmitter {
         const auto both = [&](Code a, Code b) { return combine(reductions_[i], a, b); };
         const std::size_t first = accumulator(i, point);
         Code result = accumulators[first];
-        for (std::size_t copy = 1; copy < copies(); ++copy) result = both(result, accumulators[first + copy]);
+        for (std::size_t copy = 1; copy < copies(); ++copy)
+          result = both(result, accumulators[first + copy]);
         tile.value(reductions_[i], point) = lanes_are_reduced() ? fold_lanes(result, both) : result;
       }
       tile.evaluate(point);

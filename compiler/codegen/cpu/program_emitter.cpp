@@ -52,7 +52,8 @@ void emit_statements(Scope& scope, const std::vector<ir::Statement>& body) {
 
 class ProgramEmitter {
  public:
-  ProgramEmitter(CodeBuilder& builder, const ir::Program& program) : builder_(builder), program_(program) {}
+  ProgramEmitter(CodeBuilder& builder, const ir::Program& program)
+      : builder_(builder), program_(program) {}
 
   void emit() {
     builder_.define(entry_symbol, Linkage::exported, std::vector(3, pointer_type), status_type,
@@ -74,14 +75,17 @@ class ProgramEmitter {
   Code status(Status value) { return builder_.constant(static_cast<std::int32_t>(value)); }
   Code word(Code table, std::size_t i) { return builder_.address(table, int64, number(i)); }
 
-  Code call_host(std::size_t member, const Codes& arguments, const std::optional<CodeType>& result) {
-    const Code function = builder_.load(builder_.address(host_, uint8, number(member)), pointer_type);
+  Code call_host(std::size_t member, const Codes& arguments,
+                 const std::optional<CodeType>& result) {
+    const Code function =
+        builder_.load(builder_.address(host_, uint8, number(member)), pointer_type);
     return builder_.call(function, ir::join({host_}, arguments), result);
   }
 
   Scope scope_with(Code sizes) {
     Scope scope{builder_};
-    for (int id = 0; id < program_.size_count; ++id) scope.sizes[id] = builder_.load(word(sizes, id), integer_type);
+    for (int id = 0; id < program_.size_count; ++id)
+      scope.sizes[id] = builder_.load(word(sizes, id), integer_type);
     return scope;
   }
 
@@ -92,39 +96,48 @@ class ProgramEmitter {
       workspace_ = builder_.stack_memory(bytes.constant());
       return;
     }
-    workspace_ = call_host(offsetof(Host, allocate_workspace), {scope.evaluate(bytes)}, pointer_type);
+    workspace_ =
+        call_host(offsetof(Host, allocate_workspace), {scope.evaluate(bytes)}, pointer_type);
     builder_.return_if(equal(builder_.op("llvm.ptrtoint", integer_type, {workspace_}), 0),
                        [&] { return status(Status::out_of_memory); });
   }
 
   Code address_of(const Scope& scope, BufferId id) {
     const Buffer& buffer = program_.buffers[id];
-    if (buffer.kind == Buffer::Kind::external) return builder_.load(word(externals_, buffer.slot), pointer_type);
+    if (buffer.kind == Buffer::Kind::external)
+      return builder_.load(word(externals_, buffer.slot), pointer_type);
     return builder_.address(workspace_, uint8, scope.evaluate(buffer.offset));
   }
 
-  [[nodiscard]] bool is_scratch(BufferId id) const { return program_.buffers[id].kind == Buffer::Kind::scratch; }
+  [[nodiscard]] bool is_scratch(BufferId id) const {
+    return program_.buffers[id].kind == Buffer::Kind::scratch;
+  }
 
   /// The name of the function for `kernel`, which is defined unless an equal one has been.
   const std::string& function_for(const Kernel& kernel) {
-    const auto [entry, is_new] = functions_.try_emplace(ir::fingerprint(kernel), fmt::format("kernel{}", kernels_));
+    const auto [entry, is_new] =
+        functions_.try_emplace(ir::fingerprint(kernel), fmt::format("kernel{}", kernels_));
     if (!is_new) return entry->second;
 
     const std::vector<BufferId> buffers = ir::buffers_of(kernel);
-    const std::vector types = ir::join(std::vector(buffers.size() + 1, pointer_type), {integer_type, integer_type});
-    builder_.define(entry->second, Linkage::kernel, types, std::nullopt, [&](const Codes& parameters) {
-      Scope scope = scope_with(parameters[buffers.size()]);
-      for (std::size_t i = 0; i < buffers.size(); ++i) scope.buffers[buffers[i]] = parameters[i];
-      if (kernel.grid.empty()) {
-        emit_statements(scope, kernel.body);
-      } else {
-        builder_.loop(parameters[buffers.size() + 1], parameters.back(), 1, {}, [&](Code task, const Codes& nothing) {
-          emit_task(scope, kernel, task);
-          return nothing;
-        });
-      }
-      return Code();
-    });
+    const std::vector types =
+        ir::join(std::vector(buffers.size() + 1, pointer_type), {integer_type, integer_type});
+    builder_.define(entry->second, Linkage::kernel, types, std::nullopt,
+                    [&](const Codes& parameters) {
+                      Scope scope = scope_with(parameters[buffers.size()]);
+                      for (std::size_t i = 0; i < buffers.size(); ++i)
+                        scope.buffers[buffers[i]] = parameters[i];
+                      if (kernel.grid.empty()) {
+                        emit_statements(scope, kernel.body);
+                      } else {
+                        builder_.loop(parameters[buffers.size() + 1], parameters.back(), 1, {},
+                                      [&](Code task, const Codes& nothing) {
+                                        emit_task(scope, kernel, task);
+                                        return nothing;
+                                      });
+                      }
+                      return Code();
+                    });
     return entry->second;
   }
 
@@ -150,8 +163,10 @@ class ProgramEmitter {
       const Scope scope = scope_with(sizes);
       Codes buffers;
       for (const BufferId id : ir::buffers_of(kernel)) {
-        buffers.push_back(is_scratch(id) ? builder_.address(parameters[3], uint8, scope.evaluate(program_.buffers[id].offset))
-                                         : unpack());
+        buffers.push_back(is_scratch(id)
+                              ? builder_.address(parameters[3], uint8,
+                                                 scope.evaluate(program_.buffers[id].offset))
+                              : unpack());
       }
       builder_.call(function, ir::join(buffers, {sizes, parameters[1], parameters[2]}));
       return Code();
@@ -173,10 +188,11 @@ class ProgramEmitter {
       const Codes contents = ir::join({sizes_}, buffers);
       const Code frame = frame_of(contents.size());
       for (std::size_t i = 0; i < contents.size(); ++i) builder_.store(word(frame, i), contents[i]);
-      const Code outcome = call_host(offsetof(Host, run_tasks),
-                                     {define_unpacker(kernel, function), frame, tasks,
-                                      scope.evaluate(kernel.scratch_bytes), scope.evaluate(kernel.shares)},
-                                     status_type);
+      const Code outcome =
+          call_host(offsetof(Host, run_tasks),
+                    {define_unpacker(kernel, function), frame, tasks,
+                     scope.evaluate(kernel.scratch_bytes), scope.evaluate(kernel.shares)},
+                    status_type);
       builder_.return_if(not_equal(outcome, status(Status::success)), [&] { return outcome; });
     }
     ++kernels_;
@@ -216,6 +232,8 @@ class ProgramEmitter {
 
 }  // namespace
 
-void emit_program(CodeBuilder& builder, const ir::Program& program) { ProgramEmitter(builder, program).emit(); }
+void emit_program(CodeBuilder& builder, const ir::Program& program) {
+  ProgramEmitter(builder, program).emit();
+}
 
 }  // namespace jit::codegen::cpu

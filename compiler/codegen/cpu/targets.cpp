@@ -23,8 +23,12 @@ Target x86_64(int level) {
 }
 
 Target aarch64() {
-  return {.triple = "aarch64-unknown-linux-gnu", .cpu = "generic", .features = "+neon",
-          .vector_bytes = 16, .vector_registers = 32, .has_fma = true};
+  return {.triple = "aarch64-unknown-linux-gnu",
+          .cpu = "generic",
+          .features = "+neon",
+          .vector_bytes = 16,
+          .vector_registers = 32,
+          .has_fma = true};
 }
 
 /// Whether glibc's libmvec is there, and new enough (2.35) to have every function that is needed.
@@ -36,7 +40,9 @@ bool has_vector_math_library() {
 Target detect_host() {
   const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   const auto has = [&](auto... names) { return (features.lookup(names) && ...); };
-  const int level = has("avx512f", "avx512bw", "avx512dq", "avx512vl") ? 4 : has("avx2", "fma") ? 3 : 2;
+  const int level = has("avx512f", "avx512bw", "avx512dq", "avx512vl") ? 4
+                    : has("avx2", "fma")                               ? 3
+                                                                       : 2;
 
   const std::string triple = llvm::sys::getProcessTriple();
   Target target = llvm::Triple(triple).isAArch64() ? aarch64() : x86_64(level);
@@ -44,7 +50,8 @@ Target detect_host() {
   target.triple = triple;
   target.cpu = llvm::sys::getHostCPUName();
   std::vector<std::string> flags;
-  for (const auto& feature : features) flags.push_back((feature.second ? "+" : "-") + feature.first().str());
+  for (const auto& feature : features)
+    flags.push_back((feature.second ? "+" : "-") + feature.first().str());
   std::ranges::sort(flags);
   target.features = fmt::format("{}", fmt::join(flags, ","));
   return target;
@@ -64,7 +71,8 @@ Target named_target(std::string_view name) {
     if (Target target = x86_64(level); name == target.cpu) return target;
   }
   throw device_error(fmt::format(
-      "there is no CPU target \"{}\"; choose host, x86-64-v2, x86-64-v3, x86-64-v4 or aarch64", name));
+      "there is no CPU target \"{}\"; choose host, x86-64-v2, x86-64-v3, x86-64-v4 or aarch64",
+      name));
 }
 
 }  // namespace jit::compiler

@@ -16,12 +16,17 @@ using Kind = Instruction::Kind;
 
 Tile::Tile(const Scope& scope, const ir::Nest& nest, const std::vector<ir::AxisSet>& varies,
            std::vector<Span> spans, bool inner)
-    : scope_(scope), nest_(nest), varies_(varies), spans_(std::move(spans)), inner_(inner),
+    : scope_(scope),
+      nest_(nest),
+      varies_(varies),
+      spans_(std::move(spans)),
+      inner_(inner),
       points_{Point(nest.axes.size(), 0)} {
   const auto extend = [&](std::size_t axis) {
     std::vector<Point> extended;
     for (Point point : points_) {
-      for (point[axis] = 0; point[axis] < spans_[axis].count; ++point[axis]) extended.push_back(point);
+      for (point[axis] = 0; point[axis] < spans_[axis].count; ++point[axis])
+        extended.push_back(point);
     }
     points_ = std::move(extended);
   };
@@ -39,7 +44,8 @@ Tile::Tile(const Scope& scope, const ir::Nest& nest, const std::vector<ir::AxisS
 ActiveLanes Tile::lanes_at(const Point& point) const {
   if (vector_axis_ < 0) return {};
   const Span& span = spans_[vector_axis_];
-  return point[vector_axis_] + 1 == span.count ? span.last_vector : ActiveLanes{span.last_vector.width};
+  return point[vector_axis_] + 1 == span.count ? span.last_vector
+                                               : ActiveLanes{span.last_vector.width};
 }
 
 bool Tile::is_vector(InstructionId id) const {
@@ -57,7 +63,8 @@ Code& Tile::value(InstructionId id, const Point& point) {
 void Tile::evaluate(const Point& point) {
   for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
     const Instruction& instruction = nest_.body[id];
-    if (instruction.inner != inner_ || instruction.kind == Kind::store || value(id, point)) continue;
+    if (instruction.inner != inner_ || instruction.kind == Kind::store || value(id, point))
+      continue;
     scope_.builder.set_location(instruction.location);
     value(id, point) = emit(id, point);
   }
@@ -72,7 +79,8 @@ Code Tile::emit(InstructionId id, const Point& point) {
     case Kind::load: return emit_load(id, point);
     case Kind::compute: {
       Codes operands;
-      for (const InstructionId operand : instruction.operands) operands.push_back(value(operand, point));
+      for (const InstructionId operand : instruction.operands)
+        operands.push_back(value(operand, point));
       return emit_elementwise(instruction.op, instruction.type, std::move(operands));
     }
     default: runtime::unreachable("a reduction's result is missing from its epilogue");
@@ -87,7 +95,8 @@ Code Tile::index_at(const Dim& index, const Point& point, bool every_lane) {
       const ir::Axis& axis = nest_.axes[i];
       if (axis.variable.as_atom()->id != atom.id) continue;
       const Code first = point[i] == 0 ? spans_[i].start : spans_[i].start + point[i] * axis.lanes;
-      return every_lane && axis.lanes > 1 ? first + scope_.builder.lane_numbers(int64, axis.lanes) : first;
+      return every_lane && axis.lanes > 1 ? first + scope_.builder.lane_numbers(int64, axis.lanes)
+                                          : first;
     }
     return {};
   });
@@ -120,7 +129,8 @@ Access Tile::access_at(InstructionId id, const Point& point) {
   return access;
 }
 
-std::vector<Point> Tile::companions(InstructionId id, const Point& point, const Access& access) const {
+std::vector<Point> Tile::companions(InstructionId id, const Point& point,
+                                    const Access& access) const {
   if (nest_.body[id].guard != ir::no_instruction) return {};
   for (int axis = 0; axis < std::ssize(spans_); ++axis) {
     const int count = spans_[axis].count;
@@ -152,12 +162,15 @@ void Tile::store_results() {
     const Instruction& instruction = nest_.body[id];
     if (instruction.inner != inner_ || instruction.kind != Kind::store) continue;
     // A store's own slot in `values_` records that it has been done.
-    const auto take = [&](const Point& point) { return value(id, point) = value(instruction.operands[0], point); };
+    const auto take = [&](const Point& point) {
+      return value(id, point) = value(instruction.operands[0], point);
+    };
     for (const Point& point : points_) {
       if (value(id, point)) continue;
       const Access access = access_at(id, point);
       Codes values;
-      for (const Point& companion : companions(id, point, access)) values.push_back(take(companion));
+      for (const Point& companion : companions(id, point, access))
+        values.push_back(take(companion));
       if (values.empty()) {
         store(access, take(point));
       } else {

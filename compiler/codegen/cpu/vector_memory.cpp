@@ -27,7 +27,8 @@ enum class Means : std::uint8_t { contiguous, reversed, lane_by_lane, masked, sc
 
 Means means_of(const Access& access, bool guarded) {
   if (access.offset.lanes() > 1) return Means::scattered;
-  if (guarded || access.lanes.mask) return access.constant_stride == 1 ? Means::masked : Means::scattered;
+  if (guarded || access.lanes.mask)
+    return access.constant_stride == 1 ? Means::masked : Means::scattered;
   if (access.constant_stride == 1 && access.lanes.count > 1) return Means::contiguous;
   return access.constant_stride == -1 && access.lanes.all() ? Means::reversed : Means::lane_by_lane;
 }
@@ -38,7 +39,8 @@ Code load_stored(const Access& access, Code guard) {
   const CodeType type{stored_as(access.element), width};
   if (width == 1) {
     if (!guard) return builder.load(pointer_to(access, access.offset), type);
-    return select(guard, builder.load(pointer_to(access, select(guard, access.offset, 0)), type), 0);
+    return select(guard, builder.load(pointer_to(access, select(guard, access.offset, 0)), type),
+                  0);
   }
   const auto mask = [&] {
     const Code active = access.lanes.as_mask(builder);
@@ -46,7 +48,8 @@ Code load_stored(const Access& access, Code guard) {
   };
   switch (means_of(access, static_cast<bool>(guard))) {
     case Means::contiguous:
-      return widened(builder.load(pointer_to_lane(access, 0), {type.element, access.lanes.count}), width);
+      return widened(builder.load(pointer_to_lane(access, 0), {type.element, access.lanes.count}),
+                     width);
     case Means::reversed: return reversed(builder.load(pointer_to_lane(access, width - 1), type));
     case Means::masked: return builder.load(pointer_to_lane(access, 0), type, mask());
     case Means::scattered: return builder.load(pointers_to_lanes(access), type, mask());
@@ -54,7 +57,8 @@ Code load_stored(const Access& access, Code guard) {
   }
   Code vector = builder.constant(Scalar(0).to(type.element), width);
   for (int lane = 0; lane < access.lanes.count; ++lane) {
-    vector = builder.insert(vector, lane, builder.load(pointer_to_lane(access, lane), {type.element}));
+    vector =
+        builder.insert(vector, lane, builder.load(pointer_to_lane(access, lane), {type.element}));
   }
   return vector;
 }
@@ -65,7 +69,9 @@ Code ActiveLanes::as_mask(CodeBuilder& builder) const {
   return mask ? mask : builder.lane_numbers(int32, width) < count;
 }
 
-Code load(const Access& access, Code guard) { return cast(load_stored(access, guard), access.element); }
+Code load(const Access& access, Code guard) {
+  return cast(load_stored(access, guard), access.element);
+}
 
 void store(const Access& access, Code value) {
   CodeBuilder& builder = *access.base.builder;
@@ -93,7 +99,8 @@ void store(const Access& access, Code value) {
 
 bool can_move_together(const Access& first, int count) {
   return count > 1 && first.lanes.width > 1 && first.lanes.all() && first.offset.lanes() == 1 &&
-         first.constant_stride != 1 && (first.constant_stride == count || count == first.lanes.width);
+         first.constant_stride != 1 &&
+         (first.constant_stride == count || count == first.lanes.width);
 }
 
 Codes load_together(const Access& first, int count) {
@@ -102,7 +109,8 @@ Codes load_together(const Access& first, int count) {
   const dtype stored = stored_as(first.element);
   Codes values;
   if (count == width) {
-    for (int row = 0; row < width; ++row) values.push_back(builder.load(pointer_to_lane(first, row), {stored, width}));
+    for (int row = 0; row < width; ++row)
+      values.push_back(builder.load(pointer_to_lane(first, row), {stored, width}));
     values = transposed(values);
   } else {
     const Code all = builder.load(pointer_to_lane(first, 0), {stored, width * count});
@@ -119,15 +127,17 @@ void store_together(const Access& first, const Codes& values) {
   const int width = first.lanes.width;
   const int count = static_cast<int>(values.size());
   Codes stored;
-  for (const Code& value : values) stored.push_back(splat(cast(value, stored_as(first.element)), width));
+  for (const Code& value : values)
+    stored.push_back(splat(cast(value, stored_as(first.element)), width));
   if (count == width) {
     stored = transposed(stored);
     for (int row = 0; row < width; ++row) builder.store(pointer_to_lane(first, row), stored[row]);
     return;
   }
   const Code all = joined(stored);
-  builder.store(pointer_to_lane(first, 0),
-                permute(all, all, width * count, [&](int i) { return ((i % count) * width) + (i / count); }));
+  builder.store(pointer_to_lane(first, 0), permute(all, all, width * count, [&](int i) {
+                  return ((i % count) * width) + (i / count);
+                }));
 }
 
 }  // namespace jit::codegen::cpu

@@ -22,7 +22,7 @@ struct ActiveLanes {
 struct Access {
   Code base;
   dtype element;
-  Code offset;  ///< of lane 0, or a vector with the offset of every lane
+  Code offset;    ///< of lane 0, or a vector with the offset of every lane
   Code stride{};  ///< between lanes, with a scalar offset
   std::optional<std::int64_t> constant_stride{};
   ActiveLanes lanes{};

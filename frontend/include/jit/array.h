@@ -76,16 +76,17 @@ class array {
   /// The elements in one axis.
   [[nodiscard]] array ravel(here where = here::current()) const;
   /// The array with its axes reversed.
-  [[nodiscard]] array T(here where = here::current()) const;  // NOLINT(readability-identifier-naming)
+  [[nodiscard]] array T(
+      here where = here::current()) const;  // NOLINT(readability-identifier-naming)
   /// Converted elements. A float saturates when it becomes an integer, and NaN becomes 0.
   [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;
 
 // Each is the free function of the same name.
-#define JIT_REDUCTION_METHOD(name)                                                            \
+#define JIT_REDUCTION_METHOD(name)                                                              \
   [[nodiscard]] array name(const axes& along = none, reduced_axes keep = reduced_axes::dropped, \
-                           here where = here::current()) const;                               \
-  [[nodiscard]] array name(reduced_axes keep, here where = here::current()) const {           \
-    return name(none, keep, where);                                                           \
+                           here where = here::current()) const;                                 \
+  [[nodiscard]] array name(reduced_axes keep, here where = here::current()) const {             \
+    return name(none, keep, where);                                                             \
   }
   JIT_REDUCTION_METHOD(sum)
   JIT_REDUCTION_METHOD(prod)
@@ -102,10 +103,13 @@ class array {
 
   /// NumPy's `x[i, j, ...]`, with integers, slices, `newaxis`, `ellipsis` and integer arrays.
   template <std::convertible_to<detail::index>... Rest>
-  [[nodiscard]] array operator()(const detail::located<detail::index>& first, const Rest&... rest) const {
+  [[nodiscard]] array operator()(const detail::located<detail::index>& first,
+                                 const Rest&... rest) const {
     return select({first.value, detail::index(rest)...}, first.where);
   }
-  [[nodiscard]] array operator[](const detail::located<detail::index>& only) const { return (*this)(only); }
+  [[nodiscard]] array operator[](const detail::located<detail::index>& only) const {
+    return (*this)(only);
+  }
 
   // As in NumPy, these keep the array's shape and dtype.
   array& operator+=(const operand& other) &;
@@ -133,8 +137,10 @@ class array {
   template <element Number>
   [[nodiscard]] std::vector<Number> to_vector(here where = here::current()) const {
     const detail::tensor& values = concrete("to_vector", where);
-    std::vector<std::conditional_t<std::same_as<Number, bool>, std::uint8_t, Number>> result(values.count());
-    detail::convert_elements(values.type(), values.data(), dtype_of<Number>, result.data(), values.count());
+    std::vector<std::conditional_t<std::same_as<Number, bool>, std::uint8_t, Number>> result(
+        values.count());
+    detail::convert_elements(values.type(), values.data(), dtype_of<Number>, result.data(),
+                             values.count());
     if constexpr (std::same_as<Number, bool>) {
       return {result.begin(), result.end()};
     } else {
@@ -169,9 +175,11 @@ class array {
 /// messages and the IR. It refers to the array, so it is not for keeping.
 class operand {
  public:
-  operand(const array& value, detail::here where = detail::here::current()) : array_(&value), where_(where) {}
+  operand(const array& value, detail::here where = detail::here::current())
+      : array_(&value), where_(where) {}
   template <element T>
-  operand(T number, detail::here where = detail::here::current()) : number_(number), where_(where) {}
+  operand(T number, detail::here where = detail::here::current())
+      : number_(number), where_(where) {}
 
  private:
   friend detail::array_access;

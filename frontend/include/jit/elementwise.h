@@ -1,6 +1,6 @@
-// Functions of one element at a time. Operands broadcast and promote as in NumPy 2, and a C++ number
-// is weak, as a Python number is. Float functions of integers compute in the smallest float that
-// holds them.
+// Functions of one element at a time. Operands broadcast and promote as in NumPy 2, and a C++
+// number is weak, as a Python number is. Float functions of integers compute in the smallest float
+// that holds them.
 #pragma once
 
 #include <jit/array.h>

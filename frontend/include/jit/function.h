@@ -18,7 +18,9 @@ class function;
 
 template <class Result, class... Parameters>
 class function<Result(Parameters...)> {
-  static_assert(((!std::is_lvalue_reference_v<Parameters> || std::is_const_v<std::remove_reference_t<Parameters>>) && ...),
+  static_assert(((!std::is_lvalue_reference_v<Parameters> ||
+                  std::is_const_v<std::remove_reference_t<Parameters>>) &&
+                 ...),
                 "A write through a reference parameter would be lost. Return the new value.");
   using body = std::function<Result(Parameters...)>;
   using here = detail::here;
@@ -33,17 +35,20 @@ class function<Result(Parameters...)> {
     requires(!std::same_as<F, function> && std::constructible_from<body, F>)
   function(F f) : callable_(std::make_shared<detail::cached_callable<body>>(std::move(f))) {}
 
-  Result operator()(const std::decay_t<Parameters>&... arguments, here where = here::current()) const {
+  Result operator()(const std::decay_t<Parameters>&... arguments,
+                    here where = here::current()) const {
     return static_cast<Result>(callable(where).call(where, arguments...));
   }
 
   /// What the compiler makes of this call, without running it.
-  [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments, here where = here::current()) const {
+  [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments,
+                              here where = here::current()) const {
     return lower_for(target::cpu(), arguments..., where);
   }
 
   /// The same for another processor.
-  [[nodiscard]] lowered lower_for(const target& processor, const std::decay_t<Parameters>&... arguments,
+  [[nodiscard]] lowered lower_for(const target& processor,
+                                  const std::decay_t<Parameters>&... arguments,
                                   here where = here::current()) const {
     return callable(where).lower(processor, where, arguments...);
   }

@@ -29,8 +29,10 @@ array broadcast_to(const operand& x, const shape& sizes);
 array astype(const operand& x, dtype type);
 
 /// Joins arrays along an axis that they have.
-array concatenate(const std::vector<array>& parts, int axis = 0, detail::here where = detail::here::current());
+array concatenate(const std::vector<array>& parts, int axis = 0,
+                  detail::here where = detail::here::current());
 /// Joins arrays of one shape along a new axis.
-array stack(const std::vector<array>& parts, int axis = 0, detail::here where = detail::here::current());
+array stack(const std::vector<array>& parts, int axis = 0,
+            detail::here where = detail::here::current());
 
 }  // namespace jit

@@ -6,8 +6,9 @@
 
 namespace jit {
 
-#define JIT_REDUCTION(name) \
-  array name(const operand& x, const axes& along = none, reduced_axes keep = reduced_axes::dropped); \
+#define JIT_REDUCTION(name)                              \
+  array name(const operand& x, const axes& along = none, \
+             reduced_axes keep = reduced_axes::dropped); \
   inline array name(const operand& x, reduced_axes keep) { return name(x, none, keep); }
 
 /// The sum, with the error bound of pairwise summation. Integers and bools add up in 64 bits.
@@ -40,7 +41,8 @@ array softmax(const operand& x, const axes& along = -1);
 /// The logarithm of `softmax`, accurate where that would underflow.
 array log_softmax(const operand& x, const axes& along = -1);
 /// log(sum(exp(x))), without overflow.
-array logsumexp(const operand& x, const axes& along = none, reduced_axes keep = reduced_axes::dropped);
+array logsumexp(const operand& x, const axes& along = none,
+                reduced_axes keep = reduced_axes::dropped);
 
 // Without these, an unqualified `max(a, b)` could find `std::max`. Use `maximum` and `minimum`.
 void max(const array& a, const array& b) = delete;

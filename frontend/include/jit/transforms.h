@@ -18,7 +18,8 @@ template <std::size_t First = 0, std::size_t... More, class F>
 auto grad(F f, detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
     auto call = detail::call_in<First, More...>(g, arguments...);
-    return call.like_input_or_inputs(detail::flat_value_and_grad("grad", call.flatten(where), false).begin());
+    return call.like_input_or_inputs(
+        detail::flat_value_and_grad("grad", call.flatten(where), false).begin());
   });
 }
 
@@ -27,7 +28,8 @@ template <std::size_t First = 0, std::size_t... More, class F>
 auto value_and_grad(F f, detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
     auto call = detail::call_in<First, More...>(g, arguments...);
-    const detail::arrays results = detail::flat_value_and_grad("value_and_grad", call.flatten(where), true);
+    const detail::arrays results =
+        detail::flat_value_and_grad("value_and_grad", call.flatten(where), true);
     return std::pair(results.front(), call.like_input_or_inputs(results.begin() + 1));
   });
 }
@@ -37,7 +39,8 @@ template <class F, class... Primals, class... Tangents>
 auto jvp(F f, const std::tuple<Primals...>& primals, const std::tuple<Tangents...>& tangents,
          detail::here where = detail::here::current()) {
   static_assert(sizeof...(Primals) == sizeof...(Tangents), "Give one tangent for each argument.");
-  auto call = std::apply([&](const auto&... x) { return detail::call_in_all<true>(f, x...); }, primals);
+  auto call =
+      std::apply([&](const auto&... x) { return detail::call_in_all<true>(f, x...); }, primals);
   const detail::flat_function flat = call.flatten(where);
   const auto inputs = call.like_inputs(flat.inputs.begin());
   const decltype(inputs) directions(tangents);
@@ -84,12 +87,15 @@ auto vjp(F f, const Primals&... primals) {
 template <class Output, class Input>
 class jacobian_blocks {
  public:
-  jacobian_blocks(Output output, std::vector<Input> rows) : outputs(std::move(output)), blocks(std::move(rows)) {}
+  jacobian_blocks(Output output, std::vector<Input> rows)
+      : outputs(std::move(output)), blocks(std::move(rows)) {}
 
-  /// `select` is a member pointer, or a function that returns a reference to a leaf of its argument.
+  /// `select` is a member pointer, or a function that returns a reference to a leaf of its
+  /// argument.
   template <class Select>
   [[nodiscard]] const Input& of(const Select& select) const {
-    static_assert(std::is_reference_v<std::invoke_result_t<Select, const Output&>>, "Return the leaf by reference.");
+    static_assert(std::is_reference_v<std::invoke_result_t<Select, const Output&>>,
+                  "Return the leaf by reference.");
     const array* wanted = &std::invoke(select, outputs);
     std::vector<const array*> all;
     detail::for_each_leaf(outputs, [&](const array& leaf) { all.push_back(&leaf); });
@@ -101,10 +107,12 @@ class jacobian_blocks {
 };
 
 template <class Output, class Input>
-void jit_tree_lists_every_field(jit_tree_tag, std::type_identity<jacobian_blocks<Output, Input>>, const jacobian_blocks<Output, Input>&) {}
+void jit_tree_lists_every_field(jit_tree_tag, std::type_identity<jacobian_blocks<Output, Input>>,
+                                const jacobian_blocks<Output, Input>&) {}
 
 template <class Output, class Input, class Tree, class Visit>
-void jit_tree_visit_fields(jit_tree_tag, std::type_identity<jacobian_blocks<Output, Input>>, Tree& tree, const Visit& visit) {
+void jit_tree_visit_fields(jit_tree_tag, std::type_identity<jacobian_blocks<Output, Input>>,
+                           Tree& tree, const Visit& visit) {
   visit("outputs", tree.outputs);
   visit("blocks", tree.blocks);
 }
@@ -123,7 +131,9 @@ auto jacrev(F f, detail::here where = detail::here::current()) {
     auto next = results.begin();
     if constexpr (both_are_trees) {
       jacobian_blocks<output, input> jacobian(call.like_result(next), {});
-      detail::for_each_leaf(jacobian.outputs, [&](const array&) { jacobian.blocks.push_back(call.like_input_or_inputs(next)); });
+      detail::for_each_leaf(jacobian.outputs, [&](const array&) {
+        jacobian.blocks.push_back(call.like_input_or_inputs(next));
+      });
       return jacobian;
     } else if constexpr (std::same_as<output, array>) {
       return call.like_input_or_inputs(next);
@@ -142,7 +152,8 @@ auto vmap(F f, std::vector<std::optional<int>> input_axes = {}, int output_axis 
   return detail::transform(std::move(f), [=](F& g, const auto&... arguments) {
     std::vector<std::optional<int>> axes = input_axes;
     if (axes.empty()) axes.assign(sizeof...(arguments), 0);
-    if (axes.size() != sizeof...(arguments)) detail::throw_axis_count(axes.size(), sizeof...(arguments), where);
+    if (axes.size() != sizeof...(arguments))
+      detail::throw_axis_count(axes.size(), sizeof...(arguments), where);
     auto call = detail::call_in_all<false>(g, arguments...);
     const detail::flat_function flat = call.flatten(where, [&](std::size_t i) { return !axes[i]; });
     const detail::arrays results = detail::flat_vmap(flat, call.for_each_input(axes), output_axis);

@@ -72,11 +72,11 @@ constexpr dtype integer_dtype(std::size_t bytes, bool is_signed) {
 
 /// The dtype whose elements are stored as `T`.
 template <element T>
-inline constexpr dtype dtype_of = std::same_as<T, bool>    ? bool_
-                                  : std::same_as<T, float> ? float32
-                                  : std::same_as<T, double>
-                                      ? float64
-                                      : detail::integer_dtype(sizeof(T), std::is_signed_v<T>);
+inline constexpr dtype dtype_of =
+    std::same_as<T, bool>     ? bool_
+    : std::same_as<T, float>  ? float32
+    : std::same_as<T, double> ? float64
+                              : detail::integer_dtype(sizeof(T), std::is_signed_v<T>);
 
 }  // namespace jit
 

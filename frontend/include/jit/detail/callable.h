@@ -14,7 +14,8 @@ namespace jit::detail {
 struct unknown_parameters {};
 
 template <class Parameter>
-using declared = std::conditional_t<std::same_as<std::decay_t<Parameter>, operand>, const array&, Parameter>;
+using declared =
+    std::conditional_t<std::same_as<std::decay_t<Parameter>, operand>, const array&, Parameter>;
 
 template <class Result, class... Parameters>
 std::tuple<declared<Parameters>...> parameters_in(const std::function<Result(Parameters...)>&);
@@ -36,7 +37,8 @@ using parameters_of = typename decltype(find_parameters<std::decay_t<F>>())::typ
 
 /// Parameters with defaults can be left out, so only too many arguments are sure to be wrong.
 template <class Parameters, std::size_t Count>
-concept admits_count = std::same_as<Parameters, unknown_parameters> || Count <= std::tuple_size<Parameters>::value;
+concept admits_count =
+    std::same_as<Parameters, unknown_parameters> || Count <= std::tuple_size<Parameters>::value;
 
 template <class F, std::size_t Position>
 concept takes_array_at =

@@ -32,7 +32,8 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
 
 [[noreturn]] void throw_axis_count(std::size_t axes, std::size_t arguments, here where);
 
-/// A call of `f` in which the arguments at `Chosen` are the inputs, and the others stay as they are.
+/// A call of `f` in which the arguments at `Chosen` are the inputs, and the others stay as they
+/// are.
 template <class F, class Arguments, std::size_t... Chosen>
 class partial_call {
  public:
@@ -52,7 +53,9 @@ class partial_call {
     flat.body = [this, each_input](const arrays& leaves) {
       Arguments arguments = arguments_;
       auto next = leaves.begin();
-      each_input(arguments, [&](std::size_t, auto& tree) { for_each_leaf(tree, [&](array& leaf) { leaf = *next++; }); });
+      each_input(arguments, [&](std::size_t, auto& tree) {
+        for_each_leaf(tree, [&](array& leaf) { leaf = *next++; });
+      });
       result_ = std::make_unique<result_type>(apply_as_tree(f_, std::move(arguments)));
       return leaves_of(*result_);
     };
@@ -67,7 +70,8 @@ class partial_call {
   }
 
   /// One entry for each input, from one for each argument. An argument with none has no inputs.
-  [[nodiscard]] std::vector<int> for_each_input(const std::vector<std::optional<int>>& entries) const {
+  [[nodiscard]] std::vector<int> for_each_input(
+      const std::vector<std::optional<int>>& entries) const {
     std::vector<int> spread;
     const auto add = [&](const std::optional<int>& entry, const auto& tree) {
       if (entry) spread.insert(spread.end(), leaves_of(tree).size(), *entry);
@@ -85,7 +89,9 @@ class partial_call {
   /// A tuple of trees like the chosen arguments.
   template <class Iterator>
   auto like_inputs(Iterator&& next) const {
-    return with_leaves(std::tuple<std::tuple_element_t<Chosen, Arguments>...>(std::get<Chosen>(arguments_)...), next);
+    return with_leaves(
+        std::tuple<std::tuple_element_t<Chosen, Arguments>...>(std::get<Chosen>(arguments_)...),
+        next);
   }
 
   /// The same, but without the tuple if there is one argument.
@@ -119,7 +125,9 @@ auto call_in(F& f, const Arguments&... arguments) {
 template <bool Numbers, class F, class... Arguments>
 auto call_in_all(F& f, const Arguments&... arguments) {
   return [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
-    using tuple = std::tuple<held<Arguments, (Numbers && std::same_as<parameters_of<F>, unknown_parameters>) || takes_array_at<F, Positions>>...>;
+    using tuple = std::tuple<
+        held<Arguments, (Numbers && std::same_as<parameters_of<F>, unknown_parameters>) ||
+                            takes_array_at<F, Positions>>...>;
     return partial_call<F, tuple, Positions...>(f, tuple(arguments...));
   }(std::index_sequence_for<Arguments...>());
 }

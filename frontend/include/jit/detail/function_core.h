@@ -58,7 +58,8 @@ class cached_callable {
     flat_call flat = flatten(context, where);
     flat_results results;
     const std::shared_ptr<const void> skeleton = core_.call(flat, results);
-    return with_leaves(*static_cast<const result*>(skeleton.get()), std::move_iterator(results.begin()));
+    return with_leaves(*static_cast<const result*>(skeleton.get()),
+                       std::move_iterator(results.begin()));
   }
 
   template <class... Arguments>
@@ -74,7 +75,8 @@ class cached_callable {
  private:
   /// `body` captures one pointer, which a `std::function` holds without allocating.
   template <class... Arguments>
-  static flat_call flatten(const std::tuple<cached_callable&, const Arguments&...>& context, here where) {
+  static flat_call flatten(const std::tuple<cached_callable&, const Arguments&...>& context,
+                           here where) {
     flat_call flat;
     flat.where = where;
     if constexpr (generic) {
@@ -87,16 +89,21 @@ class cached_callable {
         add_static_value(flat.signature, value);
       }
     };
-    std::apply([&](auto&, const auto&... arguments) { (describe(arguments, flat.signature, note), ...); }, context);
+    std::apply(
+        [&](auto&, const auto&... arguments) { (describe(arguments, flat.signature, note), ...); },
+        context);
     flat.body = [&context](const arrays& leaves) {
-      return std::apply([&](auto& self, const auto&... arguments) { return self.run(leaves, arguments...); }, context);
+      return std::apply(
+          [&](auto& self, const auto&... arguments) { return self.run(leaves, arguments...); },
+          context);
     };
     return flat;
   }
 
   template <class... Arguments>
   traced_result run(const arrays& leaves, const Arguments&... arguments) {
-    auto result = apply_as_tree(f_, with_leaves(std::tuple<held<Arguments>...>(arguments...), leaves.begin()));
+    auto result = apply_as_tree(
+        f_, with_leaves(std::tuple<held<Arguments>...>(arguments...), leaves.begin()));
     arrays result_leaves = leaves_of(result);
     for_each_leaf(result, [](array& leaf) { leaf = array(); });
     return {std::move(result_leaves), std::make_shared<const decltype(result)>(std::move(result))};

@@ -39,7 +39,8 @@ concept sequence_node = is_a<T, std::vector> || is_std_array<T>;
 template <class T>
 concept tuple_node = is_a<T, std::tuple> || is_a<T, std::pair>;
 template <class T>
-concept tree_node = registered_struct<T> || sequence_node<T> || tuple_node<T> || is_a<T, std::map> || is_a<T, std::optional>;
+concept tree_node = registered_struct<T> || sequence_node<T> || tuple_node<T> ||
+                    is_a<T, std::map> || is_a<T, std::optional>;
 
 /// Calls `visit(name, child)`. The name is a field's name, a position or a map's key.
 template <class Node, class Visit>
@@ -94,7 +95,8 @@ void collect_paths(const Tree& tree, const std::string& path, std::vector<std::s
     std::size_t position = 0;
     visit_children(tree, [&]<class Name>(const Name& name, const auto& child) {
       std::string step = std::to_string(position++);
-      if constexpr (std::convertible_to<const Name&, std::string_view>) step = std::string_view(name);
+      if constexpr (std::convertible_to<const Name&, std::string_view>)
+        step = std::string_view(name);
       if constexpr (std::integral<Name>) step = std::to_string(name);
       collect_paths(child, path.empty() ? step : path + "." + step, paths);
     });
@@ -117,14 +119,17 @@ void add_static_value(key& signature, const T& value) {
   } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
     signature.add(value != nullptr);
     if (value != nullptr) signature.add_text(value);
-  } else if constexpr (!std::is_null_pointer_v<T> && std::convertible_to<const T&, std::string_view>) {
+  } else if constexpr (!std::is_null_pointer_v<T> &&
+                       std::convertible_to<const T&, std::string_view>) {
     signature.add_text(value);
   } else if constexpr (!std::is_empty_v<T>) {
-    static_assert(std::copy_constructible<T> && std::equality_comparable<T>,
-                  "An argument that is not an array, or a tree of arrays, is part of the cache key, "
-                  "so it must be copyable and have ==. If it is a struct that holds arrays, "
-                  "register it with JIT_TREE.");
-    if constexpr (std::copy_constructible<T> && std::equality_comparable<T>) signature.add_object(value);
+    static_assert(
+        std::copy_constructible<T> && std::equality_comparable<T>,
+        "An argument that is not an array, or a tree of arrays, is part of the cache key, "
+        "so it must be copyable and have ==. If it is a struct that holds arrays, "
+        "register it with JIT_TREE.");
+    if constexpr (std::copy_constructible<T> && std::equality_comparable<T>)
+      signature.add_object(value);
   }
 }
 

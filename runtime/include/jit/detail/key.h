@@ -24,10 +24,10 @@ class key {
 
   template <class T>
   void add_object(const T& value) {
-    objects_.push_back({std::make_shared<const T>(value), &typeid(T),
-                        [](const void* a, const void* b) -> bool {
-                          return *static_cast<const T*>(a) == *static_cast<const T*>(b);
-                        }});
+    objects_.push_back(
+        {std::make_shared<const T>(value), &typeid(T), [](const void* a, const void* b) -> bool {
+           return *static_cast<const T*>(a) == *static_cast<const T*>(b);
+         }});
   }
 
   [[nodiscard]] std::size_t hash() const { return hash_ ^ (hash_ >> 32); }

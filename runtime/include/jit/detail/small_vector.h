@@ -103,7 +103,8 @@ class small_vector {
   T* data_;
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = Capacity;
-  alignas(T) std::array<std::byte, Capacity * sizeof(T)> room_;  // NOLINT(bugprone-sizeof-expression)
+  alignas(
+      T) std::array<std::byte, Capacity * sizeof(T)> room_;  // NOLINT(bugprone-sizeof-expression)
 };
 
 }  // namespace jit::detail
