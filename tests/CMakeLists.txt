@@ -26,6 +26,7 @@ add_executable(arrayjit_tests
   frontend/errors_test.cpp
   frontend/function_test.cpp
   frontend/lowering_test.cpp
+  frontend/must_not_compile.cpp
   frontend/numpy_test.cpp
   frontend/random_test.cpp
   frontend/transforms_test.cpp)
@@ -39,7 +40,7 @@ else()
   target_link_libraries(arrayjit_tests PRIVATE Catch2::Catch2WithMain)
 endif()
 
-# Tests build in a third of the time unoptimized; only the reference's loops repay optimizing. Its
+# Tests build sooner unoptimized; only the reference's loops repay optimizing. Its
 # arithmetic must round as it is written.
 target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
@@ -47,12 +48,31 @@ set_source_files_properties(support/data.cpp support/interpreter.cpp support/ref
 
 catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
 
-# A process reads JIT_NUM_THREADS once, so these run hidden tests under settings of their own.
+# A process reads its settings once, so these tests need processes of their own.
+function(add_test_with_setting name setting filter)
+  add_test(NAME ${name} COMMAND arrayjit_tests ${filter})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ${setting} TIMEOUT 300)
+endfunction()
+
+add_test_with_setting("a bad thread count is reported" JIT_NUM_THREADS=many "[bad thread count]")
+add_test_with_setting("the pool works with nine threads" JIT_NUM_THREADS=9 "[threads]")
+add_test_with_setting("with JIT_DISABLE a function runs eagerly" JIT_DISABLE=1 "[disabled]")
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
-add_test(NAME "a bad thread count is reported"
-  COMMAND ${CMAKE_COMMAND} -E env JIT_NUM_THREADS=many $<TARGET_FILE:arrayjit_tests>
-          "[bad thread count]")
-add_test(NAME "the pool works with more threads than cores"
-  COMMAND ${CMAKE_COMMAND} -E env JIT_NUM_THREADS=9 $<TARGET_FILE:arrayjit_tests> "[threads]~[.]")
+
+function(add_compile_error_test name macro message)
+  add_test(NAME ${name}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${macro}
+            "-I$<JOIN:$<TARGET_PROPERTY:arrayjit_tests,INCLUDE_DIRECTORIES>,;-I>"
+            ${CMAKE_CURRENT_SOURCE_DIR}/frontend/must_not_compile.cpp
+    COMMAND_EXPAND_LISTS)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
+endfunction()
+
+add_compile_error_test("JIT_TREE refuses a struct with a field left out" FIELD_LEFT_OUT
+  "only 1 name")
+add_compile_error_test("a function refuses an unregistered struct" UNREGISTERED_STRUCT
+  "register it with JIT_TREE")
+add_compile_error_test("a function refuses a mutable reference" MUTABLE_REFERENCE
+  "would be lost")

@@ -41,7 +41,8 @@ TEST_CASE("a NaN wins a reduction wherever it stands", "[edge cases]") {
   const jit::function compiled(extremes);
   for (const std::int64_t position : {0, 9, 150'000, 300'006}) {
     const array x = jit::where(jit::arange(300'007) == position, nan, sample(float32, {300'007}));
-    const array expected = make(float64, {nan, nan, Number(position), Number(position)});
+    const array expected =
+        make(float64, {nan, nan, static_cast<Number>(position), static_cast<Number>(position)});
     CHECK(same(extremes(x), expected));
     CHECK(same(compiled(x), expected));
   }
@@ -133,8 +134,7 @@ TEST_CASE("approximations hold far from zero", "[edge cases]") {
 
 TEST_CASE("the side not chosen does not poison a gradient", "[edge cases]") {
   const auto f = [](const array& x) { return jit::sum(jit::where(x > 0, jit::sqrt(x), 0)); };
-  CHECK(always_gives(Unary(jit::grad(f)), make(float32, {-4, 4, 0}), make(float32, {0, 0.25, 0}),
-                     1e-30));
+  CHECK(always_gives(jit::grad(f), make(float32, {-4, 4, 0}), make(float32, {0, 0.25, 0}), 1e-30));
 }
 
 TEST_CASE("powers have derivatives at zero", "[edge cases]") {
@@ -149,7 +149,7 @@ TEST_CASE("powers have derivatives at zero", "[edge cases]") {
 
 TEST_CASE("zeros in a product and ties in an extreme", "[edge cases]") {
   const auto gradient_is = [](const Unary& f, const Numbers& x, const Numbers& slopes) {
-    return always_gives(Unary(jit::grad(f)), make(float64, x), make(float64, slopes), 1e-30);
+    return always_gives(jit::grad(f), make(float64, x), make(float64, slopes), 1e-30);
   };
   CHECK(gradient_is([](const array& x) { return x.prod(); }, {4, 0, 5}, {0, 20, 0}));
   CHECK(gradient_is([](const array& x) { return x.max(); }, {7, 1, 7}, {0.5, 0, 0.5}));

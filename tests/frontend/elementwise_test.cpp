@@ -138,8 +138,8 @@ TEST_CASE("operators are the functions of the same meaning", "[elementwise]") {
               {-5, 4, 15, -9, 0, 9, -14, 4, 36, 1, 0, 0, 7, -2, -12, -7, 2, 12}));
   CHECK(holds(jit::stack({a & b, a | b, a ^ b, ~a, a << b, a >> b}), int32, {6, 3},
               {0, 2, 0, -5, 2, 15, -5, 0, 15, 6, -3, -13, -28, 8, 96, -2, 0, 1}));
-  CHECK(holds(jit::stack({a == b, a != b, (a < b), a <= b, (a > b), a >= b, jit::operator!(a - b)}),
-              bool_, {7, 3}, {0, 1, 0, 1, 0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0, 1, 0}));
+  CHECK(holds(jit::stack({a == b, a != b, (a < b), a <= b, (a > b), a >= b, !(a - b)}), bool_,
+              {7, 3}, {0, 1, 0, 1, 0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0, 1, 0}));
 }
 
 TEST_CASE("predicates and logic", "[elementwise]") {

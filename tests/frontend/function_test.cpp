@@ -212,9 +212,20 @@ TEST_CASE("an eager transform is found again by its structure", "[function]") {
   CHECK(work.compilations() == 0);
 }
 
+TEST_CASE("with JIT_DISABLE a function runs eagerly", "[.][disabled]") {
+  int calls = 0;
+  const jit::function f([&](const array& x) {
+    ++calls;
+    return x.sum().item<int>() > 0 ? x : -x;
+  });
+  CHECK(holds(f(make(int32, {1, 2})), int32, {2}, {1, 2}));
+  CHECK(holds(f(make(int32, {1, -2})), int32, {2}, {-1, 2}));
+  CHECK(calls == 2);
+}
+
 TEST_CASE("trees go in and out of functions", "[trees]") {
-  const jit::function run([](const Model& model, std::pair<array, int> start) {
-    array x = std::move(start.first) * start.second;
+  const jit::function run([](const Model& model, const std::pair<array, int>& start) {
+    array x = start.first * start.second;
     for (const Layer& layer : model.layers) {
       for (int i = 0; i < layer.repeats; ++i) x = x * layer.w + layer.b.value_or(0);
     }

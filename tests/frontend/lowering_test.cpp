@@ -53,7 +53,7 @@ TEST_CASE("every stage has a text", "[lowering]") {
   CHECK(mentions(lowered.text(stage::optimized), {"tanh %0", line}));
   CHECK_FALSE(mentions(lowered.text(stage::optimized), {"multiply"}));
   CHECK(mentions(lowered.text(stage::fused), {"kernel", "tanh"}));
-  CHECK(mentions(lowered.text(stage::mlir), {"func.func", "vector<", "xf32>"}));
+  CHECK(mentions(lowered.text(stage::mlir), {"scf.for", "vector<", "xf32>"}));
   CHECK(mentions(lowered.text(stage::llvm), {"define", " x float>"}));
   CHECK(mentions(lowered.text(stage::assembly), {"ret"}));
   CHECK(jit::counters().compilations == compilations);

@@ -70,7 +70,7 @@ TEST_CASE("argmax and argmin find the first extreme along any axis", "[reduction
       CHECK(always_gives([](const array& a) { return a.argmax(1); }, x, make(int64, greatest)));
       CHECK(same(x.T().argmin(0), make(int64, least)));
       CHECK(holds(x.argmax(keepdims), int64, {1, 1},
-                  {Number(std::ranges::max_element(values) - values.begin())}));
+                  {static_cast<Number>(std::ranges::max_element(values) - values.begin())}));
     }
   }
 }

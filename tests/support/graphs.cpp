@@ -1,33 +1,51 @@
 #include "tests/support/graphs.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
-#include <span>
+#include <deque>
 
 namespace tests {
 namespace {
 
 using ir::Tensor;
 
-constexpr std::int64_t guard_elements = 64;
-constexpr std::byte unwritten{0xA5};
+/// Memory that ends at a page which cannot be touched, so that a vector which overhangs it faults.
+class FencedBlock {
+ public:
+  /// An empty array has room for one element, as it has in a tensor.
+  explicit FencedBlock(std::size_t bytes)
+      : bytes_(bytes == 0 ? 8 : bytes),
+        open_((bytes_ + page() - 1) / page() * page()),
+        start_(mmap(nullptr, open_ + page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    allow(PROT_READ | PROT_WRITE);
+    std::memset(start_, 0xA5, open_);  // so that an element which is never written shows
+  }
+  /// A copy that cannot be written to.
+  explicit FencedBlock(const Tensor& tensor)
+      : FencedBlock(tensor.count() * itemsize(tensor.type())) {
+    std::memcpy(data(), tensor.data(), tensor.count() * itemsize(tensor.type()));
+    allow(PROT_READ);
+  }
+  FencedBlock(const FencedBlock&) = delete;
+  FencedBlock& operator=(const FencedBlock&) = delete;
+  ~FencedBlock() { munmap(start_, open_ + page()); }
 
-std::span<std::byte> bytes_of(const Tensor& tensor) {
-  return {static_cast<std::byte*>(tensor.data()),
-          static_cast<std::size_t>(tensor.count() * itemsize(tensor.type()))};
-}
+  [[nodiscard]] void* data() const { return static_cast<std::byte*>(start_) + open_ - bytes_; }
 
-/// Room for a result and a little more, all marked as unwritten.
-Tensor guarded_block(dtype type, std::int64_t count) {
-  Tensor block = Tensor::allocate(type, count + guard_elements);
-  std::ranges::fill(bytes_of(block), unwritten);
-  return block;
-}
+ private:
+  static std::size_t page() { return sysconf(_SC_PAGESIZE); }
 
-bool is_guard_intact(const Tensor& block) {
-  return std::ranges::all_of(bytes_of(block).last(guard_elements * itemsize(block.type())),
-                             [](std::byte byte) { return byte == unwritten; });
-}
+  void allow(int access) {
+    if (mprotect(start_, open_, access) != 0) throw std::bad_alloc();
+  }
+
+  std::size_t bytes_;
+  std::size_t open_;
+  void* start_;
+};
 
 Target with_registers(int bytes, int count, bool has_fma) {
   Target target = host_target();
@@ -80,32 +98,23 @@ Compiled::Compiled(const Graph& graph, const Target& target)
 }
 
 DataList Compiled::operator()(const Inputs& inputs) const {
-  std::vector<Tensor> tensors;
-  for (const Data& argument : inputs.arguments) tensors.push_back(argument.tensor());
-  tensors.insert(tensors.end(), executable_.constants.begin(), executable_.constants.end());
-  const std::size_t first_result = tensors.size();
+  std::deque<FencedBlock> blocks;
+  for (const Data& argument : inputs.arguments) blocks.emplace_back(argument.tensor());
+  for (const Tensor& constant : executable_.constants) blocks.emplace_back(constant);
   for (std::size_t i = 0; i < output_types_.size(); ++i) {
-    if (executable_.outputs[i].buffer < tensors.size()) continue;
+    if (executable_.outputs[i].buffer < blocks.size()) continue;
     const auto& [type, shape] = output_types_[i];
-    tensors.push_back(guarded_block(type, evaluate(element_count(shape), inputs.sizes)));
+    blocks.emplace_back(evaluate(element_count(shape), inputs.sizes) * itemsize(type));
   }
-  std::vector<void*> buffers(tensors.size());
-  std::ranges::transform(tensors, buffers.begin(), &Tensor::data);
+  std::vector<void*> buffers(blocks.size());
+  std::ranges::transform(blocks, buffers.begin(), &FencedBlock::data);
   executable_.run(buffers.data(), inputs.sizes.data());
 
-  for (std::size_t i = 0; i < inputs.arguments.size(); ++i) {
-    const Tensor original = inputs.arguments[i].tensor();
-    if (std::memcmp(original.data(), buffers[i], bytes_of(original).size()) != 0) {
-      throw std::logic_error("the code wrote to an argument");
-    }
-  }
-  if (!std::ranges::all_of(std::span(tensors).subspan(first_result), is_guard_intact)) {
-    throw std::logic_error("the code wrote past the end of a result");
-  }
   DataList outputs;
   for (std::size_t i = 0; i < output_types_.size(); ++i) {
-    const Tensor& block = tensors[executable_.outputs[i].buffer];
-    outputs.emplace_back(block.view(evaluate(output_types_[i].shape, inputs.sizes)));
+    const auto& [type, shape] = output_types_[i];
+    outputs.emplace_back(Tensor::copy_of(type, evaluate(shape, inputs.sizes),
+                                         buffers[executable_.outputs[i].buffer]));
   }
   return outputs;
 }

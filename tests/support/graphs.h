@@ -64,7 +64,7 @@ class Compiled {
  public:
   explicit Compiled(const Graph& graph, const Target& target = host_target());
 
-  /// Throws if the code writes to an argument, or past the end of a result.
+  /// Faults if the code writes to an argument, or reaches past the end of one or of a result.
   DataList operator()(const Inputs& inputs) const;
 
  private:

@@ -24,7 +24,8 @@ void for_each_index(const Data& data, const Visit& visit) {
   Index index(data.sizes.size());
   for (std::size_t position = 0; position < data.count(); ++position) {
     visit(index, position);
-    for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == data.sizes[axis];) {
+    for (std::size_t axis = index.size(); axis-- > 0;) {
+      if (++index[axis] < data.sizes[axis]) break;
       index[axis] = 0;
     }
   }
@@ -132,7 +133,7 @@ class Evaluation {
 
   void iota() {
     const int axis = node_.get<ir::Placement>().axes[0];
-    generate([&](const Index& index) { return Element{Number(index[axis])}; });
+    generate([&](const Index& index) { return Element{static_cast<Number>(index[axis])}; });
   }
 
   void broadcast() {
@@ -199,7 +200,8 @@ class Evaluation {
     std::size_t outer = 0;
     for (std::size_t axis = 0; axis < indexed; ++axis) {
       const Number wanted = x_[first + axis]->values[position / inner];
-      outer = (outer * sizes[axis]) + std::size_t(std::clamp<Number>(wanted, 0, sizes[axis] - 1));
+      outer = (outer * sizes[axis]) +
+              static_cast<std::size_t>(std::clamp<Number>(wanted, 0, sizes[axis] - 1));
     }
     return (outer * inner) + (position % inner);
   }
@@ -314,7 +316,7 @@ std::int64_t evaluate(const ir::Atom& atom, const Sizes& sizes) {
   const std::int64_t b = tests::evaluate(atom.right, sizes);
   if (atom.kind == ir::Atom::Kind::minimum) return std::min(a, b);
   if (atom.kind == ir::Atom::Kind::maximum) return std::max(a, b);
-  return b == 0 ? 0 : static_cast<std::int64_t>(std::floor(Number(a) / b));
+  return b == 0 ? 0 : static_cast<std::int64_t>(std::floor(static_cast<Number>(a) / b));
 }
 
 }  // namespace

@@ -88,7 +88,8 @@ std::uint64_t integer_bits(Op op, dtype type, Number x, Number y) {
     case Op::bitwise_xor: return a ^ b;
     case Op::bitwise_not: return ~a;
     case Op::shift_left: return shifts_all_out ? 0 : a << b;
-    case Op::shift_right: return bits_of(std::floor(std::ldexp(x, shifts_all_out ? -64 : -int(y))));
+    case Op::shift_right:
+      return bits_of(std::floor(std::ldexp(x, shifts_all_out ? -64 : -static_cast<int>(y))));
     default: throw std::logic_error("the reference lacks an integer primitive");
   }
 }
