@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "frontend/trace.h"
+
 namespace jit::frontend {
 
 void require_value(const array& x, const Site& site) {
@@ -29,6 +31,8 @@ Scalar widen(Scalar number) {
 
 Argument::Argument(const array& x, const Site& site)
     : held_(&x), type_(type_of(x, site)), weak_(Access::is_weak(x)) {
+  if (const auto* traced = Access::traced(x); traced != nullptr && !traced->trace->is_open)
+    throw_escaped(*traced, site);
   if (const Tensor& values = Access::tensor_of(x); values && weak_) {
     number_ = Scalar::load(values.type(), values.data());
   }

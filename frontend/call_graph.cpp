@@ -39,7 +39,7 @@ Arrays run(const ir::Graph& graph, const Arrays& arguments, const Site& site) {
   std::vector<const Tensor*> pointers;
   for (const Tensor& tensor : tensors) pointers.push_back(&tensor);
   std::vector<Tensor> values(graph.outputs.size());
-  executable.call(pointers, values);
+  executable.call(pointers, values, site);
   Arrays results;
   for (Tensor& value : values) results.push_back(Access::make(std::move(value)));
   return results;

@@ -51,6 +51,17 @@ Arrays copies_of(const flat_call& call) {
   return leaves;
 }
 
+/// Arrays that hide in a static value would be compared by `==`, which ignores dtypes and shapes.
+/// Under a trace that comparison cannot be made, which gives them away.
+void refuse_arrays_in_static_values(const key& signature, const Site& site) {
+  try {
+    static_cast<void>(signature == key(signature));
+  } catch (const error&) {
+    site.fail<trace_error>(
+        "an argument holds arrays but is not a tree; register its struct with JIT_TREE");
+  }
+}
+
 /// The calls that this thread is tracing. One that recurs would wait for itself.
 class BeingTraced {
  public:
@@ -91,6 +102,7 @@ struct function_core::state {
     auto traced = std::make_unique<Traced>();
     traced->closure =
         Trace::run(types, weak, Trace::Constants::folded, site, [&](const Arrays& leaves) {
+          refuse_arrays_in_static_values(call.signature, site);
           traced_result result = call.body(leaves);
           traced->skeleton = std::move(result.skeleton);
           return std::move(result.leaves);
@@ -146,7 +158,7 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const runtime::Executable& executable =
       traced.executable.get([&] { return compiler::compile(closure.graph, "function"); });
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  executable.call(arguments, values);
+  executable.call(arguments, values, site);
   for (Tensor& value : values)
     results.push_back(Access::make(std::move(value), closure.weak_outputs[results.size()]));
   return traced.skeleton;

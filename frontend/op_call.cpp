@@ -1,5 +1,6 @@
 #include "frontend/op_call.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -67,15 +68,25 @@ array OpCall::run_traced(const ir::Shape& result, bool weak) {
   return trace_->wrap(ir::reshape(body_({builder, x, sizes_, axes, option}), result), weak);
 }
 
-/// Many rows of a few elements each fill vectors only if the rows unroll, which takes a constant.
+/// The sizes that are compiled in, in the two cases where a symbol would cost too much.
 ir::Axes OpCall::sizes_to_fix() const {
+  // LLVM's time grows exponentially with the depth of loops whose strides are unknown.
+  constexpr std::size_t most_symbolic_axes = 5;
+  const auto is_deep = [](const Input& input) { return input.view.size() > most_symbolic_axes; };
+  if (std::ranges::any_of(inputs_, is_deep))
+    return ir::axis_range(0, static_cast<int>(sizes_.size()));
+
+  // Many rows of a few elements each fill vectors only if the rows unroll.
   constexpr std::int64_t longest_row = 4;
   constexpr std::int64_t many_elements = 1 << 15;
   ir::Axes rows;
+  std::int64_t length = 0;  // one for all, or the variants would multiply
   bool is_large = false;
   for (const Input& input : inputs_) {
     if (input.held == nullptr || input.view.empty() || input.view.back() < 0) continue;
-    if (sizes_[input.view.back()].constant() > longest_row) return {};
+    const std::int64_t own = sizes_[input.view.back()].constant();
+    if (own > longest_row || (own != 0 && length != 0 && own != length)) return {};
+    length = std::max(length, own);
     rows.push_back(input.view.back());
     is_large |= input.held->size() >= many_elements;
   }
@@ -127,14 +138,12 @@ array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
     values = same.held != nullptr ? Access::tensor_of(*same.held).view(sizes)
                                   : Tensor::copy_of(output.type, sizes, same.number.data());
   } else {
-    try {
-      values = Tensor::allocate(output.type, sizes);
-    } catch (const limit_error& cause) {
-      site_.fail<limit_error>("{}", cause.what());
-    }
+    values = runtime::allocate_result(output.type, sizes, site_);
     buffers.push_back(values.data());
   }
-  executable.run(buffers.data(), ir::to_sizes(sizes_).data(), site_.location);
+  if (values.count() > 0 || !executable.checks.empty()) {
+    executable.run(buffers.data(), ir::to_sizes(sizes_).data(), site_);
+  }
   return Access::make(std::move(values), weak);
 }
 

@@ -47,19 +47,26 @@ constexpr Host host_table = {
 
 }  // namespace
 
-void Executable::run(void* const* buffers, const std::int64_t* sizes, Location caller) const {
+Tensor allocate_result(dtype type, const shape& sizes, const Site& caller) try {
+  return Tensor::allocate(type, sizes);
+} catch (const limit_error& cause) {
+  caller.fail<limit_error>("{}", cause.what());
+}
+
+void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site& caller) const {
   Call call;
   static_cast<Host&>(call) = host_table;
   switch (entry(&call, buffers, sizes)) {
     case Status::success: return;
-    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
+    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller.location);
     case Status::out_of_memory:
-      throw limit_error(
-          fmt::format("out of memory for {} bytes of temporary arrays", call.requested_bytes));
+      caller.fail<limit_error>("out of memory for {} bytes of temporary arrays",
+                               call.requested_bytes);
   }
 }
 
-void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values) const {
+void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
+                      const Site& caller) const {
   detail::small_vector<const Tensor*, 16> tensors(arguments.begin(), arguments.end());
   for (const Tensor& constant : constants) tensors.push_back(&constant);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -67,13 +74,13 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
     if (output.buffer < tensors.size()) {
       values[i] = tensors[output.buffer]->view(output.sizes);
     } else {
-      values[i] = Tensor::allocate(output.type, output.sizes);
+      values[i] = allocate_result(output.type, output.sizes, caller);
       tensors.push_back(&values[i]);
     }
   }
   detail::small_vector<void*, 16> buffers;
   for (const Tensor* tensor : tensors) buffers.push_back(tensor->data());
-  run(buffers.data(), nullptr);
+  run(buffers.data(), nullptr, caller);
 }
 
 }  // namespace jit::runtime

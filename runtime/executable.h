@@ -36,11 +36,15 @@ struct Executable {
   std::vector<Check> checks;
 
   /// Calls code whose sizes are all constant, and fills `values` with its outputs.
-  void call(std::span<const Tensor* const> arguments, std::span<Tensor> values) const;
+  void call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
+            const Site& caller = {}) const;
 
   /// Calls the code on `buffers`, laid out as `EntryFunction` says. A failed check that has no
   /// location of its own is reported at `caller`.
-  void run(void* const* buffers, const std::int64_t* sizes, Location caller = {}) const;
+  void run(void* const* buffers, const std::int64_t* sizes, const Site& caller = {}) const;
 };
+
+/// Memory for a result. Throws `limit_error`, naming the call, if there is none.
+Tensor allocate_result(dtype type, const shape& sizes, const Site& caller);
 
 }  // namespace jit::runtime

@@ -150,6 +150,7 @@ bool run_job(const Job& job, bool parallel) noexcept {
 
   if (parallel && job.tasks > 1 && thread_count() > 1 &&
       !in_use.test_and_set(std::memory_order_acquire)) {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): nothing may unwind generated code
     if (pool == nullptr) pool = new Pool(thread_count());
     pool->run(job, scratch);
     in_use.clear(std::memory_order_release);

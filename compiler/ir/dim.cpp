@@ -37,6 +37,14 @@ std::int64_t checked_product(std::int64_t a, std::int64_t b) {
   return product;
 }
 
+std::int64_t checked_sum(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(a, b, &sum)) {
+    throw limit_error(fmt::format("a size of {} + {} elements does not fit in 64 bits", a, b));
+  }
+  return sum;
+}
+
 std::int64_t floor_quotient(std::int64_t a, std::int64_t b) {
   return (a / b) - (a % b < 0 ? 1 : 0);
 }
@@ -91,9 +99,9 @@ Dim::Dim(std::int64_t constant, std::vector<Term> terms) : constant_(constant) {
   std::vector<Term> merged;
   for (Term& term : terms) {
     if (term.factors.empty()) {
-      constant_ += term.coefficient;
+      constant_ = checked_sum(constant_, term.coefficient);
     } else if (!merged.empty() && compare_factors(merged.back(), term) == 0) {
-      merged.back().coefficient += term.coefficient;
+      merged.back().coefficient = checked_sum(merged.back().coefficient, term.coefficient);
     } else {
       merged.push_back(std::move(term));
     }
@@ -115,12 +123,12 @@ const Atom* Dim::as_atom() const {
 Dim Dim::add(const Dim& a, const Dim& b) {
   if (a.is_constant() || b.is_constant()) {
     Dim sum = a.is_constant() ? b : a;
-    sum.constant_ = a.constant_ + b.constant_;
+    sum.constant_ = checked_sum(a.constant_, b.constant_);
     return sum;
   }
   std::vector<Term> terms = *a.terms_;
   terms.insert(terms.end(), b.terms_->begin(), b.terms_->end());
-  return {a.constant_ + b.constant_, std::move(terms)};
+  return {checked_sum(a.constant_, b.constant_), std::move(terms)};
 }
 
 Dim Dim::multiply(const Dim& a, const Dim& b) {

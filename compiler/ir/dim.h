@@ -46,8 +46,12 @@ class Dim {
   /// The atom that this expression consists of, or null.
   [[nodiscard]] const Atom* as_atom() const;
 
+  // Arithmetic that leaves 64 bits throws `limit_error`.
   friend Dim operator+(const Dim& a, const Dim& b) {
-    return a.is_constant() && b.is_constant() ? Dim(a.constant_ + b.constant_) : add(a, b);
+    std::int64_t sum = 0;
+    const bool is_plain = a.is_constant() && b.is_constant() &&
+                          !__builtin_add_overflow(a.constant_, b.constant_, &sum);
+    return is_plain ? Dim(sum) : add(a, b);
   }
   friend Dim operator*(const Dim& a, const Dim& b) {
     std::int64_t product = 0;

@@ -69,7 +69,7 @@ bool has_no_negative_part(const Dim& dim) {
 
 }  // namespace
 
-std::optional<Range> range_of(const Dim& dim) {
+std::optional<Range> range_of(const Dim& dim) try {
   Range sum{dim.constant(), dim.constant()};
   for (const Term& term : dim.terms()) {
     const std::optional<Range> range = range_of(term);
@@ -77,6 +77,8 @@ std::optional<Range> range_of(const Dim& dim) {
     sum = {sum.low + range->low, sum.high + range->high};
   }
   return sum;
+} catch (const limit_error&) {  // bounds are loose, and can overflow where no value does
+  return std::nullopt;
 }
 
 bool is_nonnegative(const Dim& dim) {

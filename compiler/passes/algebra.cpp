@@ -51,11 +51,13 @@ Value plain_scale(Value y, const Values& x) {
   return {};
 }
 
-/// The reciprocal of a power of two is exact.
+/// The reciprocal of a power of two is exact. One above 1 is left alone: in an fma, the product
+/// would not overflow where the quotient does.
 Value multiply_by_reciprocal(const Values& x) {
   const std::optional<double> divisor = float_constant(x[1]);
   int exponent = 0;
-  if (!divisor || std::abs(std::frexp(*divisor, &exponent)) != 0.5 || std::abs(exponent) > 100) {
+  if (!divisor || std::abs(std::frexp(*divisor, &exponent)) != 0.5 || exponent < 1 ||
+      exponent > 100) {
     return {};
   }
   return *divisor == 1 ? x[0] : x[0] * (1 / *divisor);

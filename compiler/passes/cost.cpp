@@ -9,12 +9,14 @@ namespace jit::passes {
 
 using namespace ir;
 
-std::int64_t estimate(const Dim& extent) {
+std::int64_t estimate(const Dim& extent) try {
   constexpr std::int64_t unknown_size = 512;
   const Dim value = substitute(extent, [](const Atom& atom) -> std::optional<Dim> {
     return atom.kind == Atom::Kind::size ? unknown_size : 0;
   });
   return std::max<std::int64_t>(value.constant(), 1);
+} catch (const limit_error&) {  // a product of many unknown sizes
+  return std::int64_t{1} << 48;
 }
 
 int cost_of(const Instruction& instruction) {

@@ -1,6 +1,7 @@
 #include "compiler/passes/roots.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/primitives/primitive.h"
@@ -15,6 +16,7 @@ constexpr int repeated_budget = 4;    // about the price of a store and a load
 constexpr int invariant_budget = 16;  // a single element is hoisted out of the loops that use it
 constexpr int nested_budget = 400;    // bounds the depth of recursion, and the size of one body
 constexpr int deepest_inlining = 200;
+constexpr int most_regroupings = 3;  // each multiplies the size of the index expressions
 
 bool is_view(Op op) {
   return op == Op::broadcast || op == Op::reshape || op == Op::transpose || op == Op::slice;
@@ -57,9 +59,42 @@ std::vector<Demand> demands(const Graph& graph) {
 struct Expression {
   int cost = 0;
   int depth = 0;
+  int regroupings = 0;       ///< reshapes whose divisions may not cancel
+  bool is_row_major = true;  ///< since the last of those
   /// It alone finishes a reduction, whose loop would otherwise store the unfinished value.
   bool is_epilogue = false;
 };
+
+/// Whether a reshape does more than add and remove axes of size 1.
+bool regroups(const Graph& graph, const Node& node) {
+  const auto long_axes = [](const Shape& shape) {
+    return shape | std::views::filter([](const Dim& size) { return size != 1; });
+  };
+  return node.op == Op::reshape &&
+         !std::ranges::equal(long_axes(node.type.shape),
+                             long_axes(graph[node.operands[0]].type.shape));
+}
+
+Expression expression_of(const Graph& graph, const Node& node,
+                         const std::vector<Expression>& earlier) {
+  const bool keeps_order = is_elementwise(node.op) || node.op == Op::reshape;
+  Expression inlined{.cost = primitives::primitive(node.op).cost,
+                     .is_row_major = keeps_order || node.operands.empty()};
+  for (std::size_t i = 0; i < node.operands.size(); ++i) {
+    if (is_elementwise(node.op) && !is_first_mention(node.operands, i)) continue;
+    const Expression& operand = earlier[node.operands[i]];
+    inlined.cost += operand.cost;
+    inlined.depth = std::max(inlined.depth, operand.depth + 1);
+    inlined.regroupings = std::max(inlined.regroupings, operand.regroupings);
+    inlined.is_row_major &= operand.is_row_major;
+    inlined.is_epilogue |= operand.is_epilogue && keeps_order;
+  }
+  if (!inlined.is_row_major && regroups(graph, node)) {
+    ++inlined.regroupings;
+    inlined.is_row_major = true;
+  }
+  return inlined;
+}
 
 std::string_view reason_of_its_own(const Node& node) {
   switch (node.op) {
@@ -76,6 +111,7 @@ std::string_view reason_of_its_own(const Node& node) {
 
 std::string_view reason_by_cost(const Node& node, const Demand& demand, const Expression& inlined) {
   if (inlined.cost > nested_budget || inlined.depth > deepest_inlining) return "a long expression";
+  if (inlined.regroupings >= most_regroupings) return "reshaped too often";
   if (is_view(node.op) || (demand.uses <= 1 && !demand.repeated)) return {};
   if (inlined.is_epilogue) return "the end of an epilogue";
   const int budget = element_count(node.type.shape) == 1 ? invariant_budget : repeated_budget;
@@ -102,15 +138,7 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
   std::vector<Expression> expressions(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    Expression inlined{.cost = primitives::primitive(node.op).cost};
-    for (std::size_t i = 0; i < node.operands.size(); ++i) {
-      const Expression& operand = expressions[node.operands[i]];
-      if (is_elementwise(node.op) && !is_first_mention(node.operands, i)) continue;
-      inlined.cost += operand.cost;
-      inlined.depth = std::max(inlined.depth, operand.depth + 1);
-      inlined.is_epilogue |=
-          operand.is_epilogue && (is_elementwise(node.op) || node.op == Op::reshape);
-    }
+    const Expression inlined = expression_of(graph, node, expressions);
     const bool is_result = !reasons[id].empty();
     if (!is_result) reasons[id] = reason_of_its_own(node);
     if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);

@@ -110,9 +110,8 @@ std::vector<Statement> within_task(Nest nest, Workshop& workshop) {
     choose_register_tile(nest, workshop.target);
   } else if (std::optional<Kernel> blocked = block_matmul(nest, workshop, false)) {
     std::vector<Statement> body = std::move(blocked->body);
-    for (auto axis = blocked->grid.rbegin(); axis != blocked->grid.rend(); ++axis) {
-      body = {Loop{*axis, std::move(body)}};
-    }
+    for (std::size_t i = blocked->grid.size(); i-- > 0;)
+      body = {Loop{blocked->grid[i], std::move(body)}};
     return body;
   }
   return {std::move(nest)};

@@ -108,7 +108,10 @@ array filled_like(std::string_view name, const operand& x, const operand& value,
 Value progression_body(const BodyArguments& in) {
   const Value i = in.builder.iota(in.sizes, 0);
   const Value steps = ir::convert(i, in.x[0].element());
-  const Value distance = steps * spread(in, 1);
+  // The select keeps the product out of an fma. Rounded as NumPy rounds it, the middle of
+  // linspace(-1, 1, 11) is exactly 0.
+  const Value product = steps * spread(in, 1);
+  const Value distance = ir::select(ir::equal(i, 0), steps, product);
   Value values = distance + spread(in, 0);
   if (in.x.size() == 3) {
     const Value last = broadcast_value(in.builder.dimension(in.sizes[0] - 1), in.sizes);
@@ -194,6 +197,8 @@ array arange(Scalar start, Scalar stop, Scalar step, std::optional<dtype> type,
   }
   const auto count =
       Scalar(static_cast<double>(std::max(std::ceil(steps), 0.0L))).as<std::int64_t>();
+  // NumPy steps by the distance between its first two values.
+  if (!whole) step = (start.as<double>() + step.as<double>()) - start.as<double>();
   return progression(site, count, {start.to(computed), step.to(computed)}, type.value_or(computed));
 }
 

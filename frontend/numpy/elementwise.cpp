@@ -304,7 +304,17 @@ array clip(const operand& x, const operand& low, const operand& high) {
     const Value raised = ir::apply(Op::maximum, value, spread(in, 1));
     return ir::apply(Op::minimum, raised, spread(in, 2));
   };
-  return map_op(site, body, 0, {{all[0], type}, {all[1], type}, {all[2], type}});
+  // A bound beyond the end of an integer type clips nothing.
+  const auto bound = [&](const Argument& given, Scalar end) {
+    const std::optional<Scalar>& number = given.number();
+    const bool is_beyond = number && is_integer(type) && !fits(*number, type) &&
+                           (number->as<double>() < 0) == (end.as<double>() <= 0);
+    return is_beyond ? Argument(end) : given;
+  };
+  return map_op(site, body, 0,
+                {{all[0], type},
+                 {bound(all[1], Scalar::lowest(type)), type},
+                 {bound(all[2], Scalar::highest(type)), type}});
 }
 
 }  // namespace jit

@@ -21,14 +21,14 @@ Value checked_index(Value index, const Dim& axis, const Dim& size) {
   const auto beside = [&](const Dim& number) {
     return broadcast_value(index.builder().dimension(number), index.shape());
   };
+  if (index.element() == uint64)
+    index = ir::apply(ir::Op::minimum, index, ir::full_like(index, Scalar::highest(int64)));
   const Value i = ir::convert(index, int64);
   const Value n = beside(size);
-  const bool is_signed = is_signed_integer(index.element());
   const Value below = ir::less(i, n);
-  ir::check(below & ir::less_equal(is_signed ? -n : ir::full_like(n, 0), i),
-            std::array{i, beside(axis), n},
+  ir::check(below & ir::less_equal(-n, i), std::array{i, beside(axis), n},
             {ir::Failure::Kind::index, "index", std::string(out_of_bounds)});
-  return is_signed ? ir::select(ir::less(i, 0), i + n, i) : i;
+  return is_signed_integer(index.element()) ? ir::select(ir::less(i, 0), i + n, i) : i;
 }
 
 /// The inputs are the array and its indices, for `axes`. `sizes` holds the number that the user

@@ -205,12 +205,15 @@ array randint(const operand& key, const shape& sizes, const operand& low, const 
               {{{low, site}, type}, {{high, site}, type}});
 }
 
-array bernoulli(const operand& key, const operand& p, const std::optional<shape>& sizes) {
+array bernoulli(const operand& key, const operand& p, const shape& sizes) {
   const Site site = site_of("random::bernoulli", key);
   const Argument chance(p, site);
   const dtype type = is_floating(chance.element()) ? chance.element() : float64;
-  return draw(site, bernoulli_body, key, sizes ? checked_shape(*sizes, site) : chance.shape(), type,
-              {{chance, type}});
+  return draw(site, bernoulli_body, key, checked_shape(sizes, site), type, {{chance, type}});
+}
+
+array bernoulli(const operand& key, const operand& p) {
+  return bernoulli(key, p, ir::to_sizes(Argument(p, site_of("random::bernoulli", key)).shape()));
 }
 
 }  // namespace jit::random

@@ -31,6 +31,8 @@ struct slice {
   explicit slice(bound end) : stop(end) {}
   slice(bound begin, bound end, std::int64_t stride = 1) : start(begin), stop(end), step(stride) {}
 
+  bool operator==(const slice&) const = default;
+
   bound start;
   bound stop;
   std::int64_t step = 1;
@@ -38,17 +40,24 @@ struct slice {
 
 /// Whether a reduction leaves its axes in the result, with size 1.
 enum class reduced_axes : bool { dropped, kept };
-inline constexpr reduced_axes keepdims = reduced_axes::kept;
+
+/// A type of its own, so that `sum(x, {})` means no axes and `sum(x, keepdims)` all of them.
+inline constexpr struct keepdims_t {
+  explicit constexpr keepdims_t(reduced_axes) {}
+  constexpr operator reduced_axes() const { return reduced_axes::kept; }
+} keepdims{reduced_axes::kept};
 
 /// One axis, several, or all (`none`). A negative axis counts from the end.
 struct axes {
-  axes(std::nullopt_t = none) {}
+  axes(std::nullopt_t) {}
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   axes(T axis) : list(shape(axis)) {}
   axes(std::initializer_list<detail::any_integer> several) : list(shape(several)) {}
   template <std::ranges::common_range Range>
   axes(const Range& several) : list(shape(several)) {}
+
+  bool operator==(const axes&) const = default;
 
   std::optional<shape> list;
 };

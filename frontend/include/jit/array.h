@@ -31,7 +31,10 @@ using here = std::source_location;
 struct index : std::variant<std::int64_t, slice, newaxis_t, ellipsis_t, const array*> {
   template <std::integral T>
     requires(!std::same_as<T, bool>)
-  index(T position) : variant(static_cast<std::int64_t>(position)) {}
+  index(T position) : variant(static_cast<std::int64_t>(position)) {
+    if (std::is_unsigned_v<T> && static_cast<std::int64_t>(position) < 0)
+      emplace<std::int64_t>(INT64_MAX);
+  }
   index(slice range) : variant(range) {}
   index(newaxis_t tag) : variant(tag) {}
   index(ellipsis_t tag) : variant(tag) {}
@@ -76,8 +79,7 @@ class array {
   /// The elements in one axis.
   [[nodiscard]] array ravel(here where = here::current()) const;
   /// The array with its axes reversed.
-  [[nodiscard]] array T(
-      here where = here::current()) const;  // NOLINT(readability-identifier-naming)
+  [[nodiscard]] array T(here where = here::current()) const;
   /// Converted elements. A float saturates when it becomes an integer, and NaN becomes 0.
   [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;
 
@@ -85,7 +87,7 @@ class array {
 #define JIT_REDUCTION_METHOD(name)                                                              \
   [[nodiscard]] array name(const axes& along = none, reduced_axes keep = reduced_axes::dropped, \
                            here where = here::current()) const;                                 \
-  [[nodiscard]] array name(reduced_axes keep, here where = here::current()) const {             \
+  [[nodiscard]] array name(keepdims_t keep, here where = here::current()) const {               \
     return name(none, keep, where);                                                             \
   }
   JIT_REDUCTION_METHOD(sum)

@@ -32,8 +32,9 @@ class function<Result(Parameters...)> {
   function() = default;
 
   template <class F>
-    requires(!std::same_as<F, function> && std::constructible_from<body, F>)
-  function(F f) : callable_(std::make_shared<detail::cached_callable<body>>(std::move(f))) {}
+    requires(!std::same_as<F, function> && std::is_invocable_r_v<Result, F&, Parameters...>)
+  function(F f)
+      : callable_(std::make_shared<detail::cached_callable<body>>(copyable(std::move(f)))) {}
 
   Result operator()(const std::decay_t<Parameters>&... arguments,
                     here where = here::current()) const {
@@ -56,6 +57,13 @@ class function<Result(Parameters...)> {
   explicit operator bool() const { return callable_ != nullptr; }
 
  private:
+  template <class F>
+  static body copyable(F f) {
+    return [shared = std::make_shared<F>(std::move(f))](Parameters... arguments) -> Result {
+      return std::invoke(*shared, std::forward<Parameters>(arguments)...);
+    };
+  }
+
   [[nodiscard]] detail::cached_callable<body>& callable(here where) const {
     if (!callable_) detail::throw_empty_function(where);
     return *callable_;

@@ -41,7 +41,7 @@ array randint(const operand& key, const shape& sizes, const operand& low, const 
               dtype type = int64);
 
 /// Bools that are true with probability `p`. The shape is `p`'s unless given.
-array bernoulli(const operand& key, const operand& p = 0.5,
-                const std::optional<shape>& sizes = none);
+array bernoulli(const operand& key, const operand& p, const shape& sizes);
+array bernoulli(const operand& key, const operand& p = 0.5);
 
 }  // namespace jit::random

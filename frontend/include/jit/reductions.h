@@ -9,7 +9,7 @@ namespace jit {
 #define JIT_REDUCTION(name)                              \
   array name(const operand& x, const axes& along = none, \
              reduced_axes keep = reduced_axes::dropped); \
-  inline array name(const operand& x, reduced_axes keep) { return name(x, none, keep); }
+  inline array name(const operand& x, keepdims_t keep) { return name(x, none, keep); }
 
 /// The sum, with the error bound of pairwise summation. Integers and bools add up in 64 bits.
 JIT_REDUCTION(sum)
@@ -45,7 +45,9 @@ array logsumexp(const operand& x, const axes& along = none,
                 reduced_axes keep = reduced_axes::dropped);
 
 // Without these, an unqualified `max(a, b)` could find `std::max`. Use `maximum` and `minimum`.
-void max(const array& a, const array& b) = delete;
-void min(const array& a, const array& b) = delete;
+template <std::same_as<array> T>
+void max(const T& a, const T& b) = delete;
+template <std::same_as<array> T>
+void min(const T& a, const T& b) = delete;
 
 }  // namespace jit

@@ -19,7 +19,7 @@ auto grad(F f, detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
     auto call = detail::call_in<First, More...>(g, arguments...);
     return call.like_input_or_inputs(
-        detail::flat_value_and_grad("grad", call.flatten(where), false).begin());
+        detail::flat_value_and_grad("grad", call.flatten_to_differentiate(where), false).begin());
   });
 }
 
@@ -29,7 +29,7 @@ auto value_and_grad(F f, detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
     auto call = detail::call_in<First, More...>(g, arguments...);
     const detail::arrays results =
-        detail::flat_value_and_grad("value_and_grad", call.flatten(where), true);
+        detail::flat_value_and_grad("value_and_grad", call.flatten_to_differentiate(where), true);
     return std::pair(results.front(), call.like_input_or_inputs(results.begin() + 1));
   });
 }
@@ -41,7 +41,7 @@ auto jvp(F f, const std::tuple<Primals...>& primals, const std::tuple<Tangents..
   static_assert(sizeof...(Primals) == sizeof...(Tangents), "Give one tangent for each argument.");
   auto call =
       std::apply([&](const auto&... x) { return detail::call_in_all<true>(f, x...); }, primals);
-  const detail::flat_function flat = call.flatten(where);
+  const detail::flat_function flat = call.flatten_to_differentiate(where);
   const auto inputs = call.like_inputs(flat.inputs.begin());
   const decltype(inputs) directions(tangents);
   detail::require_same_structure("jvp", inputs, directions, where);
@@ -76,7 +76,7 @@ class pullback {
 template <class F, class... Primals>
 auto vjp(F f, const Primals&... primals) {
   auto call = detail::call_in_all<true>(f, primals...);
-  const detail::flat_function flat = call.flatten({});
+  const detail::flat_function flat = call.flatten_to_differentiate({});
   auto [outputs, pull] = detail::flat_vjp(flat);
   const auto value = call.like_result(outputs.begin());
   return std::pair(value, pullback(value, call.like_inputs(flat.inputs.begin()), std::move(pull)));
@@ -127,7 +127,8 @@ auto jacrev(F f, detail::here where = detail::here::current()) {
     using output = typename decltype(call)::result_type;
     using input = decltype(call.like_input_or_inputs(detail::arrays().begin()));
     constexpr bool both_are_trees = !std::same_as<output, array> && !std::same_as<input, array>;
-    const detail::arrays results = detail::flat_jacrev(call.flatten(where), both_are_trees);
+    const detail::arrays results =
+        detail::flat_jacrev(call.flatten_to_differentiate(where), both_are_trees);
     auto next = results.begin();
     if constexpr (both_are_trees) {
       jacobian_blocks<output, input> jacobian(call.like_result(next), {});
@@ -147,7 +148,7 @@ auto jacrev(F f, detail::here where = detail::here::current()) {
 /// `input_axes` has an axis, or `none`, for each argument; by default all are mapped over axis 0.
 /// The results have the mapped axis at `output_axis`.
 template <class F>
-auto vmap(F f, std::vector<std::optional<int>> input_axes = {}, int output_axis = 0,
+auto vmap(F f, const std::vector<std::optional<int>>& input_axes = {}, int output_axis = 0,
           detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [=](F& g, const auto&... arguments) {
     std::vector<std::optional<int>> axes = input_axes;

@@ -66,6 +66,8 @@ std::vector<array> leaves(const Tree& tree) {
 template <class Tree, std::same_as<Tree>... Rest>
 Tree tree_map(const std::type_identity_t<detail::leaf_function<array, detail::as_leaf<Rest>...>>& f,
               const Tree& first, const Rest&... rest) {
+  static_assert(detail::array_or_tree<Tree>,
+                "This is not a tree. Register a struct with JIT_TREE.");
   (detail::require_same_structure("tree_map", first, rest, f.where), ...);
   return [&](const auto&... others) {
     Tree result = first;

@@ -40,7 +40,7 @@ class shape : public detail::small_vector<std::int64_t, 5> {
   shape(const Range& sizes) : small_vector(std::ranges::begin(sizes), std::ranges::end(sizes)) {}
 
   friend bool operator==(const shape& a, const shape& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    return static_cast<const small_vector&>(a) == static_cast<const small_vector&>(b);
   }
 };
 

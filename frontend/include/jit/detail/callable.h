@@ -24,7 +24,7 @@ template <class F>
 auto find_parameters() {
   if constexpr (requires { typename F::parameter_types; }) {
     return std::type_identity<typename F::parameter_types>();
-  } else if constexpr (requires(F f) { std::function(f); }) {
+  } else if constexpr (requires(F f) { std::function(std::move(f)); }) {
     return std::type_identity<decltype(parameters_in(std::function(std::declval<F>())))>();
   } else {
     return std::type_identity<unknown_parameters>();
@@ -38,11 +38,12 @@ using parameters_of = typename decltype(find_parameters<std::decay_t<F>>())::typ
 /// Parameters with defaults can be left out, so only too many arguments are sure to be wrong.
 template <class Parameters, std::size_t Count>
 concept admits_count =
-    std::same_as<Parameters, unknown_parameters> || Count <= std::tuple_size<Parameters>::value;
+    std::same_as<Parameters, unknown_parameters> || Count <= std::tuple_size_v<Parameters>;
 
 template <class F, std::size_t Position>
 concept takes_array_at =
-    Position < std::tuple_size<parameters_of<F>>::value &&
+    !std::same_as<parameters_of<F>, unknown_parameters> &&
+    Position < std::tuple_size_v<parameters_of<F>> &&
     std::same_as<std::decay_t<std::tuple_element_t<Position, parameters_of<F>>>, array>;
 
 /// How an argument is held while its leaves are replaced. With `AsArray`, a number is an array.

@@ -69,6 +69,12 @@ class partial_call {
     return flat;
   }
 
+  /// The same, for a derivative.
+  flat_function flatten_to_differentiate(here where) {
+    (refuse_plain_floats(std::get<Chosen>(arguments_)), ...);
+    return flatten(where);
+  }
+
   /// One entry for each input, from one for each argument. An argument with none has no inputs.
   [[nodiscard]] std::vector<int> for_each_input(
       const std::vector<std::optional<int>>& entries) const {
@@ -117,6 +123,9 @@ auto call_in(F& f, const Arguments&... arguments) {
   return [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
     constexpr auto is_chosen = [](std::size_t position) { return ((position == Chosen) || ...); };
     using tuple = std::tuple<held<Arguments, is_chosen(Positions)>...>;
+    static_assert(
+        (array_or_tree<std::tuple_element_t<Chosen, tuple>> && ...),
+        "A derivative is taken in an array, or a tree of arrays. Register a struct with JIT_TREE.");
     return partial_call<F, tuple, Chosen...>(f, tuple(arguments...));
   }(std::index_sequence_for<Arguments...>());
 }

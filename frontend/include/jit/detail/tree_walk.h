@@ -6,7 +6,7 @@
 #include <bit>
 #include <map>
 #include <optional>
-#include <span>
+#include <ranges>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -60,6 +60,28 @@ void visit_children(Node& node, const Visit& visit) {
   }
 }
 
+template <class T>
+constexpr bool is_sure_to_hold_arrays() {
+  if constexpr (is_a<T, std::pair>) {
+    return is_sure_to_hold_arrays<typename T::second_type>();
+  } else if constexpr (std::ranges::range<T> && requires { typename T::allocator_type; }) {
+    return is_sure_to_hold_arrays<std::ranges::range_value_t<T>>();
+  } else {
+    return std::same_as<T, array> || registered_struct<T>;
+  }
+}
+
+/// Taken for a static value, such a thing would be skipped by `tree_map` and be its own gradient.
+template <class T>
+constexpr void refuse_hidden_arrays() {
+  static_assert(!is_sure_to_hold_arrays<T>(),
+                "This container of arrays is not a tree. Use std::vector, std::array or std::map.");
+  static_assert(
+      !std::is_aggregate_v<T> || std::is_trivially_copyable_v<T> || std::equality_comparable<T>,
+      "This struct is not a tree. If it holds arrays, register it with JIT_TREE; if it is a static "
+      "value, give it ==.");
+}
+
 template <class Tree, class Visit>
 void for_each_leaf(Tree& tree, const Visit& visit) {
   using T = std::remove_const_t<Tree>;
@@ -67,8 +89,24 @@ void for_each_leaf(Tree& tree, const Visit& visit) {
     visit(tree);
   } else if constexpr (tree_node<T>) {
     visit_children(tree, [&](const auto&, auto& child) { for_each_leaf(child, visit); });
+  } else {
+    refuse_hidden_arrays<T>();
   }
 }
+
+/// A plain float in a registered struct is a setting. Anywhere else in a differentiated argument it
+/// is a mistake, since it cannot have a derivative.
+template <class Tree>
+void refuse_plain_floats([[maybe_unused]] const Tree& tree) {
+  static_assert(!std::floating_point<Tree>,
+                "Only arrays have derivatives. Make this number a jit::array, or capture it.");
+  if constexpr (tree_node<Tree> && !registered_struct<Tree>) {
+    visit_children(tree, [](const auto&, const auto& child) { refuse_plain_floats(child); });
+  }
+}
+
+template <class T>
+concept array_or_tree = std::same_as<T, array> || tree_node<T>;
 
 using arrays = std::vector<array>;
 
