@@ -76,3 +76,7 @@ add_compile_error_test("a function refuses an unregistered struct" UNREGISTERED_
   "register it with JIT_TREE")
 add_compile_error_test("a function refuses a mutable reference" MUTABLE_REFERENCE
   "would be lost")
+add_compile_error_test("grad refuses an unregistered struct" UNREGISTERED_GRADIENT "JIT_TREE")
+add_compile_error_test("a container that is no tree is refused" OTHER_CONTAINER "is not a tree")
+add_compile_error_test("a plain float has no derivative" PLAIN_FLOAT "Only arrays have derivatives")
+add_compile_error_test("a write to a temporary is refused" LOST_WRITE "(qualifiers|overloaded '=')")

@@ -193,5 +193,48 @@ TEST_CASE("a reused buffer is not overwritten while it is still to be read", "[e
   }
 }
 
+TEST_CASE("a long chain of reshapes and transposes compiles", "[edge cases]") {
+  const auto shuffled = [](array x) {
+    for (int i = 0; i < 12; ++i) {
+      x = x.reshape(6, 32).T().reshape(12, 16).T();
+      x = jit::transpose(x.reshape(3, 4, 2, 4, 2), {0, 2, 4, 1, 3}).ravel() + 1;
+    }
+    return x;
+  };
+  const array x = jit::arange(192);
+  CHECK(same(jit::function(shuffled)(x), shuffled(x)));
+}
+
+TEST_CASE("eager ops take many axes that cannot merge", "[edge cases]") {
+  const array bits = jit::arange(1 << 16).reshape(std::vector(16, 2));
+  CHECK(holds(bits.T().ravel()(slice(4)), int64, {4}, {0, 32768, 16384, 49152}));
+  const array sums = jit::ones(std::vector(10, 2)).sum({0, 2, 4, 6, 8});
+  CHECK(same(sums, jit::full(std::vector(5, 2), 32.0)));
+}
+
+TEST_CASE("an empty result takes no work however long its other axes", "[edge cases]") {
+  const jit::shape sizes{std::int64_t{1} << 40, 0};
+  CHECK((jit::zeros(sizes) + jit::zeros({0})).shape() == sizes);
+}
+
+TEST_CASE("a quotient overflows even where it is added to", "[edge cases]") {
+  CHECK(always_gives([](const array& x) { return x / 0.5 - x; }, scalar(float64, 1.5e308),
+                     scalar(float64, inf)));
+}
+
+TEST_CASE("progressions round as NumPy's do", "[edge cases]") {
+  CHECK(jit::linspace(-1, 1, 11)[5].item<double>() == 0);
+  CHECK(jit::linspace(-1, 1, 7)[3].item<double>() == 0);
+  CHECK(jit::arange(1, 2, 0.1)[3].item<double>() == 1.3000000000000003);
+}
+
+TEST_CASE("an unsigned index does not wrap to a negative one", "[edge cases]") {
+  const array x = jit::arange(3);
+  const std::uint64_t huge = ~std::uint64_t{0};
+  CHECK(throws<jit::index_error>([&] { static_cast<void>(x[huge]); }, {"out of bounds"}));
+  CHECK(throws<jit::index_error>([&] { static_cast<void>(x[jit::asarray({huge})]); },
+                                 {"out of bounds"}));
+}
+
 }  // namespace
 }  // namespace tests

@@ -272,5 +272,32 @@ TEST_CASE("a tree goes to and from a map named by path", "[trees]") {
   CHECK(holds(restored.layers[1].w, float32, {2}, {10, 12}));
 }
 
+TEST_CASE("joining large arrays of unequal short rows has few variants", "[function]") {
+  Arrays columns;
+  for (const int width : {1, 2, 3, 4}) columns.push_back(jit::ones({40'000, width}));
+  const std::int64_t before = jit::counters().compilations;
+  for (int i = 0; i < 64; ++i) {
+    static_cast<void>(jit::concatenate({columns[i % 4], columns[i / 4 % 4], columns[i / 16]}, 1));
+  }
+  CHECK(jit::counters().compilations - before <= 5);
+}
+
+TEST_CASE("a function takes a move-only lambda and a slice as a static value", "[function]") {
+  const jit::function f([factor = std::make_unique<int>(2)](const array& x, jit::slice part) {
+    return x(part) * *factor;
+  });
+  CHECK(holds(f(jit::arange(3), jit::slice(1)), int64, {1}, {0}));
+  CHECK(holds(f(jit::arange(3), jit::slice(1, 3)), int64, {2}, {2, 4}));
+}
+
+TEST_CASE("arrays cannot hide in a static value", "[trees]") {
+  struct Comparable {
+    array x;
+    bool operator==(const Comparable&) const = default;
+  };
+  const jit::function f([](const Comparable& hidden) { return hidden.x * 2; });
+  CHECK(throws<jit::trace_error>([&] { f({jit::asarray(1)}); }, {"JIT_TREE"}));
+}
+
 }  // namespace
 }  // namespace tests

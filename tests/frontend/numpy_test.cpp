@@ -224,5 +224,28 @@ TEST_CASE("integer arrays index as in NumPy", "[indexing]") {
                      integers({0, 3, 4, 5}, {})));
 }
 
+TEST_CASE("an axis is not taken for a second array nor for keepdims", "[reductions]") {
+  const array x = jit::arange(6).reshape(2, 3);
+  CHECK(holds(jit::max(x, 0), int64, {3}, {3, 4, 5}));
+  CHECK(holds(jit::min(x, {-1}), int64, {2}, {0, 3}));
+  CHECK(same(jit::sum(x, {}), x));
+}
+
+TEST_CASE("clip takes bounds beyond an integer type", "[manipulation]") {
+  CHECK(holds(jit::clip(make(uint8, {0, 200, 255}), -1, 300), uint8, {3}, {0, 200, 255}));
+}
+
+TEST_CASE("many short rows give the same values eagerly", "[manipulation]") {
+  const auto rows = [](const array& x) {
+    const array centred = x - x.mean(-1, jit::keepdims) + x[0];
+    return jit::concatenate(
+        {centred, jit::softmax(x), x(jit::slice(), jit::slice(jit::none, jit::none, -1))}, 1);
+  };
+  for (const int length : {1, 2, 3, 4, 5}) {
+    const array x = sample(float64, {40'001, length});
+    CHECK(near(rows(x), jit::function(rows)(x)));
+  }
+}
+
 }  // namespace
 }  // namespace tests
