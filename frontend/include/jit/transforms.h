@@ -157,7 +157,7 @@ auto vmap(F f, const std::vector<std::optional<int>>& input_axes = {}, int outpu
       detail::throw_axis_count(axes.size(), sizeof...(arguments), where);
     auto call = detail::call_in_all<false>(g, arguments...);
     const detail::flat_function flat = call.flatten(where, [&](std::size_t i) { return !axes[i]; });
-    const detail::arrays results = detail::flat_vmap(flat, call.for_each_input(axes), output_axis);
+    const detail::arrays results = detail::flat_vmap(flat, call.per_input(axes), output_axis);
     return call.like_result(results.begin());
   });
 }

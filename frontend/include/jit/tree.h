@@ -46,8 +46,9 @@ namespace detail {
 template <class... Leaves>
 using leaf_function = located<std::function<array(const Leaves&...)>>;
 
-template <class>
-using as_leaf = array;
+/// `array`, in a form that depends on `Tree`: Clang 16 loses a pack that an alias ignores.
+template <class Tree>
+using as_leaf = std::conditional_t<true, array, Tree>;
 
 std::map<std::string, array> name_leaves(const std::vector<std::string>& paths,
                                          const arrays& leaves, here where);

@@ -76,8 +76,7 @@ class partial_call {
   }
 
   /// One entry for each input, from one for each argument. An argument with none has no inputs.
-  [[nodiscard]] std::vector<int> for_each_input(
-      const std::vector<std::optional<int>>& entries) const {
+  [[nodiscard]] std::vector<int> per_input(const std::vector<std::optional<int>>& entries) const {
     std::vector<int> spread;
     const auto add = [&](const std::optional<int>& entry, const auto& tree) {
       if (entry) spread.insert(spread.end(), leaves_of(tree).size(), *entry);
