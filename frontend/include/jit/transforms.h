@@ -43,7 +43,7 @@ auto jvp(F f, const std::tuple<Primals...>& primals, const std::tuple<Tangents..
       std::apply([&](const auto&... x) { return detail::call_in_all<true>(f, x...); }, primals);
   const detail::flat_function flat = call.flatten_to_differentiate(where);
   const auto inputs = call.like_inputs(flat.inputs.begin());
-  const decltype(inputs) directions(tangents);
+  const decltype(inputs)& directions = tangents;  // numbers become arrays here
   detail::require_same_structure("jvp", inputs, directions, where);
   const detail::arrays results = detail::flat_jvp(flat, detail::leaves_of(directions));
   auto next = results.begin();
