@@ -1,6 +1,5 @@
 #include "compiler/compile.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "compiler/codegen/cpu/backend.h"

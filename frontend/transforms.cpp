@@ -2,16 +2,12 @@
 // trace, and applies it with `call_graph`. Nesting needs nothing more.
 #include <jit/transforms.h>
 
-#include <algorithm>
-#include <array>
-
 #include "compiler/primitives/primitive.h"
 #include "compiler/transforms/jvp.h"
 #include "compiler/transforms/vjp.h"
 #include "compiler/transforms/vmap.h"
 #include "frontend/call_graph.h"
 #include "frontend/map_op.h"
-#include "frontend/promotion.h"
 #include "frontend/shapes.h"
 
 namespace jit::detail {

@@ -27,6 +27,7 @@ constexpr std::int64_t deepest_block_bytes = 1 << 10;
 constexpr std::int64_t right_block_bytes = 256 << 10;
 constexpr std::int64_t band_rows = 16;
 constexpr std::int64_t widest_block = 512;
+constexpr std::int64_t rows_if_unknown = 96;  // so that middling matrices have tasks to share
 constexpr std::int64_t unpacked_left_bytes = 64 << 10;
 constexpr std::int64_t unpacked_right_bytes = 32 << 10;
 constexpr std::int64_t rows_worth_packing = 24;
@@ -173,12 +174,11 @@ class Blocker {
     const int tile_rows = nest_.axes[roles_.m].unroll;
     const Dim& height = nest_.axes[roles_.m].extent;
     const Dim& width = nest_.axes[roles_.n].extent;
-    // Sizes that are not known get blocks that suit middling matrices too.
-    const std::int64_t modesty = constant_bound(height) && constant_bound(width) ? 1 : 2;
-    rows_ = even_block(height, widest_block / modesty, tile_rows);
+    const bool is_known = constant_bound(height) && constant_bound(width);
+    rows_ = even_block(height, is_known ? widest_block : rows_if_unknown, tile_rows);
     const std::int64_t fitting = right_block_bytes / (depth_ * itemsize(type_) * panel_) * panel_;
-    columns_ = even_block(width, std::clamp(fitting, panel_, widest_block / modesty), panel_);
-    if (!for_threads || modesty > 1) return;
+    columns_ = even_block(width, std::clamp(fitting, panel_, widest_block), panel_);
+    if (!for_threads || !is_known) return;
 
     std::int64_t batches = 1;
     for (const Axis& axis : nest_.axes) batches *= estimate(axis.extent);
