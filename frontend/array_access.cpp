@@ -21,6 +21,18 @@ ir::Type type_of(const array& x, const Site& site) {
   return Access::traced(x)->type;
 }
 
+std::vector<ir::Type> types_of(const std::vector<array>& values, const Site& site) {
+  std::vector<ir::Type> types;
+  for (const array& value : values) types.push_back(type_of(value, site));
+  return types;
+}
+
+ir::Mask weakness_of(const std::vector<array>& values) {
+  ir::Mask weak;
+  for (const array& value : values) weak.push_back(Access::is_weak(value));
+  return weak;
+}
+
 Scalar widen(Scalar number) {
   const dtype type = number.type();
   if (type == bool_ || type == float64 || type == int64) return number;

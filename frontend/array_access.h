@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <jit/array.h>
 
@@ -73,6 +74,8 @@ inline Site site_of(std::string_view op, const operand& x) { return {op, Access:
 void require_value(const array& x, const Site& site);
 
 ir::Type type_of(const array& x, const Site& site);
+std::vector<ir::Type> types_of(const std::vector<array>& values, const Site& site);
+ir::Mask weakness_of(const std::vector<array>& values);
 
 /// The dtype that a C++ number has on its own: bool, int64 or float64, or uint64 if it must.
 Scalar widen(Scalar number);

@@ -1,6 +1,5 @@
 #include <jit/function.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "compiler/compile.h"
@@ -92,21 +91,16 @@ struct function_core::state {
 
   std::unique_ptr<const Traced> trace(const flat_call& call, const Site& site) const {
     const BeingTraced marker(this, call.signature);
-    std::vector<ir::Type> types;
-    ir::Mask weak;
-    for (const array* leaf : call.leaves) {
-      types.push_back(type_of(*leaf, site));
-      weak.push_back(Access::is_weak(*leaf));
-    }
+    const Arrays arguments = copies_of(call);
     runtime::count_trace();
     auto traced = std::make_unique<Traced>();
-    traced->closure =
-        Trace::run(types, weak, Trace::Constants::folded, site, [&](const Arrays& leaves) {
-          refuse_arrays_in_static_values(call.signature, site);
-          traced_result result = call.body(leaves);
-          traced->skeleton = std::move(result.skeleton);
-          return std::move(result.leaves);
-        });
+    traced->closure = Trace::run(types_of(arguments, site), weakness_of(arguments),
+                                 Trace::Constants::folded, site, [&](const Arrays& leaves) {
+                                   refuse_arrays_in_static_values(call.signature, site);
+                                   traced_result result = call.body(leaves);
+                                   traced->skeleton = std::move(result.skeleton);
+                                   return std::move(result.leaves);
+                                 });
     return traced;
   }
 

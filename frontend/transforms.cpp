@@ -20,18 +20,6 @@ using ir::Type;
 using ir::Value;
 using ir::Values;
 
-std::vector<Type> types_of(const arrays& values, const Site& site) {
-  std::vector<Type> types;
-  for (const array& value : values) types.push_back(type_of(value, site));
-  return types;
-}
-
-Mask weakness_of(const arrays& values) {
-  Mask weak;
-  for (const array& value : values) weak.push_back(Access::is_weak(value));
-  return weak;
-}
-
 /// Restores the weakness of the results from `first` on.
 void set_weakness(arrays& results, std::size_t first, const Mask& weak) {
   for (std::size_t i = 0; i < weak.size(); ++i)

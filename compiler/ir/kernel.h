@@ -57,6 +57,8 @@ struct Axis {
   int lanes = 1;   ///< above 1 on at most one axis of a nest
   int unroll = 1;  ///< how many elements, or vectors, the register tile spans
 
+  /// What `extent` never exceeds, wherever the enclosing loops are.
+  [[nodiscard]] const Dim& bound() const { return variable.as_atom()->left; }
   [[nodiscard]] int step() const { return lanes * unroll; }
   [[nodiscard]] bool is_reduced() const { return role == Role::reduced; }
 };

@@ -90,6 +90,9 @@ inline constexpr int op_count = static_cast<int>(Op::shift_right) + 1;
 
 constexpr bool is_elementwise(Op op) { return op >= Op::convert; }
 
+/// Whether each element of a result accumulates over axes that the result lacks.
+constexpr bool accumulates(Op op) { return op == Op::reduce || op == Op::matmul; }
+
 /// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
 constexpr bool is_ordered(Op op) { return op == Op::check; }
 

@@ -89,8 +89,7 @@ class Blocker {
     Kernel kernel;
     for (std::size_t i = nest_.axes.size(); i-- > 0;) {
       if (i == roles_.m || i == roles_.n || i == roles_.k) continue;
-      const Axis batch{workshop_.names.fresh(nest_.axes[i].variable.as_atom()->left),
-                       nest_.axes[i].extent};
+      const Axis batch{workshop_.names.fresh(nest_.axes[i].bound()), nest_.axes[i].extent};
       fix_axis(nest_, i, batch.variable);
       kernel.grid.insert(kernel.grid.begin(), batch);
     }

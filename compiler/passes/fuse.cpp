@@ -190,8 +190,7 @@ class Grouper {
         const auto source =
             std::ranges::lower_bound(group.members, read.value, {}, &Group::Member::node);
         if (source == group.members.end() || source->node != read.value) continue;
-        const Op op = graph_[read.value].op;
-        const bool value_is_inner = source->inner && op != Op::reduce && op != Op::matmul;
+        const bool value_is_inner = source->inner && !accumulates(graph_[read.value].op);
         if (!read.aligned || reader.inner != value_is_inner) return false;
       }
     }

@@ -37,7 +37,7 @@ Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask
 
   for (const auto& [id, inner] : group.members) {
     const Node& node = graph[id];
-    const bool reduces = node.op == Op::reduce || node.op == Op::matmul;
+    const bool reduces = accumulates(node.op);
     const Shape index =
         inner && !reduces ? inner_element(id) : same_element(kept_point, kept, node.type.shape);
     builder.set_inner(inner);

@@ -16,8 +16,6 @@ void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
   }
 }
 
-const Dim& bound_of(const Axis& axis) { return axis.variable.as_atom()->left; }
-
 Dim with_bound(const Axis& axis, const Dim& bound) {
   return Dim::axis(axis.variable.as_atom()->id, bound);
 }
@@ -81,10 +79,10 @@ void fix_axis(Nest& nest, std::size_t i, const Dim& value) {
 }
 
 Axis tiles_of(const Axis& axis, const Dim& tile, AxisNames& names) {
-  if (is_at_most(bound_of(axis), tile)) return {0, 1};
+  if (is_at_most(axis.bound(), tile)) return {0, 1};
   // An empty reduction still has a result to write, so it gets one tile, an empty one.
   const Dim least = axis.is_reduced() ? 1 : 0;
-  return {names.fresh(max(ceil_div(bound_of(axis), tile), least)),
+  return {names.fresh(max(ceil_div(axis.bound(), tile), least)),
           max(ceil_div(axis.extent, tile), least)};
 }
 
@@ -121,7 +119,7 @@ void simplify_axes(Nest& nest, AxisNames& names) {
     Axis& inner = nest.axes[i];
     const Axis& outer = nest.axes[i - 1];
     if (!walk_as_one(nest, outer, inner)) continue;
-    const Dim merged = with_bound(inner, bound_of(outer) * bound_of(inner));
+    const Dim merged = with_bound(inner, outer.bound() * inner.bound());
     replace_variable(nest, inner.variable, merged);
     inner = {merged, outer.extent * inner.extent, inner.role};
     fix_axis(nest, i - 1, 0);

@@ -143,7 +143,7 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
     if (!is_result) reasons[id] = reason_of_its_own(node);
     if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);
 
-    const bool reduces = node.op == Op::reduce || node.op == Op::matmul;
+    const bool reduces = accumulates(node.op);
     const Expression loaded{.cost = 1,
                             .is_epilogue = reduces && !is_result && demand[id].uses == 1};
     expressions[id] = reasons[id].empty() ? inlined : loaded;

@@ -39,7 +39,7 @@ void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
     one_step.axes[i].extent = step;
     for (Axis& other : one_step.axes) {  // the tile must not depend on the task
       if (any_atom(other.extent, [](const Atom& atom) { return atom.kind == Atom::Kind::axis; })) {
-        other.extent = other.variable.as_atom()->left;
+        other.extent = other.bound();
       }
     }
     Dim tile = ceil_div(task_work, max(work_of(one_step, workshop.target), 1));

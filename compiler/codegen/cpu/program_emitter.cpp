@@ -4,12 +4,10 @@
 #include "compiler/codegen/cpu/program_emitter.h"
 
 #include <cstddef>
-#include <set>
 #include <unordered_map>
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/cpu/nest_emitter.h"
-#include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/kernel_text.h"
 #include "runtime/host.h"
 
