@@ -1,6 +1,10 @@
 // Reductions run along the given axes, or along all. Pass `keepdims` to leave those axes in the
-// result, with size 1.
+// result, with size 1. 16-bit floats are reduced in float32 and rounded once. Complex numbers are
+// ordered by their real parts, and then by their imaginary parts.
 #pragma once
+
+#include <concepts>
+#include <optional>
 
 #include <jit/array.h>
 
@@ -11,16 +15,34 @@ namespace jit {
              reduced_axes keep = reduced_axes::dropped); \
   inline array name(const operand& x, keepdims_t keep) { return name(x, none, keep); }
 
+// These may also be told the dtype to convert to first, which is then the result's. The template
+// keeps the `{}` of `sum(x, {})` from being taken for a dtype.
+#define JIT_ACCUMULATION(name)                                \
+  JIT_REDUCTION(name)                                         \
+  array name(const operand& x, const axes& along, dtype type, \
+             reduced_axes keep = reduced_axes::dropped);      \
+  template <std::same_as<dtype> Dtype>                        \
+  array name(const operand& x, Dtype type) {                  \
+    return name(x, none, type);                               \
+  }
+
+// These may also be told to divide by `ddof` less than the number of elements.
+#define JIT_DISPERSION(name)                                       \
+  JIT_REDUCTION(name)                                              \
+  array name(const operand& x, const axes& along, ddof correction, \
+             reduced_axes keep = reduced_axes::dropped);           \
+  inline array name(const operand& x, ddof correction) { return name(x, none, correction); }
+
 /// The sum, with the error bound of pairwise summation. Integers and bools add up in 64 bits.
-JIT_REDUCTION(sum)
+JIT_ACCUMULATION(sum)
 /// The product. Integers and bools multiply in 64 bits.
-JIT_REDUCTION(prod)
+JIT_ACCUMULATION(prod)
 /// The average. That of integers is a float64.
-JIT_REDUCTION(mean)
-/// The mean squared distance from the mean.
-JIT_REDUCTION(var)
+JIT_ACCUMULATION(mean)
+/// The mean squared distance from the mean, which is real.
+JIT_DISPERSION(var)
 /// The square root of `var`.
-JIT_REDUCTION(std)
+JIT_DISPERSION(std)
 /// The greatest element, or NaN if there is one. An empty axis is a `shape_error`.
 JIT_REDUCTION(max)
 /// The least element, or NaN if there is one. An empty axis is a `shape_error`.
@@ -33,8 +55,37 @@ JIT_REDUCTION(argmin)
 JIT_REDUCTION(all)
 /// Whether some element is nonzero.
 JIT_REDUCTION(any)
+/// How many elements are nonzero.
+JIT_REDUCTION(count_nonzero)
+/// The greatest element less the least.
+JIT_REDUCTION(ptp)
 
+/// The `sum` of the elements that are not NaN.
+JIT_ACCUMULATION(nansum)
+/// The `prod` of the elements that are not NaN.
+JIT_ACCUMULATION(nanprod)
+/// The `mean` of the elements that are not NaN, or NaN if there are none.
+JIT_ACCUMULATION(nanmean)
+/// The `var` of the elements that are not NaN, or NaN if there are no more than `ddof` of them.
+JIT_DISPERSION(nanvar)
+/// The square root of `nanvar`.
+JIT_DISPERSION(nanstd)
+/// The greatest element that is not NaN, or NaN if all are.
+JIT_REDUCTION(nanmax)
+/// The least element that is not NaN, or NaN if all are.
+JIT_REDUCTION(nanmin)
+/// Where the first `nanmax` is; an `index_error` if all elements are NaN.
+JIT_REDUCTION(nanargmax)
+/// Where the first `nanmin` is; an `index_error` if all elements are NaN.
+JIT_REDUCTION(nanargmin)
+
+#undef JIT_DISPERSION
+#undef JIT_ACCUMULATION
 #undef JIT_REDUCTION
+
+/// The mean under `weights`, which have the shape of `x` or that of the axes, and a nonzero sum.
+array average(const operand& x, const axes& along = none, const std::optional<array>& weights = none,
+              reduced_axes keep = reduced_axes::dropped);
 
 /// exp(x), scaled to sum to 1 along the axes. Large values do not overflow.
 array softmax(const operand& x, const axes& along = -1);
