@@ -16,11 +16,11 @@ namespace jit::compiler {
 using codegen::cpu::Form;
 using codegen::cpu::generate;
 
-Lowered::Lowered(ir::Graph traced, Target for_target)
+Lowered::Lowered(ir::Graph traced, Target for_target, const ir::Mask& donated)
     : target(std::move(for_target)),
       graph(std::move(traced)),
       optimized(passes::optimize(graph, target)),
-      program(passes::plan_kernels(optimized, target)) {}
+      program(passes::plan_kernels(optimized, target, donated)) {}
 
 std::string Lowered::text(Stage stage) const {
   switch (stage) {
@@ -34,15 +34,18 @@ std::string Lowered::text(Stage stage) const {
   runtime::unreachable("a stage outside its enumeration");
 }
 
-runtime::Executable compile(const ir::Graph& graph, std::string_view name, const Target& target) {
+runtime::Executable compile(const ir::Graph& graph, std::string_view name, const Target& target,
+                            const ir::Mask& donated) {
   runtime::thread_count();  // reports a bad setting here, since generated code cannot throw
-  const Lowered lowered(graph, target);
+  const Lowered lowered(graph, target, donated);
   dump_if_asked(lowered, name);
   const ir::Program& program = lowered.program;
 
   auto [entry, owner] = codegen::cpu::load_object(generate(program, target, Form::object));
   runtime::Executable executable{entry, std::move(owner), program.constants, {}, {}};
-  for (const auto& [buffer, type] : program.outputs) {
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
+    const ir::Type& type = graph[graph.outputs[i]].type;  // complex, where the program has pairs
+    const ir::BufferId buffer = program.outputs[i];
     executable.outputs.push_back(
         {static_cast<std::size_t>(program.buffers[buffer].slot), type.element,
          ir::is_constant(type.shape) ? ir::to_sizes(type.shape) : shape()});

@@ -14,6 +14,7 @@ struct Target {
   int vector_bytes = 16;
   int vector_registers = 16;
   bool has_fma = false;
+  bool converts_float16 = false;
   /// The width of the C library's vector math functions, or 0 to call its scalar ones.
   int library_vector_bytes = 0;
 };

@@ -24,8 +24,7 @@ array& update(std::string_view name, array& target, array (*op)(const operand&, 
         "a result of shape {} does not fit in an array of shape {}; assign it with =",
         result.shape(), target.shape());
   }
-  const bool loses_sign = is_signed_integer(result.dtype()) && is_unsigned_integer(target.dtype());
-  if (kind_rank(result.dtype()) > kind_rank(target.dtype()) || loses_sign) {
+  if (!is_same_kind(result.dtype(), target.dtype())) {
     site.fail<dtype_error>(
         "a {} result does not fit in an array of {}; assign it with =, or convert it with astype",
         result.dtype(), target.dtype());

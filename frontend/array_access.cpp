@@ -12,6 +12,9 @@ void require_value(const array& x, const Site& site) {
         "this array has no value, because it was default-constructed or moved from; assign to it "
         "first");
   }
+  if (const auto* traced = Access::traced(x); traced != nullptr && !traced->refusal.empty()) {
+    throw trace_error(traced->refusal);
+  }
 }
 
 ir::Type type_of(const array& x, const Site& site) {
@@ -36,7 +39,7 @@ ir::Mask weakness_of(const std::vector<array>& values) {
 Scalar widen(Scalar number) {
   const dtype type = number.type();
   if (type == bool_ || type == float64 || type == int64) return number;
-  if (type == float32) return number.to(float64);
+  if (is_inexact(type)) return number.to(is_complex(type) ? complex128 : float64);
   const bool is_huge = type == uint64 && number.bits() > std::numeric_limits<std::int64_t>::max();
   return is_huge ? number : number.to(int64);
 }

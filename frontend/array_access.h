@@ -8,6 +8,7 @@
 #include <jit/array.h>
 
 #include "compiler/ir/graph.h"
+#include "frontend/settings.h"
 
 namespace jit::frontend {
 
@@ -27,6 +28,8 @@ struct traced_value {
   ir::NodeId node;
   ir::Type type;
   ir::Location location;
+  /// If not empty there is no such node, and any use is a `trace_error` with this message.
+  std::string refusal{};
 };
 
 /// The front end's view of the inside of an array.
@@ -68,7 +71,11 @@ namespace jit::frontend {
 
 using Access = detail::array_access;
 
-inline Site site_of(std::string_view op, const operand& x) { return {op, Access::where(x)}; }
+/// The user's call that an operation is part of.
+inline Site site_of(std::string_view op, detail::here where) {
+  return settings.outer_call != nullptr ? *settings.outer_call : Site{op, where};
+}
+inline Site site_of(std::string_view op, const operand& x) { return site_of(op, Access::where(x)); }
 
 /// Throws unless `x` has been given a value.
 void require_value(const array& x, const Site& site);
@@ -77,7 +84,8 @@ ir::Type type_of(const array& x, const Site& site);
 std::vector<ir::Type> types_of(const std::vector<array>& values, const Site& site);
 ir::Mask weakness_of(const std::vector<array>& values);
 
-/// The dtype that a C++ number has on its own: bool, int64 or float64, or uint64 if it must.
+/// The dtype that a C++ number has on its own: bool, int64, float64 or complex128, or uint64 if it
+/// must.
 Scalar widen(Scalar number);
 
 /// An operand, looked at once.

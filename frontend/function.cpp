@@ -4,6 +4,7 @@
 
 #include "compiler/compile.h"
 #include "frontend/call_graph.h"
+#include "frontend/hidden_key.h"
 #include "runtime/cache.h"
 #include "runtime/counters.h"
 
@@ -34,6 +35,7 @@ void add_leaf_types(flat_call& call, const Site& site) {
                        (Access::is_weak(leaf) ? 1 : 0));
     for (const std::int64_t size : sizes) call.signature.add(size);
   };
+  call.signature.add(settings.word());
   for (const array* leaf : call.leaves) {
     if (const Tensor& values = Access::tensor_of(*leaf)) {
       add(*leaf, values.type(), values.sizes());
@@ -140,8 +142,8 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const Traced& traced = state_->find(call, site, fresh);
   const Closure& closure = traced.closure;
   if (fresh || Trace::current() != nullptr) {
-    for (const array& result :
-         call_graph(closure.graph, ir::join(copies_of(call), closure.captures), site)) {
+    for (const array& result : call_graph(
+             closure.graph, ir::join(copies_of(call), closure.hidden_arguments(site)), site)) {
       results.push_back(Access::with_weakness(result, closure.weak_outputs[results.size()]));
     }
     return traced.skeleton;
@@ -149,6 +151,8 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
 
   small_vector<const Tensor*, 16> arguments;
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
+  const array fresh_key = closure.draws ? next_hidden_key(site) : array();
+  if (closure.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   const runtime::Executable& executable =
       traced.executable.get([&] { return compiler::compile(closure.graph, "function"); });
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());

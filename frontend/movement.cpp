@@ -16,53 +16,6 @@ using ir::Dim;
 using ir::Shape;
 using ir::Value;
 
-array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim& first = 0) {
-  require_rank(shape.size(), site);
-  const array whole = x.to_array();
-  return Access::make(concrete_elements(whole, site).view(ir::to_sizes(shape), first.constant()),
-                      x.is_weak());
-}
-
-/// `sizes` holds each axis's size, count, start and the magnitude of its step. `axes` holds each
-/// step's sign, doubled unless its magnitude is 1.
-Value slice_body(const BodyArguments& in) {
-  ir::Window window;
-  for (std::size_t i = 0; i < in.axes.size(); ++i) {
-    window.shape.push_back(in.sizes[(4 * i) + 1]);
-    window.starts.push_back(in.sizes[(4 * i) + 2]);
-    window.steps.push_back(std::abs(in.axes[i]) == 1 ? in.axes[i]
-                                                     : in.sizes[(4 * i) + 3] * (in.axes[i] / 2));
-  }
-  return ir::slice(in.x[0], std::move(window));
-}
-
-struct SliceAxis {
-  Dim size;
-  Dim count;
-  Dim start;
-  Dim step;
-};
-
-/// The same selection from the same elements, with neighbouring axes merged wherever they can be.
-std::vector<SliceAxis> merged(const std::vector<SliceAxis>& axes) {
-  std::vector<SliceAxis> result{{1, 1, 0, 1}};
-  for (const SliceAxis& inner : axes) {
-    SliceAxis& outer = result.back();
-    const Dim size = outer.size * inner.size;
-    const Dim start = outer.start * inner.size + inner.start;
-    if (outer.count == 1) {
-      outer = {size, inner.count, start, inner.step};
-    } else if (inner.count == 1) {
-      outer = {size, outer.count, start, outer.step * inner.size};
-    } else if (inner.count * inner.step == outer.step * inner.size) {
-      outer = {size, outer.count * inner.count, start, inner.step};
-    } else {
-      result.push_back(inner);
-    }
-  }
-  return result;
-}
-
 /// The same transposition without axes of size 1, and with axes that stay neighbours made one.
 std::pair<Shape, Axes> merged(const Shape& shape, const Axes& permutation) {
   Axes firsts;  // of each run, in the result's order
@@ -103,6 +56,13 @@ array concatenated_in_rounds(const Site& site, std::span<const Argument> parts, 
 
 }  // namespace
 
+array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim& first) {
+  require_rank(shape.size(), site);
+  const array whole = x.to_array();
+  return Access::make(concrete_elements(whole, site).view(ir::to_sizes(shape), first.constant()),
+                      x.is_weak());
+}
+
 array reshaped(const Site& site, const Argument& x, const Shape& shape) {
   OpCall call(site, [](const BodyArguments& in) { return in.x[0]; });
   if (call.is_eager()) return view_of(site, x, shape);
@@ -124,29 +84,6 @@ array transposed(const Site& site, const Argument& x, const Axes& permutation) {
   }
   call.add_input(x, x.element(), std::move(view));
   return call.run(result, x.is_weak());
-}
-
-array sliced(const Site& site, const Argument& x, const ir::Window& window, const Shape& result) {
-  std::vector<SliceAxis> axes;
-  for (int i = 0; i < x.rank(); ++i)
-    axes.push_back({x.shape()[i], window.shape[i], window.starts[i], window.steps[i]});
-  OpCall call(site, slice_body);
-  if (call.is_eager()) {
-    axes = merged(axes);
-    const bool is_dense = axes.size() == 1 && (axes[0].step == 1 || axes[0].count == 1);
-    if (is_dense || ir::element_count(result) == 0) return view_of(site, x, result, axes[0].start);
-  }
-  View view;
-  for (const auto& [size, count, start, step] : axes) {
-    const int sign = step.constant() < 0 ? -1 : 1;
-    view.push_back(call.add_size(size));
-    for (const Dim& number : {count, start, step * sign}) call.add_size(number);
-    // Only the last axis's step decides how vectors are loaded.
-    const bool is_unit = step * sign == 1 && view.size() == axes.size();
-    call.axes.push_back(is_unit ? sign : 2 * sign);
-  }
-  call.add_input(x, x.element(), std::move(view));
-  return call.run(result);
 }
 
 array concatenated(const Site& site, std::span<const Argument> parts, int axis, dtype type) {

@@ -5,11 +5,12 @@
 
 namespace jit::frontend {
 
+/// The elements of a concrete array from `first` on, in the same memory.
+array view_of(const Site& site, const Argument& x, const ir::Shape& shape,
+              const ir::Dim& first = 0);
+
 array reshaped(const Site& site, const Argument& x, const ir::Shape& shape);
 array transposed(const Site& site, const Argument& x, const ir::Axes& permutation);
-/// The window of `x`, reshaped to `result`.
-array sliced(const Site& site, const Argument& x, const ir::Window& window,
-             const ir::Shape& result);
 array concatenated(const Site& site, std::span<const Argument> parts, int axis, dtype type);
 
 }  // namespace jit::frontend

@@ -50,6 +50,18 @@ void OpCall::add_input(const Argument& argument, dtype as, View view) {
   inputs_.push_back({nullptr, number->to(as), as, false, std::move(view)});
 }
 
+void OpCall::add_target(const Argument& target, View view) {
+  add_input(target, target.element(), std::move(view));
+  overwrites_ =
+      is_eager() && !target.number() && concrete_elements(target.held(), site_).is_unique();
+}
+
+ir::Value OpCall::apply_body(ir::Builder& builder, const ir::Values& x,
+                             const ir::Shape& sizes) const {
+  const ir::Value result = body_({builder, x, sizes, axes, option});
+  return gives ? ir::convert(result, *gives) : result;
+}
+
 array OpCall::run(const ir::Shape& result, bool weak) {
   require_rank(result.size(), site_);
   return is_eager() ? run_eagerly(result, weak) : run_traced(result, weak);
@@ -65,7 +77,7 @@ array OpCall::run_traced(const ir::Shape& result, bool weak) {
     if (input.needs_range_check) check_fits(value, input.as, site_);
     x.push_back(ir::convert(value, input.as));
   }
-  return trace_->wrap(ir::reshape(body_({builder, x, sizes_, axes, option}), result), weak);
+  return trace_->wrap(ir::reshape(apply_body(builder, x, sizes_), result), weak);
 }
 
 /// The sizes that are compiled in, in the two cases where a symbol would cost too much.
@@ -105,14 +117,15 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
       type.shape.push_back(entry < 0 ? ir::Dim(-entry) : symbols[entry]);
     x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
   }
-  return compiler::compile(builder.finish(std::array{body_({builder, x, symbols, axes, option})}),
-                           site_.op);
+  return compiler::compile(builder.finish(std::array{apply_body(builder, x, symbols)}), site_.op,
+                           compiler::host_target(), {overwrites_});
 }
 
 array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
+  key.add((gives ? 2 + (static_cast<unsigned>(*gives) << 2) : 0) | (overwrites_ ? 1 : 0));
   key.add((inputs_.size() << 32) | (sizes_.size() << 16) | axes.size());
   for (const int axis : axes) key.add(axis);
   detail::small_vector<void*, 4> buffers;
@@ -133,9 +146,9 @@ array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   const runtime::Executable::Output& output = executable.outputs.front();
   const shape sizes = ir::to_sizes(result);
   Tensor values;
-  if (output.buffer < inputs_.size()) {  // the body came down to one of its inputs
+  if (output.buffer < inputs_.size()) {  // the result is an input, or overwrites one
     const Input& same = inputs_[output.buffer];
-    values = same.held != nullptr ? Access::tensor_of(*same.held).view(sizes)
+    values = same.held != nullptr ? Access::tensor_of(*same.held).view_as(output.type, sizes)
                                   : Tensor::copy_of(output.type, sizes, same.number.data());
   } else {
     values = runtime::allocate_result(output.type, sizes, site_);

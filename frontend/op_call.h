@@ -44,11 +44,16 @@ class OpCall {
   /// The body gets it as `as`. A weak integer that does not fit is a `dtype_error`.
   void add_input(const Argument& argument, dtype as, View view = {});
 
+  /// Adds, as the first input, an array that the caller is about to replace by the result. If no
+  /// other array shares its memory, the body's update or scatter happens there.
+  void add_target(const Argument& target, View view);
+
   /// The body's result, in the shape that the user is to see.
   array run(const ir::Shape& result, bool weak = false);
 
   ir::Axes axes;
   std::int64_t option = 0;
+  std::optional<dtype> gives;  ///< what the body's result is converted to
 
  private:
   struct Input {
@@ -59,6 +64,8 @@ class OpCall {
     View view;
   };
 
+  [[nodiscard]] ir::Value apply_body(ir::Builder& builder, const ir::Values& x,
+                                     const ir::Shape& sizes) const;
   array run_traced(const ir::Shape& result, bool weak);
   array run_eagerly(const ir::Shape& result, bool weak);
   [[nodiscard]] ir::Axes sizes_to_fix() const;
@@ -67,6 +74,7 @@ class OpCall {
   const Site& site_;
   Body body_;
   Trace* trace_;
+  bool overwrites_ = false;
   detail::small_vector<Input, 3> inputs_;
   ir::Shape sizes_;
 };

@@ -1,6 +1,9 @@
 #include "frontend/trace.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "frontend/hidden_key.h"
 
 namespace jit::frontend {
 namespace {
@@ -21,6 +24,20 @@ Trace::~Trace() {
 
 Trace* Trace::current() { return innermost; }
 
+Trace& Trace::owner_of(const detail::traced_value& value, const Site& site) {
+  Trace* owner = innermost;
+  while (owner != nullptr && owner->state_ != value.trace) owner = owner->outer_;
+  if (owner == nullptr) throw_escaped(value, site);
+  return *owner;
+}
+
+Trace::Pause::Pause() : paused_(std::exchange(innermost, nullptr)) {}
+Trace::Pause::~Pause() { innermost = paused_; }
+
+Arrays Closure::hidden_arguments(const Site& site) const {
+  return draws ? ir::join(captures, {next_hidden_key(site)}) : captures;
+}
+
 Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Constants constants,
                    const Site& site, const std::function<Arrays(const Arrays&)>& body) {
   Trace trace(constants);
@@ -35,7 +52,12 @@ Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Consta
     outputs.push_back(trace.value_of(result, site));
     weak_outputs.push_back(Access::is_weak(result));
   }
-  return {trace.builder_.finish(outputs), std::move(trace.captures_), std::move(weak_outputs)};
+  ir::Graph graph = trace.builder_.finish(outputs);
+  if (trace.key_) {
+    std::ranges::stable_partition(graph.parameters,
+                                  [&](ir::NodeId id) { return id != trace.key_.id(); });
+  }
+  return {std::move(graph), std::move(trace.captures_), std::move(weak_outputs), trace.draws_ > 0};
 }
 
 ir::Value Trace::constant(const Tensor& values) {
@@ -53,9 +75,7 @@ ir::Value Trace::value_of(const array& x, const Site& site) {
   if (traced == nullptr) return constant(Access::tensor_of(x));
   if (traced->trace == state_) return {builder_, traced->node};
 
-  const Trace* owner = outer_;
-  while (owner != nullptr && owner->state_ != traced->trace) owner = owner->outer_;
-  if (owner == nullptr) throw_escaped(*traced, site);
+  owner_of(*traced, site);
   ir::Value& parameter = captured_[traced];
   if (!parameter) {
     parameter = builder_.parameter(traced->type);
@@ -66,6 +86,12 @@ ir::Value Trace::value_of(const array& x, const Site& site) {
 
 array Trace::wrap(ir::Value value, bool weak) {
   return Access::make({state_, value.id(), value.type(), value.node().location}, weak);
+}
+
+std::pair<array, std::int64_t> Trace::count_draw(const Site& site) {
+  builder_.location = site.location;
+  if (!key_) key_ = builder_.parameter({uint32, {2}});
+  return {wrap(key_), draws_++};
 }
 
 const Tensor& concrete_elements(const array& x, const Site& site) {

@@ -18,11 +18,16 @@ struct TraceState {
   std::atomic<bool> is_open = true;
 };
 
-/// A traced function. The graph's parameters are its arguments, and then its captures.
+/// A traced function. The graph's parameters are its arguments, its captures, and last a
+/// random key if it `draws` from the hidden one.
 struct Closure {
   ir::Graph graph;
   Arrays captures;  ///< values of enclosing traces
   ir::Mask weak_outputs;
+  bool draws = false;
+
+  /// What one call passes after its own arguments.
+  [[nodiscard]] Arrays hidden_arguments(const Site& site) const;
 };
 
 /// Records the operations that its thread runs while it is the innermost trace.
@@ -41,6 +46,21 @@ class Trace {
   /// This thread's innermost trace, or null.
   static Trace* current();
 
+  /// The trace, among this thread's, that a value belongs to. Throws `trace_error` if none is.
+  static Trace& owner_of(const detail::traced_value& value, const Site& site);
+
+  /// Makes operations run eagerly until the end of its scope.
+  class Pause {
+   public:
+    Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    Trace* paused_;
+  };
+
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
 
@@ -48,6 +68,9 @@ class Trace {
   ir::Value value_of(const array& x, const Site& site);
   ir::Value value_of(Scalar number);
   array wrap(ir::Value value, bool weak = false);
+
+  /// The key that each call is given, and how often it has been asked for.
+  std::pair<array, std::int64_t> count_draw(const Site& site);
 
  private:
   explicit Trace(Constants constants);
@@ -59,6 +82,8 @@ class Trace {
   bool folds_constants_;
   std::shared_ptr<TraceState> state_ = std::make_shared<TraceState>();
   ir::Builder builder_;
+  ir::Value key_;
+  std::int64_t draws_ = 0;
   Arrays captures_;
   std::map<const detail::traced_value*, ir::Value> captured_;
 };

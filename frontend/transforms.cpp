@@ -2,6 +2,8 @@
 // trace, and applies it with `call_graph`. Nesting needs nothing more.
 #include <jit/transforms.h>
 
+#include <jit/random.h>
+
 #include "compiler/primitives/primitive.h"
 #include "compiler/transforms/jvp.h"
 #include "compiler/transforms/vjp.h"
@@ -35,23 +37,24 @@ Values with_zeros(ir::Builder& builder, const Value* values, const Mask& present
   return all;
 }
 
-/// A function traced for differentiation in its floating inputs.
+/// A function traced for differentiation in its inexact inputs.
 struct Differentiated {
   Differentiated(const char* op, const flat_function& f, bool needs_floats)
       : site{op, f.where}, input_types(types_of(f.inputs, site)) {
     for (const Type& type : input_types) {
-      if (needs_floats && !is_floating(type.element)) {
+      if (needs_floats && !is_inexact(type.element)) {
         site.fail<dtype_error>(
-            "{} holds {}, and only floats have derivatives; convert it with astype, or choose "
+            "{} holds {}, and only floats and complex numbers have derivatives; convert it with "
+            "astype, or choose "
             "another argument",
             f.paths()[active_inputs.size()], type.element);
       }
-      active_inputs.push_back(is_floating(type.element));
+      active_inputs.push_back(is_inexact(type.element));
     }
     closure =
         Trace::run(input_types, weakness_of(f.inputs), Trace::Constants::as_outer, site, f.body);
-    arguments = ir::join(f.inputs, closure.captures);
-    active = ir::join(active_inputs, Mask(closure.captures.size()));
+    arguments = ir::join(f.inputs, closure.hidden_arguments(site));
+    active = ir::join(active_inputs, Mask(arguments.size() - f.inputs.size()));
     for (const ir::NodeId id : closure.graph.outputs)
       output_types.push_back(closure.graph[id].type);
   }
@@ -60,7 +63,7 @@ struct Differentiated {
   std::vector<Type> input_types;
   std::vector<Type> output_types;
   Mask active_inputs;
-  Mask active;  ///< the same, with the captures
+  Mask active;  ///< the same, with the hidden arguments
   Closure closure;
   arrays arguments;
 };
@@ -75,7 +78,7 @@ arrays checked_directions(const arrays& given, const std::vector<Type>& types, c
       site.fail<shape_error>("{} {} has shape {}, but must have its value's, {}", what, i,
                              to_string(direction.shape()), to_string(types[i].shape));
     }
-    if (is_floating(types[i].element) && !direction.is_weak() &&
+    if (is_inexact(types[i].element) && !direction.is_weak() &&
         direction.element() != types[i].element) {
       site.fail<dtype_error>(
           "{} {} holds {}, but must hold what its value does, {}; convert it with astype", what, i,
@@ -159,6 +162,14 @@ arrays flat_value_and_grad(const char* op, const flat_function& f, bool with_val
 
 arrays flat_jacrev(const flat_function& f, bool with_outputs) {
   const Differentiated traced("jacrev", f, true);
+  for (const Type& type : traced.output_types) {
+    if (is_complex(type.element)) {
+      traced.site.fail<dtype_error>(
+          "the function returns {}, which one pullback does not cover; return its real and "
+          "imaginary parts",
+          type.element);
+    }
+  }
   return run_both_ways(
       traced, with_outputs,
       [&](ir::Builder& builder, const transforms::Vjp& vjp, const Values& residuals) {
@@ -237,16 +248,20 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
   const ir::Dim size = whole[0].shape[axes[0]];
   const Closure closure =
       Trace::run(slices, Mask(slices.size()), Trace::Constants::as_outer, site, f.body);
-  const transforms::Batched batched = transforms::vmap(
-      closure.graph, ir::join(Mask(slices.size(), true), Mask(closure.captures.size())), size);
+  arrays hidden = closure.hidden_arguments(site);
+  Mask mapped = ir::join(Mask(slices.size(), true), Mask(hidden.size()));
+  if (closure.draws) {  // each element draws numbers of its own, as in a loop
+    hidden.back() = random::split(hidden.back(), size.constant());
+    mapped.back() = true;
+  }
+  const transforms::Batched batched = transforms::vmap(closure.graph, mapped, size);
 
   ir::Builder builder;
   builder.location = site.location;
   Values arguments;
   for (std::size_t i = 0; i < whole.size(); ++i)
     arguments.push_back(ir::move_axis(builder.parameter(whole[i]), axes[i], 0));
-  for (const Type& type : types_of(closure.captures, site))
-    arguments.push_back(builder.parameter(type));
+  for (const Type& type : types_of(hidden, site)) arguments.push_back(builder.parameter(type));
   Values outputs = builder.inline_graph(batched.graph, arguments);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Value rows =
@@ -254,7 +269,7 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
     require_rank(rows.rank(), site);
     outputs[i] = ir::move_axis(rows, 0, checked_axis(output_axis, rows.shape(), site));
   }
-  return call_graph(builder.finish(outputs), ir::join(f.inputs, closure.captures), site);
+  return call_graph(builder.finish(outputs), ir::join(f.inputs, hidden), site);
 }
 
 void throw_axis_count(std::size_t axes, std::size_t arguments, here where) {

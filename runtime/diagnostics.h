@@ -40,7 +40,7 @@ struct Site {
 
 /// What a run-time check reports. Each `{}` in `problem` takes one of the check's details.
 struct Failure {
-  enum class Kind : std::uint8_t { index, dtype };
+  enum class Kind : std::uint8_t { index, dtype, shape };
 
   Kind kind = Kind::index;
   std::string op;

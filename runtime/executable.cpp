@@ -42,6 +42,7 @@ constexpr Host host_table = {
   const Site site{check.failure.op, check.location ? check.location : caller};
   const std::string message = site.message(fmt::vformat(check.failure.problem, details));
   if (check.failure.kind == Failure::Kind::index) throw index_error(message);
+  if (check.failure.kind == Failure::Kind::shape) throw shape_error(message);
   throw dtype_error(message);
 }
 
@@ -72,7 +73,7 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs[i];
     if (output.buffer < tensors.size()) {
-      values[i] = tensors[output.buffer]->view(output.sizes);
+      values[i] = tensors[output.buffer]->view_as(output.type, output.sizes);
     } else {
       values[i] = allocate_result(output.type, output.sizes, caller);
       tensors.push_back(&values[i]);

@@ -21,8 +21,8 @@ struct Executable {
     Location location;
   };
 
-  /// Where one of the graph's outputs is found after a call. Values never change, so an output that
-  /// is an argument, a constant or another output shares its memory.
+  /// Where one of the graph's outputs is found after a call. An output that is an argument, a
+  /// constant or another output shares its memory, as does one that overwrites a donated argument.
   struct Output {
     std::size_t buffer;  ///< among the arguments, constants and results
     dtype type;

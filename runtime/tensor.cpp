@@ -22,13 +22,13 @@ tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_ele
   overflow |= __builtin_mul_overflow(count, itemsize(type), &bytes);
 
   // An empty tensor has room for one element too: a load that is switched off reads element 0.
-  const std::size_t block_bytes = header_bytes + 8 + (with_elements ? bytes : 0);
+  const std::size_t block_bytes = header_bytes + itemsize(complex128) + (with_elements ? bytes : 0);
   void* block = overflow ? nullptr : runtime::allocate(block_bytes);
   if (block == nullptr) {
     throw limit_error(fmt::format("out of memory for a {} array of shape {}", type, sizes));
   }
-  return new (block) header{
-      1, type, static_cast<std::byte*>(block) + header_bytes, count, sizes, nullptr, block_bytes};
+  return new (block) header{1,     type,  false,   static_cast<std::byte*>(block) + header_bytes,
+                            count, sizes, nullptr, block_bytes};
 }
 
 void tensor::drop(header* dying) noexcept {
@@ -53,15 +53,39 @@ tensor tensor::copy_of(dtype type, const shape& sizes, const void* source) {
   return result;
 }
 
-tensor tensor::view(const shape& sizes, std::int64_t first) const {
-  if (first == 0 && sizes == header_->sizes) return *this;
-  header* result = new_header(type(), sizes, false);
+tensor tensor::adopt(dtype type, const shape& sizes, const void* data,
+                     std::shared_ptr<const void> keeper) {
+  header* result = new_header(type, sizes, false);
+  result->is_adopted = true;
+  result->keeper = std::move(keeper);
+  if (result->count > 0) result->data = const_cast<void*>(data);
+  return tensor(result);
+}
+
+tensor tensor::share(dtype type, const shape& sizes, void* data) const {
+  header* result = new_header(type, sizes, false);
   if (result->count > 0) {
-    result->data = static_cast<std::byte*>(data()) + (first * itemsize(type()));
-    result->owner = header_->owner != nullptr ? header_->owner : header_;
+    result->data = data;
+    result->owner = owner();
     result->owner->references.fetch_add(1, std::memory_order_relaxed);
   }
   return tensor(result);
+}
+
+tensor tensor::view_as(dtype type, const shape& sizes) const {
+  return type == header_->type && sizes == header_->sizes ? *this : share(type, sizes, data());
+}
+
+tensor tensor::view(const shape& sizes, std::int64_t first) const {
+  if (first == 0) return view_as(type(), sizes);
+  return share(type(), sizes, static_cast<std::byte*>(data()) + (first * itemsize(type())));
+}
+
+bool tensor::is_unique() const {
+  const auto is_alone = [](const header* counted) {
+    return counted->references.load(std::memory_order_acquire) == 1;
+  };
+  return is_alone(header_) && is_alone(owner()) && !owner()->is_adopted;
 }
 
 }  // namespace jit::detail

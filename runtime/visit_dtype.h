@@ -21,6 +21,10 @@ decltype(auto) visit_dtype(dtype type, const Visitor& visitor) {
     case uint16: return visitor(std::uint16_t{});
     case uint32: return visitor(std::uint32_t{});
     case uint64: return visitor(std::uint64_t{});
+    case float16: return visitor(float16_t{});
+    case bfloat16: return visitor(bfloat16_t{});
+    case complex64: return visitor(std::complex<float>{});
+    case complex128: return visitor(std::complex<double>{});
     case float32: return visitor(float{});
     case float64: return visitor(double{});
   }

@@ -1,35 +1,9 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_executable(arrayjit_tests
-  support/arrays.cpp
-  support/data.cpp
-  support/elementwise_cases.cpp
-  support/graphs.cpp
-  support/interpreter.cpp
-  support/reference_math.cpp
-  support/structural_cases.cpp
-  runtime/memory_test.cpp
-  runtime/threads_test.cpp
-  compiler/accuracy_test.cpp
-  compiler/batching_test.cpp
-  compiler/derivatives_test.cpp
-  compiler/ir_test.cpp
-  compiler/matmul_test.cpp
-  compiler/passes_test.cpp
-  compiler/primitives_test.cpp
-  compiler/random_graphs_test.cpp
-  compiler/row_chains_test.cpp
-  frontend/array_test.cpp
-  frontend/edge_cases_test.cpp
-  frontend/elementwise_test.cpp
-  frontend/errors_test.cpp
-  frontend/function_test.cpp
-  frontend/lowering_test.cpp
-  frontend/must_not_compile.cpp
-  frontend/numpy_test.cpp
-  frontend/random_test.cpp
-  frontend/transforms_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
+add_executable(arrayjit_tests ${sources})
 target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads)
 
@@ -80,3 +54,7 @@ add_compile_error_test("grad refuses an unregistered struct" UNREGISTERED_GRADIE
 add_compile_error_test("a container that is no tree is refused" OTHER_CONTAINER "is not a tree")
 add_compile_error_test("a plain float has no derivative" PLAIN_FLOAT "Only arrays have derivatives")
 add_compile_error_test("a write to a temporary is refused" LOST_WRITE "(qualifiers|overloaded '=')")
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/numpy/CMakeLists.txt)
+  add_subdirectory(numpy)
+endif()

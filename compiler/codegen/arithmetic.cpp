@@ -126,7 +126,7 @@ Code floor_quotient(Code a, Code b) {
 }
 
 Code bit_cast(Code x, dtype to) {
-  if (is_floating(x.element()) != is_floating(to)) {
+  if (!is_half(x.element()) && !is_half(to) && is_floating(x.element()) != is_floating(to)) {
     return x.builder->op("arith.bitcast", {to, x.lanes()}, {x});
   }
   x.type.element = to;  // MLIR's integers have no sign

@@ -22,7 +22,8 @@ llvm::SmallVector<mlir::Value> unwrap(const Codes& codes) {
   return llvm::map_to_vector(codes, [](Code code) { return unwrap(code); });
 }
 
-int alignment_of(CodeType type) { return itemsize(type.element); }
+/// Borrowed memory may start anywhere.
+constexpr int alignment = 1;
 
 }  // namespace
 
@@ -73,7 +74,7 @@ struct CodeBuilder::State {
 
   mlir::TypedAttr attribute(Scalar value) {
     const mlir::Type type = type_of({value.type()});
-    if (!is_floating(value.type())) {
+    if (type.isInteger()) {
       return at.getIntegerAttr(type, llvm::APInt(type.getIntOrFloatBitWidth(), value.bits()));
     }
     return at.getFloatAttr(type,
@@ -225,6 +226,19 @@ Code CodeBuilder::compare(Comparison comparison, Code a, Code b) {
   return state_->wrap(arith::CmpIOp::create(state_->at, predicate, unwrap(a), unwrap(b)), result);
 }
 
+Code CodeBuilder::convert_float16(Code x) {
+  auto& at = state_->at;
+  const CodeType result{x.element() == float16 ? float32 : float16, x.lanes()};
+  mlir::Type half = at.getF16Type();
+  if (x.lanes() > 1) half = mlir::VectorType::get({x.lanes()}, half);
+  if (x.element() == float16) {
+    return op("arith.extf", result,
+              {state_->wrap(arith::BitcastOp::create(at, half, unwrap(x)), x.type)});
+  }
+  return op("arith.bitcast", result,
+            {state_->wrap(arith::TruncFOp::create(at, half, unwrap(x)), result)});
+}
+
 Code CodeBuilder::extract(Code vector, int lane) {
   return state_->wrap(mlir::vector::ExtractOp::create(state_->at, unwrap(vector), lane),
                       {vector.element()});
@@ -263,22 +277,20 @@ Code CodeBuilder::load(Code pointer, CodeType type, Code mask) {
   auto& at = state_->at;
   const mlir::Type result = state_->type_of(type);
   if (!mask)
-    return state_->wrap(LLVM::LoadOp::create(at, result, unwrap(pointer), alignment_of(type)),
-                        type);
+    return state_->wrap(LLVM::LoadOp::create(at, result, unwrap(pointer), alignment), type);
   const mlir::Value zeros = unwrap(constant(Scalar(0).to(type.element), type.lanes));
   if (pointer.lanes() > 1) {
     return state_->wrap(LLVM::masked_gather::create(at, result, unwrap(pointer), unwrap(mask),
-                                                    mlir::ValueRange{zeros}, alignment_of(type)),
+                                                    mlir::ValueRange{zeros}, alignment),
                         type);
   }
-  return state_->wrap(LLVM::MaskedLoadOp::create(at, result, unwrap(pointer), unwrap(mask), zeros,
-                                                 alignment_of(type)),
-                      type);
+  return state_->wrap(
+      LLVM::MaskedLoadOp::create(at, result, unwrap(pointer), unwrap(mask), zeros, alignment),
+      type);
 }
 
 void CodeBuilder::store(Code pointer, Code value, Code mask) {
   auto& at = state_->at;
-  const int alignment = alignment_of(value.type);
   if (!mask) {
     LLVM::StoreOp::create(at, unwrap(value), unwrap(pointer), alignment);
   } else if (pointer.lanes() > 1) {

@@ -22,7 +22,8 @@ using ir::Scalar;
 
 class CodeBuilder;
 
-/// A scalar, a vector or a pointer. Unlike MLIR's types, it knows the sign of an integer.
+/// A scalar, a vector or a pointer. Unlike MLIR's types, it knows the sign of an integer. A 16-bit
+/// float is held as its bits, which keeps LLVM from calling a run-time library about it.
 struct CodeType {
   dtype element = int64;
   int lanes = 1;
@@ -90,6 +91,9 @@ class CodeBuilder {
   Code op(std::string_view name, CodeType result, const Codes& operands);
   Code compare(Comparison comparison, Code a, Code b);
 
+  /// From float16 to float32 or back, on a target that `converts_float16`.
+  Code convert_float16(Code x);
+
   Code extract(Code vector, int lane);
   Code insert(Code vector, int lane, Code scalar);
   /// Picks lanes of `a` followed by `b`.
@@ -98,7 +102,7 @@ class CodeBuilder {
   Code stack_memory(std::int64_t bytes);
   /// `base + offset`, in elements. A vector of offsets gives a vector of pointers.
   Code address(Code base, dtype element, Code offset);
-  /// Memory need only be aligned to the element. Lanes outside `mask` are zero, and untouched. A
+  /// Memory need not be aligned. Lanes outside `mask` are zero, and untouched. A
   /// vector of pointers, which needs a mask, makes these a gather and a scatter.
   Code load(Code pointer, CodeType type, Code mask = {});
   void store(Code pointer, Code value, Code mask = {});

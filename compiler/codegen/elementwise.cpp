@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/codegen/arithmetic.h"
+#include "compiler/codegen/halves.h"
 #include "compiler/codegen/inline_math.h"
 #include "compiler/codegen/lanes.h"
 #include "compiler/primitives/primitive.h"
@@ -62,6 +63,8 @@ Code library(std::string_view name, const Codes& x) {
 
 /// A float saturates when it becomes an integer, and NaN becomes 0.
 Code convert(Code x, dtype to) {
+  if (is_half(x.element())) return convert(from_half(x), to);
+  if (is_half(to)) return to_half(x, to);
   if (!is_floating(x.element()) || !is_integer(to)) return cast(x, to);
   const Scalar highest = Scalar::highest(to);
   const Code too_high = x >= highest.as<double>() + 1;

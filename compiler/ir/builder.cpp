@@ -134,6 +134,16 @@ Value select(Value condition, Value if_true, Value if_false) {
   return condition.builder().add(Op::select, {condition, if_true, if_false});
 }
 
+Value complex(Value real, Value imag) { return apply(Op::complex, real, imag); }
+Value real(Value z) { return convert(z, real_dtype(z.element())); }
+Value imag(Value z) { return is_complex(z.element()) ? apply(Op::imag, z) : full_like(z, 0); }
+
+Value conj(Value z) {
+  if (!is_complex(z.element())) return z;
+  const Value kept = real(z);
+  return complex(kept, -imag(z));
+}
+
 Value broadcast(Value x, Shape shape, Axes axes) {
   if (x.shape() == shape) return x;
   return x.builder().add(Op::broadcast, {x}, Placement{std::move(shape), std::move(axes)});
@@ -167,6 +177,11 @@ Value pad(Value x, Window window) {
   return is_whole(window, x.shape()) ? x : x.builder().add(Op::pad, {x}, std::move(window));
 }
 
+Value update(Value x, Value values, Window window) {
+  if (is_whole(window, values.shape())) return values;
+  return x.builder().add(Op::update, {x, values}, std::move(window));
+}
+
 Value concatenate(std::span<const Value> parts, int axis) {
   return parts.size() == 1 ? parts[0] : add_with_list(Op::concatenate, {}, parts, axis);
 }
@@ -175,14 +190,20 @@ Value gather(Value x, std::span<const Value> indices) {
   return add_with_list(Op::gather, {x}, indices);
 }
 
-Value scatter_add(Value x, Value updates, std::span<const Value> indices) {
-  return add_with_list(Op::scatter_add, {x, updates}, indices);
+Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices) {
+  return add_with_list(Op::scatter, {x, updates}, indices, Combiner{combiner});
 }
 
 Value reduce(Op combiner, Value x, Axes axes) {
   if (axes.empty()) return x;
   return x.builder().add(Op::reduce, {x}, Reduction{combiner, std::move(axes)});
 }
+
+Value cumulative(Op combiner, Value x, int axis) {
+  return x.builder().add(Op::cumulative, {x}, Reduction{combiner, {axis}});
+}
+
+Value argsort(Value keys) { return apply(Op::argsort, keys); }
 
 Value matmul(Value a, Value b) { return apply(Op::matmul, a, b); }
 

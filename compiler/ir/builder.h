@@ -92,9 +92,16 @@ Values rewrite_into(Builder& builder, const Graph& graph, std::span<const Value>
 Value full_like(Value like, Scalar value);
 Value apply(Op op, Value x);
 Value apply(Op op, Value x, Value y);
+/// A complex number loses its imaginary part, except on its way to bool.
 Value convert(Value x, dtype to);
 Value bitcast(Value x, dtype to);
 Value select(Value condition, Value if_true, Value if_false);
+
+Value complex(Value real, Value imag);
+// These three also take real numbers.
+Value real(Value z);
+Value imag(Value z);
+Value conj(Value z);
 
 /// Repeats `x`, whose axes become `axes` (ascending) of `shape`.
 Value broadcast(Value x, Shape shape, Axes axes);
@@ -108,14 +115,20 @@ Value slice(Value x, Window window);
 Value slice_axis(Value x, int axis, const Dim& start, const Dim& count);
 /// The transpose of a slice: `x` in its window, and zeros around and between.
 Value pad(Value x, Window window);
+/// `x` with `values` in a window.
+Value update(Value x, Value values, Window window);
 Value concatenate(std::span<const Value> parts, int axis);
 
 /// Indexes the first axes of `x` with int64 arrays of one shape, which replaces those axes.
 /// Indices are clamped into range; a bounds check is a node of its own.
 Value gather(Value x, std::span<const Value> indices);
-/// The transpose of a gather: `x` with `updates` added where the indices point.
-Value scatter_add(Value x, Value updates, std::span<const Value> indices);
+/// The mirror of a gather: `x` with `updates` taken in, in order, where the indices point.
+Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices);
 Value reduce(Op combiner, Value x, Axes axes);
+/// Running sums or products.
+Value cumulative(Op combiner, Value x, int axis);
+/// The stable ascending order of unsigned keys along the last axis, as int64 positions.
+Value argsort(Value keys);
 /// [batch..., m, k] by [batch..., k, n].
 Value matmul(Value a, Value b);
 

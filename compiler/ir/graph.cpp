@@ -6,6 +6,12 @@
 
 namespace jit::ir {
 
+Shape Window::place_of(const Shape& index) const {
+  Shape place;
+  for (std::size_t i = 0; i < index.size(); ++i) place.push_back(starts[i] + index[i] * steps[i]);
+  return place;
+}
+
 std::vector<int> count_uses(const Graph& graph) {
   std::vector<int> uses(graph.size());
   for (const Node& node : graph.nodes) {

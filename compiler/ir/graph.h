@@ -2,6 +2,7 @@
 // is the order of effects. Passes never edit a graph; they build the next one.
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -36,11 +37,14 @@ struct Placement {
 };
 
 /// Element `i` of the smaller array is element `starts + i * steps` of the larger. A step may be
-/// negative. `shape` is the result's: the smaller for a slice, the larger for a pad.
+/// negative. `shape` is the result's: the smaller for a slice, the larger for a pad or an update.
 struct Window {
   Shape shape;
   Shape starts;
   Shape steps;
+
+  /// Where an element of the smaller array is in the larger.
+  [[nodiscard]] Shape place_of(const Shape& index) const;
   bool operator==(const Window&) const = default;
 };
 
@@ -50,8 +54,14 @@ struct Reduction {
   bool operator==(const Reduction&) const = default;
 };
 
+/// How a scatter's update meets the element that is there. With none, it replaces it.
+struct Combiner {
+  std::optional<Op> op;  ///< add, multiply, maximum or minimum
+  bool operator==(const Combiner&) const = default;
+};
+
 using Attributes = std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes,
-                                Window, int, Reduction, Failure, dtype>;
+                                Window, int, Reduction, Combiner, Failure, dtype>;
 
 struct Node {
   Op op;

@@ -68,6 +68,8 @@ struct Nest {
   std::vector<Instruction> body;
   /// A matmul's sum needs only a BLAS's accuracy, where others keep that of pairwise summation.
   bool is_matmul = false;
+  /// The nest ends in a store of keys. Along its last axis, their order is to be stored instead.
+  bool is_sort = false;
 };
 
 struct Statement;
@@ -117,15 +119,10 @@ struct Buffer {
 };
 
 struct Program {
-  struct Output {
-    BufferId buffer;
-    Type type;
-  };
-
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
   std::vector<Tensor> constants;
-  std::vector<Output> outputs;
+  std::vector<BufferId> outputs;
   int size_count = 0;  ///< of symbolic sizes, which are numbered from 0
   Dim workspace_bytes;
 

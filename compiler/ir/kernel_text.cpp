@@ -128,7 +128,7 @@ std::string to_text(const Program& program) {
     }
   }
   text += "\nreturn";
-  for (const Program::Output& output : program.outputs) text += fmt::format(" b{}", output.buffer);
+  for (const BufferId output : program.outputs) text += fmt::format(" b{}", output);
   return text + "\n";
 }
 

@@ -19,17 +19,22 @@ enum class Op : std::uint8_t {
   transpose,
   slice,
   pad,
+  update,
   concatenate,
   // indexing, reduction and contraction
   gather,
-  scatter_add,
+  scatter,
   reduce,
+  cumulative,
+  argsort,
   matmul,
   // ordered
   check,
   // elementwise, from here to the end
   convert,
   bitcast,
+  complex,
+  imag,
   stop_gradient,
   select,
   add,
@@ -92,6 +97,9 @@ constexpr bool is_elementwise(Op op) { return op >= Op::convert; }
 
 /// Whether each element of a result accumulates over axes that the result lacks.
 constexpr bool accumulates(Op op) { return op == Op::reduce || op == Op::matmul; }
+
+/// Whether a result is its first operand with some elements changed.
+constexpr bool overwrites(Op op) { return op == Op::update || op == Op::scatter; }
 
 /// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
 constexpr bool is_ordered(Op op) { return op == Op::check; }

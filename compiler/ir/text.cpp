@@ -37,6 +37,9 @@ struct AttributeText {
     return fmt::format("{}, {}", primitives::primitive(reduction.combiner).name,
                        (*this)(reduction.axes));
   }
+  std::string operator()(const Combiner& combiner) const {
+    return std::string(combiner.op ? primitives::primitive(*combiner.op).name : "set");
+  }
   std::string operator()(const Failure& failure) const {
     return fmt::format("\"{}: {}\"", failure.op, failure.problem);
   }

@@ -132,6 +132,7 @@ class Chainer {
   [[nodiscard]] bool can_chain(std::size_t stage) const {
     if (stages_[stage].nests.size() != 1 || stages_[stage].check) return false;
     const Nest& nest = stages_[stage].nests.front();
+    if (nest.is_sort) return false;
     if (!nest.is_matmul || nest.axes.size() < 3) return true;
     const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
     return estimate(shared * itemsize(nest.body.back().type)) <= matmul_tile_bytes;

@@ -84,6 +84,10 @@ class Grouper {
       if (roots_[id].leader != id) continue;
       Stage& stage = fused.stages.emplace_back();
       stage.nests = build_nests(graph_, reasons_, roots_[id].group, stored);
+      if (overwrites(graph_[id].op)) {
+        const NodeId source = behind_reshapes(graph_, graph_[id].operands[0]);
+        if (!reasons_[source].empty()) stage.copied = source;
+      }
       if (graph_[id].op == Op::check)
         stage.check = {id, graph_[id].get<Failure>(), graph_[id].location};
     }
@@ -159,6 +163,8 @@ class Grouper {
     a = roots_[a].leader;
     b = roots_[b].leader;
     if (a == b) return {};
+    if (reasons_[a] == read_before_write || reasons_[b] == read_before_write)
+      return "must not wait for its reader";
     std::optional<Group> merged = combine(roots_[a].group, roots_[b].group);
     if (!merged) return "read by a loop of another shape";
     if (is_too_large(*merged)) return "its reader's nest is full";
@@ -231,7 +237,7 @@ class Grouper {
     for (const NodeId output : graph_.outputs) {
       const NodeId id = behind_reshapes(graph_, output);
       declare(id);
-      program.outputs.push_back({id, graph_[output].type});
+      program.outputs.push_back(id);
     }
   }
 

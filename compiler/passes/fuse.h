@@ -11,6 +11,8 @@ namespace jit::passes {
 struct Stage {
   std::vector<ir::Nest> nests;
   std::optional<ir::Check> check;
+  /// The buffer that the first nest merely copies, for the others to write over.
+  std::optional<ir::BufferId> copied;
 };
 
 struct Fused {

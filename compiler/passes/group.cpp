@@ -2,6 +2,7 @@
 
 #include "compiler/passes/nest_builder.h"
 #include "compiler/passes/roots.h"
+#include "compiler/passes/solitary.h"
 
 namespace jit::passes {
 namespace {
@@ -63,54 +64,6 @@ Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask
   return nest;
 }
 
-/// Writes `source` into the buffer of `target`, `start` places along `axis`.
-Nest copy_nest(const Graph& graph, Roots roots, NodeId source, NodeId target, int axis = 0,
-               const Dim& start = 0) {
-  NestBuilder builder(graph, roots, graph[source].type.shape);
-  Shape at = builder.point();
-  at[axis] = at[axis] + start;
-  builder.store(target, flatten(at, graph[target].type.shape),
-                builder.read(source, builder.point()));
-  return builder.finish();
-}
-
-std::vector<Nest> concatenation_nests(const Graph& graph, Roots roots, NodeId id) {
-  const int axis = graph[id].get<int>();
-  std::vector<Nest> nests;
-  Dim start;
-  for (const NodeId part : graph[id].operands) {
-    nests.push_back(copy_nest(graph, roots, part, id, axis, start));
-    start = start + graph[part].type.shape[axis];
-  }
-  return nests;
-}
-
-std::vector<Nest> scatter_nests(const Graph& graph, Roots roots, NodeId id) {
-  const Node& node = graph[id];
-  const NodeId updates = node.operands[1];
-  NestBuilder builder(graph, roots, graph[updates].type.shape,
-                      axis_range(0, graph[node.operands[2]].type.rank()), Axis::Role::sequential);
-  builder.location = node.location;
-  const Shape at =
-      builder.follow(std::span(node.operands).subspan(2), builder.point(), node.type.shape);
-  const Dim offset = flatten(at, node.type.shape);
-  const dtype type = node.type.element;
-  builder.store(
-      id, offset,
-      builder.apply(Op::add, type,
-                    {builder.load(id, type, offset), builder.read(updates, builder.point())}));
-  return {copy_nest(graph, roots, node.operands[0], id), builder.finish()};
-}
-
-Nest verdict_nest(const Graph& graph, Roots roots, NodeId id) {
-  NestBuilder builder(graph, roots, {});
-  std::int64_t position = 0;
-  for (const NodeId operand : graph[id].operands) {
-    builder.store(id, position++, builder.apply(Op::convert, int64, {builder.read(operand, {})}));
-  }
-  return builder.finish();
-}
-
 }  // namespace
 
 Shape Group::kept() const {
@@ -130,7 +83,10 @@ Group group_of(const Graph& graph, NodeId root) {
     case Op::concatenate:
       if (is_short_concatenation(node)) break;
       [[fallthrough]];
-    case Op::scatter_add:
+    case Op::update:
+    case Op::scatter:
+    case Op::cumulative:
+    case Op::argsort:
     case Op::check: return squeezed(Group::Kind::solitary, {}, {}, root);
     default: break;
   }
@@ -140,12 +96,7 @@ Group group_of(const Graph& graph, NodeId root) {
 std::vector<Nest> build_nests(const Graph& graph, Roots roots, const Group& group,
                               const Mask& stored) {
   if (group.kind != Group::Kind::solitary) return {shared_nest(graph, roots, group, stored)};
-  const NodeId only = group.members.front().node;
-  switch (graph[only].op) {
-    case Op::concatenate: return concatenation_nests(graph, roots, only);
-    case Op::scatter_add: return scatter_nests(graph, roots, only);
-    default: return {verdict_nest(graph, roots, only)};
-  }
+  return solitary_nests(graph, roots, group.members.front().node);
 }
 
 }  // namespace jit::passes

@@ -14,7 +14,7 @@ struct Group {
     map,
     reduction,
     matmul,
-    solitary,  ///< a long concatenation, a scatter or a check: it shares with nothing
+    solitary,  ///< it has loops of its own kind, and shares with nothing
   };
 
   struct Member {

@@ -111,14 +111,7 @@ InstructionId NestBuilder::compute_here(const Node& node, const Shape& index, In
     case Op::reshape:
       return operand_at(
           unflatten(flatten(index, node.type.shape), graph_[node.operands[0]].type.shape));
-    case Op::slice: {
-      const auto& window = node.get<Window>();
-      Shape at;
-      for (std::size_t i = 0; i < index.size(); ++i) {
-        at.push_back(window.starts[i] + index[i] * window.steps[i]);
-      }
-      return operand_at(at);
-    }
+    case Op::slice: return operand_at(node.get<Window>().place_of(index));
     case Op::pad: return padded(node, index, guard);
     case Op::concatenate: return concatenated(node, index, guard);
     case Op::gather:
@@ -177,6 +170,41 @@ InstructionId NestBuilder::concatenated(const Node& node, const Shape& index, In
   return value != no_instruction ? value : literal(Scalar(0).to(node.type.element));
 }
 
+/// An int64 value as an expression in loop variables and in clamped data, if it is one.
+std::optional<Dim> NestBuilder::as_index(InstructionId id, int depth) const {
+  constexpr int deepest = 4;
+  constexpr std::int64_t largest = std::int64_t{1} << 31;  // proofs must not overflow
+  const auto if_small = [](const Dim& dim) -> std::optional<Dim> {
+    const std::optional<Range> range = range_of(dim);
+    const bool is_small =
+        range && range->low.constant() > -largest && range->high.constant() < largest;
+    return is_small ? std::optional(dim) : std::nullopt;
+  };
+  const Instruction& value = nest_.body[id];
+  if (value.kind == Kind::index) return depth == 0 ? value.index : if_small(value.index);
+  if (value.kind == Kind::literal) return if_small(value.literal.as<std::int64_t>());
+  if (value.kind != Kind::compute || value.operands.size() != 2 || depth == deepest)
+    return std::nullopt;
+
+  const std::optional<Dim> right = as_index(value.operands[1], depth + 1);
+  if (!right) return std::nullopt;
+  if (const Instruction& raised = nest_.body[value.operands[0]];
+      value.op == Op::minimum && raised.kind == Kind::compute && raised.op == Op::maximum) {
+    const bool clamps = right->is_constant() && right->constant() >= 0 &&
+                        as_index(raised.operands[1], deepest) == Dim(0);
+    return clamps ? std::optional(Dim::loaded(id, *right + 1)) : std::nullopt;
+  }
+  const std::optional<Dim> left = as_index(value.operands[0], depth + 1);
+  if (!left) return std::nullopt;
+  switch (value.op) {
+    case Op::add: return if_small(*left + *right);
+    case Op::subtract: return if_small(*left - *right);
+    case Op::multiply:
+      return left->is_constant() || right->is_constant() ? if_small(*left * *right) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
 Shape NestBuilder::follow(std::span<const NodeId> indices, const Shape& index, const Shape& shape,
                           InstructionId guard) {
   const std::size_t rank = graph_[indices[0]].type.shape.size();
@@ -184,10 +212,9 @@ Shape NestBuilder::follow(std::span<const NodeId> indices, const Shape& index, c
   Shape at;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     InstructionId value = read(indices[i], within_indices, guard);
-    // An iota is a loop variable, not data: the access stays affine.
-    if (const Instruction& known = nest_.body[value];
-        known.kind == Kind::index && is_within(known.index, shape[i])) {
-      at.push_back(known.index);
+    // An iota, even one at a run-time offset, is a loop variable: the access stays affine.
+    if (const std::optional<Dim> known = as_index(value); known && is_within(*known, shape[i])) {
+      at.push_back(*known);
       continue;
     }
     value = apply(Op::minimum, int64, {value, position(shape[i] - 1)});

@@ -38,6 +38,7 @@ class NestBuilder {
   ir::Shape follow(std::span<const ir::NodeId> indices, const ir::Shape& index,
                    const ir::Shape& shape, ir::InstructionId guard = ir::no_instruction);
 
+  ir::InstructionId position(const ir::Dim& index);
   ir::InstructionId apply(ir::Op op, dtype type, ir::NodeIds operands);
   ir::InstructionId reduce(ir::Op combiner, ir::NodeIds operands);
   ir::InstructionId load(ir::BufferId buffer, dtype type, const ir::Dim& offset,
@@ -52,7 +53,7 @@ class NestBuilder {
  private:
   ir::InstructionId append(ir::Instruction instruction);
   ir::InstructionId literal(ir::Scalar value);
-  ir::InstructionId position(const ir::Dim& index);
+  [[nodiscard]] std::optional<ir::Dim> as_index(ir::InstructionId id, int depth = 0) const;
   // Conditions. `no_instruction` is one that always holds.
   ir::InstructionId at_most(const ir::Dim& a, const ir::Dim& b);
   ir::InstructionId both(ir::InstructionId a, ir::InstructionId b);

@@ -103,9 +103,30 @@ std::string_view reason_of_its_own(const Node& node) {
     case Op::reduce: return "a reduction";
     case Op::matmul: return "a matmul";
     case Op::concatenate: return is_short_concatenation(node) ? "" : "a concatenation";
-    case Op::scatter_add: return "a scatter";
+    case Op::update: return "an update";
+    case Op::scatter: return "a scatter";
+    case Op::cumulative: return "a running total";
+    case Op::argsort: return "a sort";
     case Op::check: return "a check";
     default: return {};
+  }
+}
+
+/// Marks the small reads of arrays that a later node overwrites. Inlined into a use after the
+/// write, one would make that write copy the whole array.
+void mark_early_reads(const Graph& graph, std::vector<std::string_view>& reasons) {
+  Mask is_written(graph.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    if (node.op != Op::slice && node.op != Op::gather && !overwrites(node.op)) continue;
+    const NodeId source = behind_reshapes(graph, node.operands[0]);
+    if (overwrites(node.op)) {
+      is_written[source] = true;
+    } else if (is_written[source] && overwrites(graph[source].op) && reasons[id].empty() &&
+               is_at_most(2 * element_count(node.type.shape),
+                          element_count(graph[source].type.shape))) {
+      reasons[id] = read_before_write;
+    }
   }
 }
 
@@ -135,6 +156,7 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
   std::vector<std::string_view> reasons(graph.size());
   for (const NodeId output : graph.outputs) reasons[behind_reshapes(graph, output)] = "a result";
 
+  mark_early_reads(graph, reasons);
   std::vector<Expression> expressions(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];

@@ -7,6 +7,9 @@
 
 namespace jit::passes {
 
+/// The reason of a root that must run early, so that its source can be overwritten in place.
+inline constexpr std::string_view read_before_write = "read from an array that is then written to";
+
 /// Chooses the roots: the nodes that are computed in one place. Every other node is a function from
 /// indices to a value, inlined into each of its uses. For each node the result gives the reason
 /// why it is a root, or nothing. A root still needs no memory if all its uses share its nest.

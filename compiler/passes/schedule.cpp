@@ -6,9 +6,9 @@
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/block_matmul.h"
-#include "compiler/passes/chain.h"
 #include "compiler/passes/cost.h"
 #include "compiler/passes/register_tile.h"
+#include "compiler/passes/sort.h"
 #include "compiler/passes/split_reduction.h"
 
 namespace jit::passes {
@@ -22,16 +22,16 @@ constexpr std::int64_t narrowest_column_tile = 256;  // elements; narrower ones 
 
 /// Splits a tiled nest's parallel axes, outermost first, into tasks of about `task_work`.
 void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
-  const auto is_ordered = [](const Axis& axis) { return axis.role == Axis::Role::sequential; };
-  if (std::ranges::any_of(nest.axes, is_ordered)) return;
   const bool reduces = std::ranges::any_of(nest.axes, &Axis::is_reduced);
 
+  bool inside_sequence = false;
   std::int64_t tasks = 1;
   for (const Axis& axis : kernel.grid)
     tasks *= axis.extent.is_constant() ? axis.extent.constant() : 1;
   for (std::size_t i = 0; i < nest.axes.size() && tasks < enough_tasks; ++i) {
     const Axis axis = nest.axes[i];
-    if (axis.is_reduced()) continue;
+    inside_sequence |= axis.role == Axis::Role::sequential;
+    if (axis.role != Axis::Role::parallel) continue;
     const std::int64_t step = axis.step();
     const Dim steps = ceil_div(axis.extent, step);
 
@@ -43,7 +43,7 @@ void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
       }
     }
     Dim tile = ceil_div(task_work, max(work_of(one_step, workshop.target), 1));
-    if (reduces && axis.lanes > 1 && i + 1 == nest.axes.size()) {
+    if (inside_sequence || (reduces && axis.lanes > 1 && i + 1 == nest.axes.size())) {
       tile = max(tile, narrowest_column_tile / step);
     }
     if (tile.is_constant() && steps.is_constant()) {  // a power of two of tasks shares out evenly
@@ -73,6 +73,10 @@ Kernel finish_kernel(Nest nest, const Dim& work, Kernel kernel, Workshop& worksh
 }
 
 void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) {
+  if (nest.is_sort) {
+    kernels.push_back(sort_kernel(std::move(nest), workshop));
+    return;
+  }
   simplify_axes(nest, workshop.names);
   const Dim work = work_of(nest, workshop.target);
   std::optional<SplitReduction> split;
@@ -171,9 +175,8 @@ void unwrap_single_steps(std::vector<Statement>& body) {
 
 }  // namespace
 
-Program schedule(Fused fused, const compiler::Target& target) {
-  Program& program = fused.program;
-  for (Chain& chain : form_chains(std::move(fused.stages), program, target)) {
+void schedule(std::vector<Chain> chains, Program& program, const compiler::Target& target) {
+  for (Chain& chain : chains) {
     Workshop workshop{program, target};
     Stage& first = chain.stages.front();
     std::vector<Kernel> kernels = chain.stages.size() == 1
@@ -186,7 +189,6 @@ Program schedule(Fused fused, const compiler::Target& target) {
     }
     if (first.check) program.steps.emplace_back(*first.check);
   }
-  return std::move(program);
 }
 
 }  // namespace jit::passes

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "compiler/passes/fuse.h"
+#include "compiler/passes/chain.h"
 #include "compiler/target.h"
 
 namespace jit::passes {
 
-/// Turns fused stages into kernels: their order, their tasks, their blocks and their register
+/// Turns chains into the program's kernels: their tasks, their blocks and their register
 /// tiles. Everything follows from shapes and the target, and nothing from the number of threads.
-ir::Program schedule(Fused fused, const compiler::Target& target);
+void schedule(std::vector<Chain> chains, ir::Program& program, const compiler::Target& target);
 
 }  // namespace jit::passes

@@ -6,6 +6,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/passes/algebra.h"
+#include "compiler/passes/intervals.h"
 
 namespace jit::passes {
 namespace {
@@ -41,6 +42,10 @@ class Simplifier {
       case Op::gather:
       case Op::pad: return is_zeros(x[0]) ? full_like(y, 0) : y;
       case Op::concatenate: return concatenation(y, x);
+      case Op::update:
+      case Op::scatter: return element_count(x[1].shape()) == 0 ? x[0] : y;
+      case Op::cumulative: return y.shape()[y.node().get<Reduction>().axes[0]] == 1 ? x[0] : y;
+      case Op::argsort: return y.shape().back() == 1 ? full_like(y, 0) : y;
       case Op::reduce: return reduction(y, x[0]);
       case Op::matmul: return product(y, x[0], x[1]);
       default: return y;
@@ -92,6 +97,11 @@ class Simplifier {
     const auto& [combiner, axes] = y.node().get<Reduction>();
     const Dim length = element_count(pick(x.shape(), axes));
     if (length == 0) return full_like(y, identity_of(combiner, y.element()));
+    const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
+    if (const std::optional<Scalar> value = filled_with(x);
+        value && is_extreme && length.is_constant()) {
+      return full_like(y, *value);
+    }
     if (length != 1) return y;
     const Value only = emit(Op::reshape, {x}, y.shape());
     return combiner == Op::add ? summed_from_zero(only) : only;
@@ -113,6 +123,7 @@ class Simplifier {
   }
 
   Value elementwise(Value y, const Values& x) {
+    if (const std::optional<bool> outcome = intervals_.decide(y)) return full_like(y, *outcome);
     if (const Value smaller = compute_before_broadcast(y, x)) return smaller;
     return simplify_algebra(y, x);
   }
@@ -149,6 +160,7 @@ class Simplifier {
   }
 
   Builder builder_;
+  Intervals intervals_;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ namespace {
 
 constexpr bool anything(dtype) { return true; }
 constexpr bool number(dtype type) { return type != bool_; }
-constexpr bool bits(dtype type) { return !is_floating(type); }
+constexpr bool real_number(dtype type) { return number(type) && !is_complex(type); }
+constexpr bool bits(dtype type) { return !is_inexact(type); }
 
 template <bool (*Accepts)(dtype)>
 Type same_type(const Node&, const OperandTypes& x) {
@@ -33,9 +34,18 @@ Type convert_type(const Node& node, const OperandTypes& x) {
 
 Type bitcast_type(const Node& node, const OperandTypes& x) {
   const dtype to = node.get<dtype>();
-  require(number(to) && number(x[0]->element) && itemsize(to) == itemsize(x[0]->element),
+  require(real_number(to) && real_number(x[0]->element) && itemsize(to) == itemsize(x[0]->element),
           "both dtypes are numbers of one width");
   return {to, x[0]->shape};
+}
+
+Type complex_type(const Node& node, const OperandTypes& x) {
+  require(!is_half(x[0]->element), "the parts are float32 or float64");
+  return {complex_dtype(x[0]->element), same_type<is_floating>(node, x).shape};
+}
+
+Type imag_type(const Node& node, const OperandTypes& x) {
+  return {real_dtype(x[0]->element), same_type<is_complex>(node, x).shape};
 }
 
 Type select_type(const Node&, const OperandTypes& x) {
@@ -150,7 +160,10 @@ Value second_leg(const At& at) { return at.y / at.result; }
 Value sinh(const At& at) { return apply(Op::cosh, at.x); }
 Value cosh(const At& at) { return apply(Op::sinh, at.x); }
 Value tanh(const At& at) { return 1 - square(at.result); }
-Value asinh(const At& at) { return 1 / apply(Op::hypot, at.x, one(at)); }
+Value asinh(const At& at) {
+  if (is_complex(at.x.element())) return sqrt(atan(at));
+  return 1 / apply(Op::hypot, at.x, one(at));
+}
 Value acosh(const At& at) {
   const Value below = sqrt(at.x - 1);
   return 1 / (below * sqrt(at.x + 1));
@@ -175,6 +188,16 @@ Values convert_transpose(const TransposeCall& call) {
   return {convert(call.cotangent, call.types[0]->element)};
 }
 
+// As in JAX, a complex cotangent pairs with a tangent as the real part of their plain product.
+Values complex_transpose(const TransposeCall& call) {
+  return {real(call.cotangent), -imag(call.cotangent)};
+}
+
+Values imag_transpose(const TransposeCall& call) {
+  const Value zero = full_like(call.cotangent, 0);
+  return {complex(zero, -call.cotangent)};
+}
+
 Values select_transpose(const TransposeCall& call) {
   const Value zero = full_like(call.cotangent, 0);
   return {Value(), select(call.x[0], call.cotangent, zero),
@@ -196,6 +219,8 @@ constexpr Primitive row(Op op, std::string_view name, std::size_t arity,
 
 constexpr auto any = same_type<anything>;
 constexpr auto numbers = same_type<number>;
+constexpr auto reals = same_type<real_number>;
+constexpr auto inexact = same_type<is_inexact>;
 constexpr auto floats = same_type<is_floating>;
 constexpr auto integers = same_type<is_integer>;
 constexpr auto logical = same_type<bits>;
@@ -204,51 +229,53 @@ constexpr int library = 60;  // a call into the C library
 constexpr std::array rows = {
     row(Op::convert, "convert", 1, convert_type, 1, linear_jvp, convert_transpose),
     row(Op::bitcast, "bitcast", 1, bitcast_type, 0, flat),
+    row(Op::complex, "complex", 2, complex_type, 0, linear_jvp, complex_transpose),
+    row(Op::imag, "imag", 1, imag_type, 0, linear_jvp, imag_transpose),
     row(Op::stop_gradient, "stop_gradient", 1, any, 0, flat),
     row(Op::select, "select", 3, select_type, 1, linear_jvp, select_transpose),
     row(Op::add, "add", 2, numbers, 1, add_jvp, add_transpose),
     row(Op::subtract, "subtract", 2, numbers, 1, subtract_jvp, subtract_transpose),
     row(Op::multiply, "multiply", 2, numbers, 1, chain<right, left>),
-    row(Op::divide, "divide", 2, floats, 6, chain<slope::dividend, slope::divisor>),
+    row(Op::divide, "divide", 2, inexact, 6, chain<slope::dividend, slope::divisor>),
     row(Op::fma, "fma", 3, floats, 1, fma_jvp),
-    row(Op::scale, "scale", 2, floats, 3, chain<right, left>, scale_transpose),
-    row(Op::floor_divide, "floor_divide", 2, numbers, library, flat),
-    row(Op::remainder, "remainder", 2, numbers, library, chain<one, slope::modulus>),
+    row(Op::scale, "scale", 2, inexact, 3, chain<right, left>, scale_transpose),
+    row(Op::floor_divide, "floor_divide", 2, reals, library, flat),
+    row(Op::remainder, "remainder", 2, reals, library, chain<one, slope::modulus>),
     row(Op::pow, "pow", 2, numbers, library, chain<pow_base_slope, pow_exponent_slope>),
     row(Op::maximum, "maximum", 2, any, 1,
         chain<extreme_slope<true, true>, extreme_slope<true, false>>),
     row(Op::minimum, "minimum", 2, any, 1,
         chain<extreme_slope<false, true>, extreme_slope<false, false>>),
     row(Op::negate, "negate", 1, numbers, 1, linear_jvp, negate_transpose),
-    row(Op::abs, "abs", 1, numbers, 1, chain<slope::abs>),
-    row(Op::sign, "sign", 1, numbers, 3, flat),
+    row(Op::abs, "abs", 1, reals, 1, chain<slope::abs>),
+    row(Op::sign, "sign", 1, reals, 3, flat),
     row(Op::floor, "floor", 1, floats, 1, flat),
     row(Op::ceil, "ceil", 1, floats, 1, flat),
     row(Op::trunc, "trunc", 1, floats, 1, flat),
     row(Op::rint, "rint", 1, floats, 1, flat),
-    row(Op::sqrt, "sqrt", 1, floats, 8, chain<slope::root>),
+    row(Op::sqrt, "sqrt", 1, inexact, 8, chain<slope::root>),
     row(Op::cbrt, "cbrt", 1, floats, library, chain<slope::cbrt>),
-    row(Op::exp, "exp", 1, floats, 16, chain<slope::exp>),
-    row(Op::exp2, "exp2", 1, floats, library, chain<slope::exp2>),
-    row(Op::expm1, "expm1", 1, floats, library, chain<slope::expm1>),
-    row(Op::log, "log", 1, floats, 28, chain<slope::log>),
-    row(Op::log2, "log2", 1, floats, library, chain<slope::log2>),
-    row(Op::log10, "log10", 1, floats, library, chain<slope::log10>),
-    row(Op::log1p, "log1p", 1, floats, 38, chain<slope::log1p>),
-    row(Op::sin, "sin", 1, floats, library, chain<slope::sin>),
-    row(Op::cos, "cos", 1, floats, library, chain<slope::cos>),
-    row(Op::tan, "tan", 1, floats, library, chain<slope::tan>),
-    row(Op::asin, "asin", 1, floats, library, chain<slope::asin>),
-    row(Op::acos, "acos", 1, floats, library, chain<slope::acos>),
-    row(Op::atan, "atan", 1, floats, library, chain<slope::atan>),
+    row(Op::exp, "exp", 1, inexact, 16, chain<slope::exp>),
+    row(Op::exp2, "exp2", 1, inexact, library, chain<slope::exp2>),
+    row(Op::expm1, "expm1", 1, inexact, library, chain<slope::expm1>),
+    row(Op::log, "log", 1, inexact, 28, chain<slope::log>),
+    row(Op::log2, "log2", 1, inexact, library, chain<slope::log2>),
+    row(Op::log10, "log10", 1, inexact, library, chain<slope::log10>),
+    row(Op::log1p, "log1p", 1, inexact, 38, chain<slope::log1p>),
+    row(Op::sin, "sin", 1, inexact, library, chain<slope::sin>),
+    row(Op::cos, "cos", 1, inexact, library, chain<slope::cos>),
+    row(Op::tan, "tan", 1, inexact, library, chain<slope::tan>),
+    row(Op::asin, "asin", 1, inexact, library, chain<slope::asin>),
+    row(Op::acos, "acos", 1, inexact, library, chain<slope::acos>),
+    row(Op::atan, "atan", 1, inexact, library, chain<slope::atan>),
     row(Op::atan2, "atan2", 2, floats, library, chain<slope::opposite, slope::adjacent>),
     row(Op::hypot, "hypot", 2, floats, library, chain<slope::first_leg, slope::second_leg>),
-    row(Op::sinh, "sinh", 1, floats, library, chain<slope::sinh>),
-    row(Op::cosh, "cosh", 1, floats, library, chain<slope::cosh>),
-    row(Op::tanh, "tanh", 1, floats, 24, chain<slope::tanh>),
-    row(Op::asinh, "asinh", 1, floats, library, chain<slope::asinh>),
-    row(Op::acosh, "acosh", 1, floats, library, chain<slope::acosh>),
-    row(Op::atanh, "atanh", 1, floats, library, chain<slope::atanh>),
+    row(Op::sinh, "sinh", 1, inexact, library, chain<slope::sinh>),
+    row(Op::cosh, "cosh", 1, inexact, library, chain<slope::cosh>),
+    row(Op::tanh, "tanh", 1, inexact, 24, chain<slope::tanh>),
+    row(Op::asinh, "asinh", 1, inexact, library, chain<slope::asinh>),
+    row(Op::acosh, "acosh", 1, inexact, library, chain<slope::acosh>),
+    row(Op::atanh, "atanh", 1, inexact, library, chain<slope::atanh>),
     row(Op::erf, "erf", 1, floats, library, chain<slope::erf>),
     row(Op::equal, "equal", 2, comparison_type, 1),
     row(Op::not_equal, "not_equal", 2, comparison_type, 1),

@@ -1,4 +1,4 @@
-// Gather and its transpose. Neither has dimension attributes: k index arrays of one shape address
+// Gather and scatter. Neither has dimension attributes: k index arrays of one shape address
 // the first k axes. Batching therefore adds at most an iota as one more index.
 #include <array>
 
@@ -27,7 +27,7 @@ Type gather_type(const Node&, const OperandTypes& x) { return selection_type(x, 
 Values gather_transpose(const TransposeCall& call) {
   Values cotangents(call.x.size());
   const Value zeros = call.cotangent.builder().zeros(*call.types[0]);
-  cotangents[0] = scatter_add(zeros, call.cotangent, drop_front(call.x, 1));
+  cotangents[0] = scatter(Op::add, zeros, call.cotangent, drop_front(call.x, 1));
   return cotangents;
 }
 
@@ -36,30 +36,116 @@ Value gather_batch(const BatchCall& call) {
   return gather(call.x[0], call.batched[0] ? own_part_then(indices) : indices);
 }
 
-Type scatter_type(const Node&, const OperandTypes& x) {
-  require(x[0]->element != bool_ && *x[1] == selection_type(x, 2),
-          "the updates are numbers of the type that a gather would give");
+Type scatter_type(const Node& node, const OperandTypes& x) {
+  require(*x[1] == selection_type(x, 2), "the updates have the type that a gather would give");
+  const std::optional<Op> op = node.get<Combiner>().op;
+  const bool is_arithmetic = op == Op::add || op == Op::multiply;
+  require(is_arithmetic ? x[0]->element != bool_ : !op || op == Op::maximum || op == Op::minimum,
+          "it sets, adds or multiplies numbers, or takes an extreme");
+  require(!op || op == Op::add || !is_complex(x[0]->element),
+          "complex numbers are only set or added");
   return *x[0];
 }
 
+/// The places that a scatter's indices point to.
+struct Places {
+  Values indices;
+  Shape shape;
+
+  [[nodiscard]] Value read(Value x) const { return gather(x, indices); }
+
+  /// For each element of the array, `combiner` over the updates that land on it.
+  [[nodiscard]] Value collect(Op combiner, Value updates) const {
+    const Value start = updates.builder().fill(identity_of(combiner, updates.element()), shape);
+    return scatter(combiner, start, updates, indices);
+  }
+
+  /// For each update, `combiner` over those that land where it does.
+  [[nodiscard]] Value among_peers(Op combiner, Value updates) const {
+    return read(collect(combiner, updates));
+  }
+};
+
+/// Ties share the tangent evenly.
+Value extreme_scatter_jvp(const JvpCall& call, const Places& places) {
+  const auto share_of = [](Value x, Value extreme) {
+    return convert(equal(x, extreme), x.element());
+  };
+  const Value of_array = share_of(call.x[0], call.y);
+  const Value of_updates = share_of(call.x[1], places.read(call.y));
+  const Value sharers = scatter(Op::add, of_array, of_updates, places.indices);
+  const Value own = apply(Op::scale, dense_tangent(call, 0), of_array);
+  const Value total =
+      scatter(Op::add, own, apply(Op::scale, dense_tangent(call, 1), of_updates), places.indices);
+  return apply(Op::scale, total, 1 / sharers);
+}
+
+/// For each factor, the product of the others that land where it does. Zeros are kept out of the
+/// division. A zero's one fellow zero is their sum less itself, which keeps second derivatives.
+Value other_factors(Value factors, const Places& places) {
+  const Value zero = full_like(factors, 0);
+  const Value one = full_like(factors, 1);
+  const Value is_zero = equal(factors, 0);
+  const Value safe = select(is_zero, one, factors);
+  const Value nonzero_others = places.among_peers(Op::multiply, safe) / safe;
+
+  const Value zeros = places.among_peers(Op::add, convert(is_zero, int64));
+  const Value all_zeros = places.among_peers(Op::multiply, select(is_zero, factors, one));
+  const Value fellow = places.among_peers(Op::add, select(is_zero, factors, zero)) - factors;
+  const Value of_several = select(equal(zeros, 2), fellow, zero);
+  return nonzero_others * select(is_zero, select(equal(zeros, 1), one, of_several), all_zeros);
+}
+
+Value product_scatter_jvp(const JvpCall& call, const Places& places) {
+  const Values& t = call.tangents;
+  const Value own =
+      t[0] ? apply(Op::scale, t[0], places.collect(Op::multiply, call.x[1])) : Value();
+  if (!t[1]) return own;
+  const Value terms = apply(Op::scale, t[1], other_factors(call.x[1], places));
+  return add_tangents(own, apply(Op::scale, places.collect(Op::add, terms), call.x[0]));
+}
+
+Value scatter_jvp(const JvpCall& call) {
+  const std::optional<Op> op = call.node.get<Combiner>().op;
+  if (!op || op == Op::add) return linear_jvp(call);
+  const Places places{drop_front(call.x, 2), call.y.shape()};
+  return op == Op::multiply ? product_scatter_jvp(call, places) : extreme_scatter_jvp(call, places);
+}
+
+/// `updates`, with zeros for those that a later one overwrites in an array of `shape`.
+Value only_the_last(Value updates, const Values& indices, const Shape& shape) {
+  const Shape& domain = indices[0].shape();
+  if (element_count(domain) == 1) return updates;
+  const Places places{indices, drop_back(shape, shape.size() - indices.size())};
+  const Value turn = reshape(updates.builder().iota({element_count(domain)}, 0), domain);
+  const Value is_last = equal(turn, places.among_peers(Op::maximum, turn));
+  const Value keeps = broadcast(is_last, updates.shape(), axis_range(0, is_last.rank()));
+  return select(keeps, updates, full_like(updates, 0));
+}
+
 Values scatter_transpose(const TransposeCall& call) {
+  const Values indices = drop_front(call.x, 2);
   Values cotangents(call.x.size());
-  if (!call.x[0]) cotangents[0] = call.cotangent;
-  if (!call.x[1]) cotangents[1] = gather(call.cotangent, drop_front(call.x, 2));
+  cotangents[0] = call.cotangent;
+  cotangents[1] = gather(call.cotangent, indices);
+  if (!call.node.get<Combiner>().op) {
+    cotangents[0] = scatter(std::nullopt, call.cotangent, full_like(cotangents[1], 0), indices);
+    cotangents[1] = only_the_last(cotangents[1], indices, call.cotangent.shape());
+  }
   return cotangents;
 }
 
 Value scatter_batch(const BatchCall& call) {
   const Value target = call.mapped(0);
   const Value updates = call.mapped(1);
-  return scatter_add(target, updates, own_part_then(call.mapped_from(2)));
+  return scatter(call.node.get<Combiner>().op, target, updates, own_part_then(call.mapped_from(2)));
 }
 
 constexpr std::array rows = {
     Primitive{Op::gather, "gather", at_least(2), gather_type, linear_jvp, gather_transpose,
               gather_batch, 4},
-    Primitive{Op::scatter_add, "scatter_add", at_least(3), scatter_type, linear_jvp,
-              scatter_transpose, scatter_batch},
+    Primitive{Op::scatter, "scatter", at_least(3), scatter_type, scatter_jvp, scatter_transpose,
+              scatter_batch},
 };
 
 }  // namespace

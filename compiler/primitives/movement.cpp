@@ -56,11 +56,14 @@ Value transpose_batch(const BatchCall& call) {
 
 Type window_type(const Node& node, const OperandTypes& x) {
   const auto& [shape, starts, steps] = node.get<Window>();
-  const std::size_t rank = x[0]->shape.size();
+  const Type& moved = *x.back();
+  const std::size_t rank = moved.shape.size();
   require(shape.size() == rank && starts.size() == rank && steps.size() == rank,
           "the window has the operand's rank");
-  const Shape& small = node.op == Op::slice ? shape : x[0]->shape;
-  const Shape& large = node.op == Op::slice ? x[0]->shape : shape;
+  require(node.op != Op::update || *x[0] == Type{moved.element, shape},
+          "the values go into an array of the result's type");
+  const Shape& small = node.op == Op::slice ? shape : moved.shape;
+  const Shape& large = node.op == Op::slice ? moved.shape : shape;
   for (std::size_t i = 0; i < rank; ++i) {
     require(steps[i] != 0 && (is_nonnegative(steps[i]) || is_nonnegative(-steps[i])),
             "each step has a known sign");
@@ -77,10 +80,18 @@ Values window_transpose(const TransposeCall& call) {
   return {call.node.op == Op::slice ? pad(call.cotangent, window) : slice(call.cotangent, window)};
 }
 
+Values update_transpose(const TransposeCall& call) {
+  Window window = call.node.get<Window>();
+  const Value rest = update(call.cotangent, call.cotangent.builder().zeros(*call.types[1]), window);
+  window.shape = call.types[1]->shape;
+  return {rest, slice(call.cotangent, window)};
+}
+
 Value window_batch(const BatchCall& call) {
   const auto& [shape, starts, steps] = call.node.get<Window>();
   return call.x[0].builder().add(
-      call.node.op, call.x, Window{join({call.size}, shape), join({0}, starts), join({1}, steps)});
+      call.node.op, call.mapped_from(0),
+      Window{join({call.size}, shape), join({0}, starts), join({1}, steps)});
 }
 
 Type concatenate_type(const Node& node, const OperandTypes& x) {
@@ -133,6 +144,7 @@ constexpr std::array rows = {
               transpose_batch},
     Primitive{Op::slice, "slice", {1}, window_type, linear_jvp, window_transpose, window_batch},
     Primitive{Op::pad, "pad", {1}, window_type, linear_jvp, window_transpose, window_batch, 2},
+    Primitive{Op::update, "update", {2}, window_type, linear_jvp, update_transpose, window_batch},
     Primitive{Op::concatenate, "concatenate", at_least(1), concatenate_type, linear_jvp,
               concatenate_transpose, concatenate_batch},
 };

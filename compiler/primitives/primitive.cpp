@@ -10,7 +10,8 @@ const Primitive& primitive(Op op) {
     std::array<const Primitive*, op_count> by_op{};
     for (const auto family :
          {source_primitives(), movement_primitives(), indexing_primitives(), reduction_primitives(),
-          contraction_primitives(), ordered_primitives(), elementwise_primitives()}) {
+          sequence_primitives(), contraction_primitives(), ordered_primitives(),
+          elementwise_primitives()}) {
       for (const Primitive& row : family) by_op.at(static_cast<std::size_t>(row.op)) = &row;
     }
     runtime::ensure(std::ranges::count(by_op, nullptr) == 0, "every op has a row in some family");
@@ -56,7 +57,7 @@ Value dense_tangent(const JvpCall& call, std::size_t i) {
 Value linear_jvp(const JvpCall& call) {
   Values operands;
   for (std::size_t i = 0; i < call.x.size(); ++i) {
-    operands.push_back(is_floating(call.x[i].element()) ? dense_tangent(call, i) : call.x[i]);
+    operands.push_back(is_inexact(call.x[i].element()) ? dense_tangent(call, i) : call.x[i]);
   }
   return call.y.builder().replay(call.node, operands);
 }

@@ -61,7 +61,7 @@ struct Primitive {
   std::string_view name;
   Arity arity;
   Type (*infer)(const Node& node, const OperandTypes& x);
-  /// Null for a primitive that never has both a floating operand and a floating result.
+  /// Null for a primitive that never has both an inexact operand and an inexact result.
   Value (*jvp)(const JvpCall& call) = nullptr;
   /// Null for a primitive that no jvp rule applies to a tangent.
   Values (*transpose)(const TransposeCall& call) = nullptr;
@@ -77,6 +77,7 @@ std::span<const Primitive> source_primitives();
 std::span<const Primitive> movement_primitives();
 std::span<const Primitive> indexing_primitives();
 std::span<const Primitive> reduction_primitives();
+std::span<const Primitive> sequence_primitives();
 std::span<const Primitive> contraction_primitives();
 std::span<const Primitive> ordered_primitives();
 std::span<const Primitive> elementwise_primitives();
@@ -105,7 +106,7 @@ Value add_tangents(Value a, Value b);
 /// The tangent of operand `i`, as an array even when it is zero.
 Value dense_tangent(const JvpCall& call, std::size_t i);
 
-/// The jvp of a primitive that is linear in all its floating operands together.
+/// The jvp of a primitive that is linear in all its inexact operands together.
 Value linear_jvp(const JvpCall& call);
 
 /// The jvp of a primitive that is linear in each of its two operands.

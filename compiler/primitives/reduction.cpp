@@ -10,6 +10,7 @@ Type reduce_type(const Node& node, const OperandTypes& x) {
   const bool arithmetic = combiner == Op::add || combiner == Op::multiply;
   require(arithmetic ? x[0]->element != bool_ : combiner == Op::maximum || combiner == Op::minimum,
           "it adds or multiplies numbers, or takes an extreme");
+  require(combiner == Op::add || !is_complex(x[0]->element), "complex numbers are only added");
   require(!axes.empty() && are_ascending_axes(axes, x[0]->rank()), "the axes ascend and exist");
   return {x[0]->element, pick(x[0]->shape, other_axes(axes, x[0]->rank()))};
 }

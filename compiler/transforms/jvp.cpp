@@ -22,7 +22,7 @@ Jvp jvp(const Graph& graph, const Mask& active) {
         const Value y = builder.replay(node, x);
         Values tangents;
         for (const NodeId operand : node.operands) tangents.push_back(tangent_of[operand]);
-        if (is_floating(y.element()) && std::ranges::any_of(tangents, &Value::operator bool)) {
+        if (is_inexact(y.element()) && std::ranges::any_of(tangents, &Value::operator bool)) {
           tangent_of[id] = primitives::primitive(node.op).jvp({node, x, y, tangents});
         }
         return y;

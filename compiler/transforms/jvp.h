@@ -12,7 +12,7 @@ struct Jvp {
   ir::Mask active_outputs;
 };
 
-/// Forward-mode differentiation in the parameters that `active` marks, which must be floating.
+/// Forward-mode differentiation in the parameters that `active` marks, which must be inexact.
 Jvp jvp(const ir::Graph& graph, const ir::Mask& active);
 
 }  // namespace jit::transforms

@@ -30,7 +30,7 @@ void collect_arrays(const literal& values, std::vector<array>& leaves) {
 
 array stacked(const literal& values, dtype type, const array*& leaf, detail::here where) {
   if (values.held || values.number) {
-    const Site site{"asarray", where};
+    const Site site = site_of("asarray", where);
     const Argument x(*leaf++, site);
     return converted(site, x, type, x.shape());
   }
@@ -143,14 +143,14 @@ array detail::copy_elements(dtype type, const void* first, std::size_t count) {
 }
 
 array asarray(const literal& values, std::optional<dtype> type) {
-  const Site site{"asarray", values.where};
+  const Site site = site_of("asarray", values.where);
   if (!holds_arrays(values)) return of_numbers(values, type, site);
   std::vector<array> leaves;
   collect_arrays(values, leaves);
   std::vector<Argument> arguments;
   for (const array& leaf : leaves) arguments.emplace_back(leaf, site);
   const array* next = leaves.data();
-  return stacked(values, type.value_or(result_type(arguments)), next, values.where);
+  return stacked(values, type.value_or(result_type(arguments, site)), next, values.where);
 }
 
 array full(const shape& sizes, const operand& value, std::optional<dtype> type) {
@@ -159,12 +159,12 @@ array full(const shape& sizes, const operand& value, std::optional<dtype> type) 
 }
 
 array zeros(const shape& sizes, dtype type, detail::here where) {
-  const Site site{"zeros", where};
+  const Site site = site_of("zeros", where);
   return filled(site, checked_shape(sizes, site), 0, type);
 }
 
 array ones(const shape& sizes, dtype type, detail::here where) {
-  const Site site{"ones", where};
+  const Site site = site_of("ones", where);
   return filled(site, checked_shape(sizes, site), 1, type);
 }
 
@@ -180,7 +180,7 @@ array ones_like(const operand& x, std::optional<dtype> type) {
 
 array arange(Scalar start, Scalar stop, Scalar step, std::optional<dtype> type,
              detail::here where) {
-  const Site site{"arange", where};
+  const Site site = site_of("arange", where);
   const bool whole =
       !is_floating(start.type()) && !is_floating(stop.type()) && !is_floating(step.type());
   const dtype computed = whole ? int64 : float64;
@@ -211,7 +211,7 @@ array arange(Scalar stop, std::optional<dtype> type, detail::here where) {
 }
 
 array linspace(double start, double stop, std::int64_t count, dtype type, detail::here where) {
-  const Site site{"linspace", where};
+  const Site site = site_of("linspace", where);
   if (!is_floating(type))
     site.fail<dtype_error>("it gives floats, not {}; round the result and use astype", type);
   const double step = count > 1 ? (stop - start) / static_cast<double>(count - 1) : 0;
@@ -219,7 +219,7 @@ array linspace(double start, double stop, std::int64_t count, dtype type, detail
 }
 
 array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, detail::here where) {
-  const Site site{"eye", where};
+  const Site site = site_of("eye", where);
   const ir::Shape result = checked_shape({rows, columns}, site);
   OpCall call(site, eye_body);
   call.option = static_cast<std::int64_t>(type);

@@ -68,7 +68,7 @@ struct Pair {
   Pair(std::string_view name, const operand& a, const operand& b)
       : site(site_of(name, a)),
         both{Argument(a, site), Argument(b, site)},
-        common(result_type(both)) {}
+        common(result_type(both, site)) {}
 
   [[nodiscard]] array apply(dtype type, Op op, Body body = primitive) const {
     return map_op(site, body, static_cast<std::int64_t>(op), {{both[0], type}, {both[1], type}});
@@ -298,7 +298,7 @@ array where(const operand& condition, const operand& a, const operand& b) {
 array clip(const operand& x, const operand& low, const operand& high) {
   const Site site = site_of("clip", x);
   const std::array all{Argument(x, site), Argument(low, site), Argument(high, site)};
-  const dtype type = result_type(all);
+  const dtype type = result_type(all, site);
   const auto body = [](const BodyArguments& in) {
     const Value value = spread(in, 0);
     const Value raised = ir::apply(Op::maximum, value, spread(in, 1));

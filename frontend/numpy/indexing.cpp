@@ -1,9 +1,11 @@
 // `x(...)`. Integers and slices are taken first, as one window; integer arrays then gather from it.
+#include <jit/indexing.h>
+
 #include <algorithm>
 #include <array>
 
-#include "frontend/movement.h"
 #include "frontend/shapes.h"
+#include "frontend/window.h"
 
 namespace jit {
 namespace {
@@ -53,7 +55,7 @@ Value gather_body(const BodyArguments& in) {
 
 class Selection {
  public:
-  Selection(const Site& site, const array& x, std::span<const detail::index> expression)
+  Selection(const Site& site, const array& x, std::span<const index> expression)
       : site_(site), x_(x, site) {
     const auto count = [&]<class T>(std::type_identity<T>) {
       return static_cast<int>(std::ranges::count_if(
@@ -68,9 +70,9 @@ class Selection {
                              to_string(x_.shape()));
     }
     left_over_ = x_.rank() - used;
-    for (const detail::index& entry : expression) {
+    for (const jit::index& entry : expression) {
       std::visit([&](const auto& which) { add(which); },
-                 static_cast<const detail::index::variant&>(entry));
+                 static_cast<const jit::index::variant&>(entry));
     }
     if (ellipses == 0) add(ellipsis);
   }
@@ -131,8 +133,8 @@ class Selection {
     for (int i = 0; i < left_over_; ++i) add(slice());
   }
 
-  void add(const array* positions) {
-    const Argument& index = indices_.emplace_back(*positions, site_);
+  void add(const array& positions) {
+    const Argument& index = indices_.emplace_back(positions, site_);
     if (!is_integer(index.element())) {
       site_.fail<index_error>(
           "an index array must hold integers, not {}; {}", index.element(),
@@ -209,9 +211,11 @@ class Selection {
 
 }  // namespace
 
-array array::select(std::initializer_list<detail::index> expression, here where) const {
-  const Site site{"index", where};
-  return Selection(site, *this, expression).result();
+array array::select(const detail::subscript& at) const {
+  const Site site = site_of("index", at.where);
+  return Selection(site, *this, at.entries).result();
 }
+
+selection::selection(array& target, detail::subscript& origin) : array(target.select(origin)) {}
 
 }  // namespace jit

@@ -130,7 +130,7 @@ array astype(const operand& x, dtype type) {
 }
 
 array concatenate(const std::vector<array>& parts, int axis, detail::here where) {
-  const Site site{"concatenate", where};
+  const Site site = site_of("concatenate", where);
   const std::vector<Argument> arguments = arguments_of(parts, site);
   const Shape& first = arguments[0].shape();
   axis = checked_axis(axis, first, site);
@@ -143,15 +143,15 @@ array concatenate(const std::vector<array>& parts, int axis, detail::here where)
           to_string(first), to_string(part.shape()), axis);
     }
   }
-  return concatenated(site, arguments, axis, result_type(arguments));
+  return concatenated(site, arguments, axis, result_type(arguments, site));
 }
 
 array stack(const std::vector<array>& parts, int axis, detail::here where) {
-  const Site site{"stack", where};
+  const Site site = site_of("stack", where);
   const std::vector<Argument> arguments = arguments_of(parts, site);
   const Shape& first = arguments[0].shape();
   axis = checked_axis(axis, first, site, 1);
-  const dtype type = result_type(arguments);
+  const dtype type = result_type(arguments, site);
   std::vector<array> slabs;
   for (const Argument& part : arguments) {
     if (part.shape() != first) {

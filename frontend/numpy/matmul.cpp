@@ -71,7 +71,7 @@ array matmul(const operand& a, const operand& b) {
   const int m = side(left[left.size() - 2]);
   const int n = side(right.back());
   const int k = call.add_size(depth);
-  const dtype type = result_type(given);
+  const dtype type = result_type(given, site);
   const array rows = reshaped(site, given[0], left);
   const array columns = reshaped(site, given[1], right);
   call.add_input({rows, site}, type, ir::join(views[0], {m, k}));

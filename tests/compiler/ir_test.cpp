@@ -46,7 +46,7 @@ TEST_CASE("structural primitives refuse what does not fit", "[ir]") {
   CHECK(is_refused([&] { matmul(x, x); }, {"matmul", "contracted sizes"}));
   CHECK(is_refused([&] { gather(x, Values{convert(index, int32)}); }, {"gather", "int64"}));
   CHECK(is_refused([&] { gather(x, Values(3, index)); }, {"gather", "one index to an axis"}));
-  CHECK(is_refused([&] { scatter_add(x, x, Values{index}); }, {"scatter_add", "updates"}));
+  CHECK(is_refused([&] { scatter(Op::add, x, x, Values{index}); }, {"scatter", "updates"}));
 
   ir::Builder other;
   CHECK(is_refused([&] { x + other.parameter(x.type()); }, {"same graph"}));

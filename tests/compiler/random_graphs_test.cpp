@@ -174,7 +174,7 @@ class Generator {
     const Values indices = indices_into(x);
     const Value selection = gather(x, indices);
     if (!fits(selection.shape())) return x;
-    return scatter_add(x, random_.one_in(2) ? selection : partner(selection.shape()), indices);
+    return scatter(Op::add, x, random_.one_in(2) ? selection : partner(selection.shape()), indices);
   }
 
   /// The extreme of nothing is infinite, and would turn all that follows into NaN.

@@ -105,7 +105,7 @@ class Evaluation {
       case Op::pad: pad(); break;
       case Op::concatenate: concatenate(); break;
       case Op::gather: gather(); break;
-      case Op::scatter_add: scatter_add(); break;
+      case Op::scatter: scatter_add(); break;
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
       case Op::check: check(); break;

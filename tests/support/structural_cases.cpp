@@ -169,29 +169,30 @@ Cases indexing() {
          return gather(x, Values{wild_positions(s, {n})});
        },
        nullptr},
-      {Op::scatter_add,
+      {Op::scatter,
        "of rows",
        {float32, float64},
        [](Sketch& s, dtype type, const Dim& n) {
          const Value updates = s.input(type, {n, 5});
-         return scatter_add(s.builder.zeros({type, {4, 5}}), updates, Values{positions(s, {n}, 4)});
+         return scatter(Op::add, s.builder.zeros({type, {4, 5}}), updates,
+                        Values{positions(s, {n}, 4)});
        },
        [](const Arrays& x) {
          return transposed([&](const array& a) { return a(x[1]); }, {4, 5}, x[0]);
        }},
-      {Op::scatter_add, "of elements", summable,
+      {Op::scatter, "of elements", summable,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value x = s.input(type, {n + 1, 3});
          const Value updates = s.input(type, {2, n});
-         return scatter_add(x, updates,
-                            Values{positions(s, {2, n}, n + 1), positions(s, {2, n}, 3)});
+         return scatter(Op::add, x, updates,
+                        Values{positions(s, {2, n}, n + 1), positions(s, {2, n}, 3)});
        },
        nullptr},
-      {Op::scatter_add, "out of range", summable,
+      {Op::scatter, "out of range", summable,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value x = s.input(type, {6});
          const Value updates = s.input(type, {n});
-         return scatter_add(x, updates, Values{wild_positions(s, {n})});
+         return scatter(Op::add, x, updates, Values{wild_positions(s, {n})});
        },
        nullptr},
   };

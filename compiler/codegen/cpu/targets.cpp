@@ -19,7 +19,8 @@ Target x86_64(int level) {
           .features = {},
           .vector_bytes = 16 << (level - 2),
           .vector_registers = level == 4 ? 32 : 16,
-          .has_fma = level >= 3};
+          .has_fma = level >= 3,
+          .converts_float16 = level >= 3};
 }
 
 Target aarch64() {
@@ -28,7 +29,8 @@ Target aarch64() {
           .features = "+neon",
           .vector_bytes = 16,
           .vector_registers = 32,
-          .has_fma = true};
+          .has_fma = true,
+          .converts_float16 = true};
 }
 
 /// Whether glibc's libmvec is there, and new enough (2.35) to have every function that is needed.

@@ -47,6 +47,12 @@ inline constexpr struct keepdims_t {
   constexpr operator reduced_axes() const { return reduced_axes::kept; }
 } keepdims{reduced_axes::kept};
 
+/// What a variance takes off the number of elements that it divides by: `var(x, 0, ddof(1))`.
+struct ddof {
+  explicit constexpr ddof(double degrees) : value(degrees) {}
+  double value;
+};
+
 /// One axis, several, or all (`none`). A negative axis counts from the end.
 struct axes {
   axes(std::nullopt_t) {}

@@ -6,7 +6,6 @@
 #include <source_location>
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include <fmt/format.h>
@@ -14,32 +13,26 @@
 #include <jit/detail/scalar.h>
 #include <jit/detail/tensor.h>
 #include <jit/dtype.h>
+#include <jit/settings.h>
 #include <jit/shape.h>
 
 namespace jit {
 
 class array;
+class indexed;
 class operand;
+class selection;
 
 namespace detail {
 
 struct array_access;
+class subscript;
 struct traced_value;
 using here = std::source_location;
 
-/// One entry of an index expression. Integers of all types are one alternative.
-struct index : std::variant<std::int64_t, slice, newaxis_t, ellipsis_t, const array*> {
-  template <std::integral T>
-    requires(!std::same_as<T, bool>)
-  index(T position) : variant(static_cast<std::int64_t>(position)) {
-    if (std::is_unsigned_v<T> && static_cast<std::int64_t>(position) < 0)
-      emplace<std::int64_t>(INT64_MAX);
-  }
-  index(slice range) : variant(range) {}
-  index(newaxis_t tag) : variant(tag) {}
-  index(ellipsis_t tag) : variant(tag) {}
-  index(const array& positions) : variant(&positions) {}
-};
+/// To trees and transforms a selection is an array.
+template <class T>
+concept leaf_type = std::same_as<T, array> || std::same_as<T, selection>;
 
 }  // namespace detail
 
@@ -103,15 +96,25 @@ class array {
   JIT_REDUCTION_METHOD(any)
 #undef JIT_REDUCTION_METHOD
 
-  /// NumPy's `x[i, j, ...]`, with integers, slices, `newaxis`, `ellipsis` and integer arrays.
-  template <std::convertible_to<detail::index>... Rest>
-  [[nodiscard]] array operator()(const detail::located<detail::index>& first,
-                                 const Rest&... rest) const {
-    return select({first.value, detail::index(rest)...}, first.where);
-  }
-  [[nodiscard]] array operator[](const detail::located<detail::index>& only) const {
-    return (*this)(only);
-  }
+  /// NumPy's `x[i, j, ...]`; see `jit::index`. On a variable it can also be assigned to.
+  template <class... Rest>
+  [[nodiscard]] array operator()(detail::subscript&& first, const Rest&... rest) const&;
+  template <class... Rest>
+  [[nodiscard]] selection operator()(detail::subscript&& first, const Rest&... rest) &;
+#ifdef __cpp_multidimensional_subscript
+  template <class... Rest>
+  [[nodiscard]] array operator[](detail::subscript&& first, const Rest&... rest) const&;
+  template <class... Rest>
+  [[nodiscard]] selection operator[](detail::subscript&& first, const Rest&... rest) &;
+#else
+  [[nodiscard]] inline array operator[](detail::subscript&& only) const&;
+  [[nodiscard]] inline selection operator[](detail::subscript&& only) &;
+#endif
+  /// The same elements, to be read without a bounds check or updated in a new array.
+  template <class... Rest>
+  [[nodiscard]] indexed at(detail::subscript&& first, const Rest&... rest) const&;
+  template <class... Rest>
+  [[nodiscard]] indexed at(detail::subscript&& first, const Rest&... rest) &&;
 
   // As in NumPy, these keep the array's shape and dtype.
   array& operator+=(const operand& other) &;
@@ -161,9 +164,10 @@ class array {
 
  private:
   friend detail::array_access;
+  friend selection;
 
   explicit array(detail::scalar number);
-  [[nodiscard]] array select(std::initializer_list<detail::index> expression, here where) const;
+  [[nodiscard]] array select(const detail::subscript& at) const;
   [[nodiscard]] const detail::tensor& concrete(const char* op, here where) const;
   [[nodiscard]] detail::scalar only_element(here where) const;
   [[nodiscard]] const void* elements_as(jit::dtype type, here where) const;
@@ -209,3 +213,6 @@ struct fmt::formatter<jit::array> : formatter<std::string_view> {
     return formatter<std::string_view>::format(jit::to_string(x), context);
   }
 };
+
+// The index expressions that complete the class.
+#include <jit/indexing.h>  // IWYU pragma: export

@@ -85,7 +85,7 @@ struct signature_of {
 
 template <class F, class... Parameters>
 struct signature_of<F, std::tuple<Parameters...>> {
-  using type = std::decay_t<std::invoke_result_t<F&, Parameters...>>(Parameters...);
+  using type = held<std::invoke_result_t<F&, Parameters...>>(Parameters...);
 };
 
 }  // namespace detail

@@ -96,9 +96,9 @@ array logsumexp(const operand& x, const axes& along = none,
                 reduced_axes keep = reduced_axes::dropped);
 
 // Without these, an unqualified `max(a, b)` could find `std::max`. Use `maximum` and `minimum`.
-template <std::same_as<array> T>
+template <detail::leaf_type T>
 void max(const T& a, const T& b) = delete;
-template <std::same_as<array> T>
+template <detail::leaf_type T>
 void min(const T& a, const T& b) = delete;
 
 // And without these, the `{0}` of `max(x, {0})` would be taken for that second array.

@@ -48,7 +48,8 @@ concept takes_array_at =
 
 /// How an argument is held while its leaves are replaced. With `AsArray`, a number is an array.
 template <class Argument, bool AsArray = false>
-using held = std::conditional_t<AsArray && element<Argument>, array, std::decay_t<const Argument>>;
+using held = std::conditional_t<(AsArray && element<Argument>) || leaf_type<std::decay_t<Argument>>,
+                                array, std::decay_t<const Argument>>;
 
 /// Calls `f`. A function that returns nothing returns an empty tree.
 template <class F, class Arguments>
@@ -57,7 +58,8 @@ auto apply_as_tree(F& f, Arguments&& arguments) {
     std::apply(f, std::forward<Arguments>(arguments));
     return std::tuple();
   } else {
-    return std::apply(f, std::forward<Arguments>(arguments));
+    return held<decltype(std::apply(f, std::forward<Arguments>(arguments)))>(
+        std::apply(f, std::forward<Arguments>(arguments)));
   }
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -67,7 +66,7 @@ constexpr bool is_sure_to_hold_arrays() {
   } else if constexpr (std::ranges::range<T> && requires { typename T::allocator_type; }) {
     return is_sure_to_hold_arrays<std::ranges::range_value_t<T>>();
   } else {
-    return std::same_as<T, array> || registered_struct<T>;
+    return leaf_type<T> || registered_struct<T>;
   }
 }
 
@@ -85,7 +84,7 @@ constexpr void refuse_hidden_arrays() {
 template <class Tree, class Visit>
 void for_each_leaf(Tree& tree, const Visit& visit) {
   using T = std::remove_const_t<Tree>;
-  if constexpr (std::same_as<T, array>) {
+  if constexpr (leaf_type<T>) {
     visit(tree);
   } else if constexpr (tree_node<T>) {
     visit_children(tree, [&](const auto&, auto& child) { for_each_leaf(child, visit); });
@@ -98,7 +97,7 @@ void for_each_leaf(Tree& tree, const Visit& visit) {
 /// is a mistake, since it cannot have a derivative.
 template <class Tree>
 void refuse_plain_floats([[maybe_unused]] const Tree& tree) {
-  static_assert(!std::floating_point<Tree>,
+  static_assert(!element<Tree> || std::integral<Tree>,
                 "Only arrays have derivatives. Make this number a jit::array, or capture it.");
   if constexpr (tree_node<Tree> && !registered_struct<Tree>) {
     visit_children(tree, [](const auto&, const auto& child) { refuse_plain_floats(child); });
@@ -106,7 +105,7 @@ void refuse_plain_floats([[maybe_unused]] const Tree& tree) {
 }
 
 template <class T>
-concept array_or_tree = std::same_as<T, array> || tree_node<T>;
+concept array_or_tree = leaf_type<T> || tree_node<T>;
 
 using arrays = std::vector<array>;
 
@@ -127,7 +126,7 @@ Tree with_leaves(Tree tree, Iterator&& next) {
 /// Appends the path of each leaf, such as "layers.0.w".
 template <class Tree>
 void collect_paths(const Tree& tree, const std::string& path, std::vector<std::string>& paths) {
-  if constexpr (std::same_as<Tree, array>) {
+  if constexpr (leaf_type<Tree>) {
     paths.push_back(path);
   } else if constexpr (tree_node<Tree>) {
     std::size_t position = 0;
@@ -150,9 +149,9 @@ std::vector<std::string> paths_of(const Tree& tree, const std::string& root = {}
 
 template <class T>
 void add_static_value(key& signature, const T& value) {
-  if constexpr (std::floating_point<T> && element<T>) {
-    signature.add(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
-  } else if constexpr (element<T> || std::is_enum_v<T>) {
+  if constexpr (element<T> && !std::integral<T>) {
+    signature.add_text({reinterpret_cast<const char*>(&value), sizeof value});  // 0.0 is not -0.0
+  } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
     signature.add(static_cast<std::uint64_t>(value));
   } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
     signature.add(value != nullptr);
@@ -182,6 +181,8 @@ void describe(const Tree& tree, key& signature, const Visit& visit) {
       if constexpr (is_a<Tree, std::map>) add_static_value(signature, name);
       describe(child, signature, visit);
     });
+  } else if constexpr (leaf_type<Tree>) {
+    visit(static_cast<const array&>(tree));
   } else {
     visit(tree);
   }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include <jit/dtype.h>
@@ -10,8 +11,8 @@
 
 namespace jit::detail {
 
-/// A counted reference to dense, row-major elements in memory. Only the code that allocated a
-/// tensor writes to it, before anyone else sees it.
+/// A counted reference to dense, row-major elements in memory. It is written to only while
+/// `is_unique`, so nobody sees it change.
 class tensor {
  public:
   tensor() = default;
@@ -32,6 +33,13 @@ class tensor {
   /// A copy of the elements at `source`.
   static tensor copy_of(dtype type, const shape& sizes, const void* source);
 
+  /// Someone else's memory, at any alignment, which is never written to. `keeper` is dropped when
+  /// the last view of it is.
+  static tensor adopt(dtype type, const shape& sizes, const void* data,
+                      std::shared_ptr<const void> keeper);
+
+  /// The same bytes as other elements.
+  [[nodiscard]] tensor view_as(dtype type, const shape& sizes) const;
   /// The same memory under another shape, from element `first` on.
   [[nodiscard]] tensor view(const shape& sizes, std::int64_t first = 0) const;
 
@@ -41,6 +49,11 @@ class tensor {
   [[nodiscard]] std::int64_t count() const { return header_->count; }
   [[nodiscard]] void* data() const { return header_->data; }
 
+  /// Whether the memory is ours, and this is the only way to it.
+  [[nodiscard]] bool is_unique() const;
+  /// Whether the two keep one block of memory alive, even if they cover different parts of it.
+  [[nodiscard]] bool has_same_owner(const tensor& other) const { return owner() == other.owner(); }
+
   /// Identity, not equal contents.
   bool operator==(const tensor&) const = default;
 
@@ -49,15 +62,21 @@ class tensor {
   struct header {
     std::atomic<std::int32_t> references;
     dtype type;
+    bool is_adopted;
     void* data;
     std::int64_t count;
     shape sizes;
     header* owner;
     std::size_t block_bytes;
+    std::shared_ptr<const void> keeper{};
   };
 
   explicit tensor(header* adopted) : header_(adopted) {}
   static header* new_header(dtype type, const shape& sizes, bool with_elements);
+  [[nodiscard]] header* owner() const {
+    return header_->owner != nullptr ? header_->owner : header_;
+  }
+  [[nodiscard]] tensor share(dtype type, const shape& sizes, void* data) const;
   static void drop(header* dying) noexcept;
 
   header* header_ = nullptr;

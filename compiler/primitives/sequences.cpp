@@ -1,0 +1,118 @@
+// Primitives that keep an array's shape, and work through it along one axis.
+#include <array>
+
+#include "compiler/primitives/primitive.h"
+
+namespace jit::primitives {
+namespace {
+
+Type cumulative_type(const Node& node, const OperandTypes& x) {
+  const auto& [combiner, axes] = node.get<Reduction>();
+  require(x[0]->element != bool_ &&
+              (combiner == Op::add || (combiner == Op::multiply && !is_complex(x[0]->element))),
+          "it adds numbers, or multiplies real ones");
+  require(axes.size() == 1 && are_ascending_axes(axes, x[0]->rank()), "it runs along one axis");
+  return *x[0];
+}
+
+Value reversed(Value x, int axis) {
+  Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  window.starts[axis] = x.shape()[axis] - 1;
+  window.steps[axis] = -1;
+  return slice(x, std::move(window));
+}
+
+/// The product rule with no division, so that zeros do no harm at any order. It takes the running
+/// products of pairs, and fills in between them: linear work in all.
+std::pair<Value, Value> running_product(Value x, Value tangent, int axis) {
+  const std::int64_t n = x.shape()[axis].constant();
+  if (n <= 1) return {x, tangent};
+  using Dual = std::pair<Value, Value>;
+  const auto every_other = [&](const Shape& shape, std::int64_t first) {
+    Window window{shape, Shape(x.rank(), 0), Shape(x.rank(), 1)};
+    window.starts[axis] = first;
+    window.steps[axis] = 2;
+    return window;
+  };
+  const auto take = [&](std::int64_t first, std::int64_t count) -> Dual {
+    Window window = every_other(x.shape(), first);
+    window.shape[axis] = count;
+    return {slice(x, window), slice(tangent, window)};
+  };
+  const auto times = [](const Dual& a, const Dual& b) -> Dual {
+    const Value from_a = apply(Op::scale, a.second, b.first);
+    return {a.first * b.first, from_a + apply(Op::scale, b.second, a.first)};
+  };
+
+  const Dual left = take(0, n / 2);
+  const Dual pairs = times(left, take(1, n / 2));
+  const Dual odd = running_product(pairs.first, pairs.second, axis);
+  const std::int64_t rest = (n - 1) / 2;
+  const Dual before{slice_axis(odd.first, axis, 0, rest), slice_axis(odd.second, axis, 0, rest)};
+  const Dual even = times(before, take(2, rest));
+  const auto merge = [&](Value whole, Value odd_part, Value even_part) {
+    return update(update(whole, odd_part, every_other(x.shape(), 1)), even_part,
+                  every_other(x.shape(), 2));
+  };
+  return {merge(x, odd.first, even.first), merge(tangent, odd.second, even.second)};
+}
+
+/// The same for a length that cannot be halved at compile time, in quadratic work.
+Value running_product_by_omission(Value x, Value tangent, int axis) {
+  const Value rows = repeat_first(x, x.shape()[axis]);
+  const Value omitted = x.builder().iota(rows.shape(), 0);
+  const Value place = x.builder().iota(rows.shape(), axis + 1);
+  const Value others =
+      cumulative(Op::multiply, select(equal(omitted, place), full_like(rows, 1), rows), axis + 1);
+  const Value slopes = select(less_equal(omitted, place), others, full_like(rows, 0));
+  const Value spread =
+      broadcast(move_axis(tangent, axis, 0), rows.shape(), other_axes({axis + 1}, rows.rank()));
+  return reduce(Op::add, apply(Op::scale, spread, slopes), {0});
+}
+
+Value cumulative_jvp(const JvpCall& call) {
+  const auto& [combiner, axes] = call.node.get<Reduction>();
+  if (combiner == Op::add) return linear_jvp(call);
+  return call.y.shape()[axes[0]].is_constant()
+             ? running_product(call.x[0], call.tangents[0], axes[0]).second
+             : running_product_by_omission(call.x[0], call.tangents[0], axes[0]);
+}
+
+Values cumulative_transpose(const TransposeCall& call) {
+  const int axis = call.node.get<Reduction>().axes[0];
+  return {reversed(cumulative(Op::add, reversed(call.cotangent, axis), axis), axis)};
+}
+
+Value cumulative_batch(const BatchCall& call) {
+  const auto& [combiner, axes] = call.node.get<Reduction>();
+  return cumulative(combiner, call.x[0], axes[0] + 1);
+}
+
+Type argsort_type(const Node&, const OperandTypes& x) {
+  require(is_unsigned_integer(x[0]->element) && x[0]->rank() > 0,
+          "it orders rows of unsigned keys");
+  return {int64, x[0]->shape};
+}
+
+Value argsort_batch(const BatchCall& call) { return argsort(call.x[0]); }
+
+constexpr std::array rows = {
+    Primitive{Op::cumulative,
+              "cumulative",
+              {1},
+              cumulative_type,
+              cumulative_jvp,
+              cumulative_transpose,
+              cumulative_batch},
+    Primitive{.op = Op::argsort,
+              .name = "argsort",
+              .arity = {1},
+              .infer = argsort_type,
+              .batch = argsort_batch},
+};
+
+}  // namespace
+
+std::span<const Primitive> sequence_primitives() { return rows; }
+
+}  // namespace jit::primitives

@@ -1,0 +1,28 @@
+#include "frontend/settings.h"
+
+#include <utility>
+
+namespace jit {
+
+constinit thread_local frontend::Settings frontend::settings;
+
+using frontend::settings;
+
+promotion_scope::promotion_scope(promotion mode) : outer_(std::exchange(settings.mode, mode)) {}
+
+promotion_scope::~promotion_scope() { settings.mode = outer_; }
+
+default_float_scope::default_float_scope(dtype type, std::source_location where)
+    : outer_(settings.default_float) {
+  if (!is_floating(type)) {
+    runtime::Site{"default_float_scope", where}.fail<dtype_error>(
+        "it needs a real float, such as float32, not {}", type);
+  }
+  settings.default_float = type;
+}
+
+default_float_scope::~default_float_scope() { settings.default_float = outer_; }
+
+dtype default_float() { return settings.default_float; }
+
+}  // namespace jit
