@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <ostream>
@@ -17,6 +18,37 @@ namespace {
 
 using jit::runtime::visit_dtype;
 
+/// A float type, by its significant bits and the exponents of its normal numbers.
+struct Format {
+  int digits;
+  int greatest_exponent;
+
+  [[nodiscard]] Number spacing(int exponent) const {
+    return std::ldexp(Number{1}, exponent - digits + 1);
+  }
+  [[nodiscard]] Number least() const { return std::ldexp(Number{1}, 1 - greatest_exponent); }
+  [[nodiscard]] Number greatest() const {
+    return std::ldexp(Number{2}, greatest_exponent) - spacing(greatest_exponent);
+  }
+};
+
+Format format_of(dtype type) {
+  switch (real_dtype(type)) {
+    case float16: return {11, 15};
+    case bfloat16: return {8, 127};
+    case float32: return {24, 127};
+    default: return {53, 1023};
+  }
+}
+
+/// Calls `visit` with the C++ type that holds an element of `type`, or a part of a complex one.
+template <class Visit>
+void visit_parts(dtype type, const Visit& visit) {
+  visit_dtype(real_dtype(type), [&]<class T>(T zero) {
+    if constexpr (!is_complex(jit::dtype_of<T>)) visit(zero);
+  });
+}
+
 bool is_right(Number actual, Number expected, Number slack) {
   if (std::isnan(expected)) return std::isnan(actual);
   if (std::isinf(expected)) return actual == expected;
@@ -30,7 +62,8 @@ bool is_right(Number actual, Number expected, Number slack) {
 Data::Data(dtype element, Sizes shape)
     : type(element),
       sizes(std::move(shape)),
-      values(std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies())),
+      values(std::accumulate(sizes.begin(), sizes.end(), std::int64_t{is_complex(element) ? 2 : 1},
+                             std::multiplies())),
       slack(values.size()) {}
 
 Data::Data(dtype element, Sizes shape, const Numbers& numbers) : Data(element, std::move(shape)) {
@@ -40,16 +73,22 @@ Data::Data(dtype element, Sizes shape, const Numbers& numbers) : Data(element, s
 
 Data::Data(const jit::detail::tensor& tensor)
     : Data(tensor.type(), Sizes(tensor.sizes().begin(), tensor.sizes().end())) {
-  visit_dtype(type, [&]<class T>(T) {
+  visit_parts(type, [&]<class T>(T) {
     // A bool is read as a byte, so that one which is neither 0 nor 1 shows.
     using Stored = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
-    std::copy_n(static_cast<const Stored*>(tensor.data()), count(), values.begin());
+    using Wide = std::conditional_t<std::integral<T>, Number, double>;
+    for (std::size_t i = 0; i < count(); ++i) {
+      Stored element;
+      std::memcpy(&element, static_cast<const std::byte*>(tensor.data()) + (i * sizeof element),
+                  sizeof element);
+      values[i] = static_cast<Wide>(element);
+    }
   });
 }
 
 jit::detail::tensor Data::tensor() const {
   auto result = jit::detail::tensor::allocate(type, sizes);
-  visit_dtype(type, [&]<class T>(T) {
+  visit_parts(type, [&]<class T>(T) {
     std::ranges::transform(values, static_cast<T*>(result.data()),
                            [](Number x) { return static_cast<T>(x); });
   });
@@ -68,13 +107,14 @@ Data stacked(const DataList& parts) {
 }
 
 Number lowest(dtype type) {
-  if (is_floating(type)) return -inf;
-  return visit_dtype(type, []<class T>(T) -> Number { return std::numeric_limits<T>::lowest(); });
+  if (is_inexact(type)) return -inf;
+  return is_signed_integer(type) ? -highest(type) - 1 : 0;
 }
 
 Number highest(dtype type) {
-  if (is_floating(type)) return inf;
-  return visit_dtype(type, []<class T>(T) -> Number { return std::numeric_limits<T>::max(); });
+  if (is_inexact(type)) return inf;
+  const int bits = type == bool_ ? 1 : 8 * itemsize(type);
+  return ~std::uint64_t{0} >> (64 - bits + (is_signed_integer(type) ? 1 : 0));
 }
 
 std::uint64_t bits_of(Number whole) {
@@ -82,26 +122,26 @@ std::uint64_t bits_of(Number whole) {
 }
 
 Number wrapped(dtype type, std::uint64_t bits) {
-  if (type == bool_) return bits & 1;
-  return visit_dtype(type, [&]<class T>(T) -> Number { return static_cast<T>(bits); });
+  const Number span = highest(type) - lowest(type);
+  const Number low_bits = bits & static_cast<std::uint64_t>(span);
+  return low_bits > highest(type) ? low_bits - span - 1 : low_bits;
 }
 
 Number nearest(dtype type, Number x) {
-  if (type == float32) return static_cast<float>(x);
-  if (type == float64) return static_cast<double>(x);
+  if (real_dtype(type) == float32) return static_cast<float>(x);
+  if (real_dtype(type) == float64) return static_cast<double>(x);
+  if (is_half(type)) {
+    const Number rounded = std::nearbyint(x / ulp(type, x)) * ulp(type, x);
+    return std::abs(rounded) > format_of(type).greatest() ? std::copysign(inf, x) : rounded;
+  }
   if (type == bool_) return x != 0;
   return std::isnan(x) ? 0 : wrapped(type, bits_of(std::clamp(x, lowest(type), highest(type))));
 }
 
 Number ulp(dtype type, Number x) {
-  const auto spacing = [&]<class T>(T) -> Number {
-    using Limits = std::numeric_limits<T>;
-    const auto magnitude =
-        static_cast<double>(std::clamp<Number>(std::abs(x), Limits::min(), Limits::max()));
-    return std::ldexp(double{Limits::epsilon()}, std::ilogb(magnitude));
-  };
   if (std::isnan(x)) return 0;
-  return type == float32 ? spacing(float{}) : spacing(double{});
+  const Format format = format_of(type);
+  return format.spacing(std::ilogb(std::clamp(std::abs(x), format.least(), format.greatest())));
 }
 
 Numbers special_values(dtype type) {
@@ -117,11 +157,9 @@ Numbers special_values(dtype type) {
   }
   values = {0.0, -0.0, 1,   -1, 0.5,  -0.5, 2,    -2,      3,      2.5,    -1.5,   0.2,
             inf, -inf, nan, 95, -100, 256,  1e10, -0x1p31, 0x1p31, 0x1p63, 0x1p64, 1e-10};
-  visit_dtype(type, [&]<class T>(T) {
-    using Limits = std::numeric_limits<T>;
-    values.insert(values.end(), {Number(Limits::max()), Number(Limits::lowest()),
-                                 Number(Limits::min()), 3 * Number(Limits::denorm_min())});
-  });
+  const Format format = format_of(type);
+  values.insert(values.end(),
+                {format.greatest(), -format.greatest(), format.least(), 3 * ulp(type, 0)});
   for (Number& x : values) x = nearest(type, x);
   return values;
 }
@@ -135,8 +173,8 @@ Data Random::data(dtype type, const Sizes& sizes, double low, double high) {
   const auto first = static_cast<std::int64_t>(std::ceil(low));
   const auto choices = static_cast<std::int64_t>(std::floor(high)) - first + 1;
   for (Number& x : result.values) {
-    x = is_floating(type) ? nearest(type, between(low, high))
-                          : wrapped(type, first + below(choices));
+    x = is_inexact(type) ? nearest(type, between(low, high))
+                         : wrapped(type, first + below(choices));
   }
   return result;
 }

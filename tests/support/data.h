@@ -32,7 +32,7 @@ inline const Dtypes all_dtypes = {bool_,  int8,   int16,  int32,   int64,  uint8
 struct Data {
   dtype type = float64;
   Sizes sizes;
-  Numbers values;
+  Numbers values;  ///< two for each complex element
   /// How far from each value a correct result may lie. At 0, even the sign of a zero is fixed.
   Numbers slack;
 
