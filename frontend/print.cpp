@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <complex>
 #include <limits>
 #include <ostream>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "frontend/array_access.h"
@@ -35,15 +38,32 @@ Digits split(const std::string& text) {
   return digits;
 }
 
+/// The middle of the reals that round to a float. At a power of two that is not the float itself,
+/// since its neighbour below is nearer than its neighbour above.
+long double middle_of(Scalar number) {
+  const auto neighbour = [&](int step) -> long double {
+    const std::uint64_t bits = number.bits() + step;
+    return Scalar::load(number.type(), &bits).as<double>();
+  };
+  return (neighbour(-1) + (2 * neighbour(0)) + neighbour(1)) / 4;
+}
+
 /// The fewest digits that identify the number, but no more than `most` after the point.
 Digits digits_of(Scalar number, bool scientific, int most) {
-  const auto value = number.as<double>();
-  for (int places = 0;; ++places) {
-    const std::string text =
-        scientific ? fmt::format("{:.{}e}", value, places) : fmt::format("{:.{}f}", value, places);
+  const auto identifies = [&](const std::string& text) {
     double parsed = 0;
     std::from_chars(text.data(), text.data() + text.size(), parsed);
-    if (places == most || Scalar(parsed).to(number.type()) == number) return split(text);
+    return Scalar(parsed).to(number.type()) == number;
+  };
+  for (int places = 0;; ++places) {
+    const auto text_of = [&](auto x) {
+      return scientific ? fmt::format("{:.{}e}", x, places) : fmt::format("{:.{}f}", x, places);
+    };
+    const std::string nearest = text_of(number.as<double>());
+    if (identifies(nearest)) return split(nearest);
+    if (const std::string other = text_of(middle_of(number)); identifies(other))
+      return split(other);
+    if (places == most) return split(nearest);
   }
 }
 
@@ -52,17 +72,47 @@ std::string special_text(double value) {
   return value < 0 ? "-inf" : "inf";
 }
 
-std::string plain_text(Scalar number) {
-  if (number.type() == bool_) return number.as<bool>() ? "True" : "False";
-  if (!is_floating(number.type())) return number.text();
+/// The magnitude from which a float of this type takes an exponent. A float64 on its own waits
+/// longer.
+double largest_plain(dtype type) {
+  if (type == float64) return 1e8;
+  return type == float32 ? 1e6 : 1e3;
+}
+
+/// A float on its own. A whole number that has no exponent ends in `whole_suffix`.
+std::string float_text(Scalar number, std::string_view whole_suffix) {
   const auto value = number.as<double>();
   if (!std::isfinite(value)) return special_text(value);
-  const double largest_plain = number.type() == float32 ? 1e6 : 1e16;
-  const bool scientific =
-      value != 0 && (std::abs(value) >= largest_plain || std::abs(value) < 1e-4);
+  const double largest = number.type() == float64 ? 1e16 : largest_plain(number.type());
+  const bool scientific = value != 0 && (std::abs(value) >= largest || std::abs(value) < 1e-4);
   const auto [whole, fraction, exponent] = digits_of(number, scientific, 21);
   if (scientific) return whole + (fraction.empty() ? "" : "." + fraction) + "e" + exponent;
-  return whole + "." + (fraction.empty() ? "0" : fraction);
+  return whole + (fraction.empty() ? std::string(whole_suffix) : "." + fraction);
+}
+
+std::pair<Scalar, Scalar> parts_of(Scalar number) {
+  const auto value = number.as<std::complex<double>>();
+  const dtype type = real_dtype(number.type());
+  return {Scalar(value.real()).to(type), Scalar(value.imag()).to(type)};
+}
+
+std::string with_sign(const std::string& text) { return text.starts_with('-') ? text : '+' + text; }
+
+std::string complex_text(Scalar number) {
+  const auto [real, imag] = parts_of(number);
+  const std::string imaginary = float_text(imag, "") + 'j';
+  if (real.bits() == 0) return imaginary;
+  return fmt::format("({}{})", float_text(real, ""), with_sign(imaginary));
+}
+
+std::string plain_text(Scalar number) {
+  if (number.type() == bool_) return number.as<bool>() ? "True" : "False";
+  if (is_complex(number.type())) return complex_text(number);
+  if (!is_floating(number.type())) return number.text();
+  if (number.type() != bfloat16) return float_text(number, ".0");
+  // NumPy has this type from the ml_dtypes package, which prints six digits and aligns nothing.
+  const auto value = number.as<double>();
+  return std::isfinite(value) ? fmt::format("{:g}", value) : special_text(value);
 }
 
 bool wants_exponents(const std::vector<Scalar>& numbers) {
@@ -76,7 +126,7 @@ bool wants_exponents(const std::vector<Scalar>& numbers) {
   }
   const dtype type = numbers.front().type();
   const auto rounded = [&](double x) { return Scalar(x).to(type).as<double>(); };
-  return greatest >= (type == float32 ? 1e6 : 1e8) || least < rounded(1e-4) ||
+  return greatest >= largest_plain(type) || least < rounded(1e-4) ||
          rounded(greatest / least) > 1e3;
 }
 
@@ -98,7 +148,10 @@ std::vector<std::string> float_cells(const std::vector<Scalar>& numbers) {
     if (!std::isfinite(value)) {
       cells.push_back(special_text(value));
     } else if (scientific) {
-      std::string text = fmt::format("{:#.{}e}", value, places);
+      const auto& [whole, fraction, exponent] = digits[i];
+      std::string text = fraction.size() == places
+                             ? fmt::format("{}.{}e{}", whole, fraction, exponent)
+                             : fmt::format("{:#.{}e}", value, places);
       const std::size_t sign = text.find('e') + 1;
       cells.push_back(text.insert(sign + 1, exponent_width - (text.size() - sign), '0'));
     } else {
@@ -108,17 +161,44 @@ std::vector<std::string> float_cells(const std::vector<Scalar>& numbers) {
   return cells;
 }
 
+std::vector<std::string> right_aligned(std::vector<std::string> cells, std::size_t width = 0) {
+  for (const std::string& cell : cells) width = std::max(width, cell.size());
+  for (std::string& cell : cells) cell.insert(0, width - cell.size(), ' ');
+  return cells;
+}
+
+/// Real parts in line, and imaginary parts in line, each in the notation that suits them.
+std::vector<std::string> complex_cells(const std::vector<Scalar>& numbers) {
+  std::vector<Scalar> real(numbers.size());
+  std::vector<Scalar> imag(numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    std::tie(real[i], imag[i]) = parts_of(numbers[i]);
+  std::vector<std::string> imaginary = float_cells(imag);
+  for (std::string& cell : imaginary) {
+    cell = with_sign(cell);
+    cell.insert(cell.find_last_not_of(' ') + 1, 1, 'j');
+  }
+  imaginary = right_aligned(std::move(imaginary));
+  std::vector<std::string> cells = right_aligned(float_cells(real));
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] += imaginary[i];
+  return cells;
+}
+
+std::vector<std::string> cells_of(const std::vector<Scalar>& numbers) {
+  const dtype type = numbers.front().type();
+  if (is_complex(type)) return complex_cells(numbers);
+  if (is_floating(type) && type != bfloat16) return right_aligned(float_cells(numbers));
+  std::vector<std::string> cells;
+  for (const Scalar& number : numbers) cells.push_back(plain_text(number));
+  return type == bfloat16 ? cells : right_aligned(std::move(cells), type == bool_ ? 5 : 0);
+}
+
 class Printer {
  public:
   explicit Printer(const Tensor& values) : values_(values), rank_(values.sizes().size()) {
     std::vector<Scalar> numbers;
     collect(0, 0, numbers);
-    if (is_floating(values.type())) {
-      cells_ = float_cells(numbers);
-    } else {
-      for (const Scalar& number : numbers) cells_.push_back(plain_text(number));
-    }
-    width_ = values.type() == bool_ ? 5 : std::ranges::max(cells_, {}, &std::string::size).size();
+    cells_ = cells_of(numbers);
   }
 
   std::string block(std::size_t axis) {
@@ -160,8 +240,7 @@ class Printer {
     std::string text = "[";
     std::size_t column = rank_;
     for (const std::int64_t i : shown(rank_ - 1)) {
-      const std::string word =
-          i == gap ? "..." : fmt::format("{:>{}}", cells_[next_cell_++], width_);
+      const std::string word = i == gap ? "..." : cells_[next_cell_++];
       if (column > rank_ && column + 1 + word.size() > line_width - rank_) {
         text.erase(text.find_last_not_of(' ') + 1);
         text += '\n' + std::string(rank_, ' ');
@@ -179,7 +258,6 @@ class Printer {
   const Tensor& values_;
   std::size_t rank_;
   std::vector<std::string> cells_;
-  std::size_t width_ = 0;
   std::size_t next_cell_ = 0;
 };
 
