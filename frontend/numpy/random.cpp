@@ -1,10 +1,14 @@
 #include <jit/random.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
+#include "frontend/hidden_key.h"
 #include "frontend/map_op.h"
 #include "frontend/numpy/threefry.h"
+#include "frontend/promotion.h"
 #include "frontend/shapes.h"
 
 namespace jit::random {
@@ -37,16 +41,43 @@ Words folded(const Words& key, Value data) {
 
 dtype unsigned_like(dtype type) { return detail::integer_dtype(itemsize(type), false); }
 
+/// The key that `split` puts in row `i`.
+Words subkey(const Words& key, int i) { return folded(key, key[0].builder().fill(i)); }
+
+int mantissa_bits(dtype type) {
+  switch (type) {
+    case bfloat16: return 7;
+    case float16: return 10;
+    case float32: return 23;
+    default: return 52;
+  }
+}
+
 /// Random bits as the mantissa of a number in [1, 2), less 1.
-Value unit_interval(const BodyArguments& in) {
-  const auto type = static_cast<dtype>(in.option);
-  const int spare = type == float32 ? 9 : 12;
-  const Value mantissa = random_bits(words_of(in.x[0]), in.sizes, unsigned_like(type)) >> spare;
+Value unit_interval(const Words& key, const ir::Shape& sizes, dtype type) {
+  const dtype drawn = type == bfloat16 ? uint8 : unsigned_like(type);
+  const Value bits = random_bits(key, sizes, drawn) >> (8 * itemsize(drawn) - mantissa_bits(type));
+  const Value mantissa = ir::convert(bits, unsigned_like(type));
   return ir::bitcast(mantissa | Scalar(1).to(type).bits(), type) - 1;
+}
+
+Value unit_interval(const BodyArguments& in) {
+  return unit_interval(words_of(in.x[0]), in.sizes, static_cast<dtype>(in.option));
 }
 
 Value stretched(Value unit, Value low, Value high) {
   return ir::apply(Op::maximum, low, unit * (high - low) + low);
+}
+
+Value stretched(Value unit, double low) {
+  const Value start = ir::full_like(unit, low);
+  return stretched(unit, start, ir::full_like(unit, 1));
+}
+
+Value standard_normal(const Words& key, const ir::Shape& sizes, dtype type) {
+  const double above_minus_one = std::ldexp(0.5, -mantissa_bits(type)) - 1;
+  const Value u = stretched(unit_interval(key, sizes, type), above_minus_one);
+  return ir::convert(inverse_erf(ir::convert(u, as_accumulator(type))), type) * std::numbers::sqrt2;
 }
 
 Value key_body(const BodyArguments& in) { return keys_of(halves_of(in.x[0])); }
@@ -69,10 +100,31 @@ Value uniform_body(const BodyArguments& in) {
 }
 
 Value normal_body(const BodyArguments& in) {
+  const auto type = static_cast<dtype>(in.option);
+  const Words key = words_of(in.x[0]);
+  if (!is_complex(type)) return standard_normal(key, in.sizes, type);
+  const auto part = [&](int i) {
+    return standard_normal(subkey(key, i), in.sizes, real_dtype(type)) / std::numbers::sqrt2;
+  };
+  const Value real = part(0);
+  return ir::complex(real, part(1));
+}
+
+Value shifted_normal_body(const BodyArguments& in) {
+  const Value standard = normal_body(in);
+  const Value deviation = standard * spread(in, 2);
+  return spread(in, 1) + deviation;
+}
+
+Value exponential_body(const BodyArguments& in) {
+  return -ir::apply(Op::log1p, -unit_interval(in));
+}
+
+Value gumbel_body(const BodyArguments& in) {
   const Value unit = unit_interval(in);
-  const Value low = unit.element() == float32 ? ir::full_like(unit, std::nextafter(-1.0F, 0.0F))
-                                              : ir::full_like(unit, std::nextafter(-1.0, 0.0));
-  return inverse_erf(stretched(unit, low, ir::full_like(unit, 1))) * std::numbers::sqrt2;
+  const Scalar least_normal = Scalar(std::uint64_t{1} << mantissa_bits(unit.element()));
+  const Value u = stretched(unit, Scalar::load(unit.element(), least_normal.data()).as<double>());
+  return -ir::apply(Op::log, -ir::apply(Op::log, u));
 }
 
 Value bernoulli_body(const BodyArguments& in) {
@@ -80,25 +132,48 @@ Value bernoulli_body(const BodyArguments& in) {
   return ir::less(unit, spread(in, 1));
 }
 
-/// Twice the width of bits, modulo the span, so that the bias is negligible.
+/// Whether each integer is above the range of `type`.
+Value exceeds(Value x, dtype type) {
+  const auto highest = Scalar::highest(type).as<std::uint64_t>();
+  return ir::less(std::min(highest, Scalar::highest(x.element()).as<std::uint64_t>()), x);
+}
+
+/// The nearest integers of `type`.
+Value saturated(Value x, dtype type) {
+  const auto lowest = Scalar::lowest(type).as<std::int64_t>();
+  const Value floor =
+      ir::full_like(x, std::max(lowest, Scalar::lowest(x.element()).as<std::int64_t>()));
+  const Value raised = ir::convert(ir::apply(Op::maximum, x, floor), type);
+  const Value ceiling = ir::full_like(raised, Scalar::highest(type));
+  return ir::select(exceeds(x, type), ceiling, raised);
+}
+
+/// Twice the width of bits, and at least 64, modulo the span, so that the bias is negligible.
 Value randint_body(const BodyArguments& in) {
   const auto type = static_cast<dtype>(in.option);
-  const dtype bits = unsigned_like(type);
-  const Value low = spread(in, 1);
-  const Value high = spread(in, 2);
-  const Value width = ir::convert(high - low, bits);
+  const dtype bits = itemsize(type) == 8 ? uint64 : uint32;
+  const Value low = saturated(spread(in, 1), type);
+  const Value end = spread(in, 2);
+  const Value high = saturated(end, type);
+  const Value start = ir::convert(low, bits);
+  const Value gap = ir::convert(high, bits) - start;
+  const Value width = gap + ir::convert(exceeds(end, type), bits);
   const Value is_empty = ir::less_equal(high, low);
   const Value span = ir::select(is_empty, ir::full_like(width, 1), width);
-  const auto modulo = [&](Value x) { return ir::apply(Op::remainder, x, span); };
+  // The span of all the bits wraps to 0.
+  const Value is_whole = ir::equal(span, 0);
+  const auto modulo = [&](Value x) {
+    return ir::select(is_whole, x, ir::apply(Op::remainder, x, span));
+  };
   const Words key = words_of(in.x[0]);
   const auto draw = [&](int half) {
-    return modulo(random_bits(folded(key, in.builder.fill(half)), in.sizes, bits));
+    return modulo(random_bits(subkey(key, half), in.sizes, bits));
   };
 
-  const Value root = modulo(ir::full_like(span, std::uint64_t{1} << (4 * itemsize(type))));
+  const Value root = modulo(ir::full_like(span, std::uint64_t{1} << (4 * itemsize(bits))));
   const Value weight = modulo(root * root);
   const Value upper = draw(0) * weight;
-  return low + ir::convert(modulo(upper + draw(1)), type);
+  return ir::convert(start + modulo(upper + draw(1)), type);
 }
 
 Argument checked_key(const operand& key, const Site& site) {
@@ -130,10 +205,22 @@ void require_dtype(bool holds, dtype type, std::string_view wanted, const Site& 
   if (!holds) site.fail<dtype_error>("it draws {}, not {}", wanted, type);
 }
 
+Argument checked_real(const operand& x, const Site& site) {
+  Argument argument(x, site);
+  if (is_complex(argument.element())) {
+    site.fail<dtype_error>("its parameters are real, not {}; take their real parts first",
+                           argument.element());
+  }
+  return argument;
+}
+
+/// Stands for the key in a call that has none.
+constexpr const operand* hidden = nullptr;
+
 /// Runs a body over `sizes`, with parameters that broadcast to it.
-array draw(const Site& site, Body body, const operand& key, const ir::Shape& sizes, dtype type,
+array draw(const Site& site, Body body, const operand* key, const shape& drawn, dtype type,
            std::initializer_list<Converted> parameters = {}, const ir::Shape& trailing = {}) {
-  const Argument words = checked_key(key, site);
+  const ir::Shape sizes = checked_shape(drawn, site);
   std::vector<const ir::Shape*> shapes;
   for (const Converted& parameter : parameters) {
     shapes.push_back(&parameter.argument.shape());
@@ -142,14 +229,57 @@ array draw(const Site& site, Body body, const operand& key, const ir::Shape& siz
                              to_string(*shapes.back()), to_string(sizes));
     }
   }
+  // The hidden key moves on only once the call is known to be good.
+  const array fresh = key == hidden ? next_hidden_key(site) : array();
   OpCall call(site, body);
   call.option = static_cast<std::int64_t>(type);
-  call.add_input(words, uint32, {fixed(2)});
+  call.add_input(checked_key(key == hidden ? operand(fresh) : *key, site), uint32, {fixed(2)});
   const auto views = add_broadcast_sizes(call, sizes, shapes);
   const View* view = views.begin();
   for (const Converted& parameter : parameters)
     call.add_input(parameter.argument, parameter.as, *view++);
   return call.run(ir::join(sizes, trailing));
+}
+
+array draw_floats(const Site& site, Body body, const operand* key, const shape& sizes, dtype type,
+                  std::initializer_list<Converted> parameters = {}) {
+  require_dtype(is_floating(type), type, "real floats", site);
+  return draw(site, body, key, sizes, type, parameters);
+}
+
+array draw_normal(const Site& site, const operand* key, const shape& sizes, dtype type) {
+  require_dtype(is_inexact(type), type, "real or complex floats", site);
+  return draw(site, normal_body, key, sizes, type);
+}
+
+array draw_integers(const Site& site, const operand* key, const shape& sizes, const Argument& low,
+                    const Argument& high, dtype type) {
+  require_dtype(is_integer(type), type, "integers", site);
+  const auto whole = [](const Argument& x) {
+    return is_integer(x.element()) ? x.element() : int64;
+  };
+  return draw(site, randint_body, key, sizes, type, {{low, whole(low)}, {high, whole(high)}});
+}
+
+/// The floats that go with these parameters.
+dtype float_beside(std::initializer_list<Argument> parameters, const Site& site) {
+  const dtype type = result_type(parameters, site);
+  return is_floating(type) ? type : default_float();
+}
+
+array draw_beside(const Site& site, Body body, const Argument& first, const Argument& second,
+                  const shape& sizes) {
+  const dtype type = float_beside({first, second}, site);
+  return draw(site, body, hidden, sizes, type, {{first, type}, {second, type}});
+}
+
+/// The value of a parameter that is a plain number, or else NaN, of which no comparison holds.
+long double plain_value(const Argument& x) {
+  const std::optional<Scalar>& number = x.number();
+  if (!number) return std::numeric_limits<long double>::quiet_NaN();
+  if (is_signed_integer(number->type())) return number->as<std::int64_t>();
+  if (is_unsigned_integer(number->type())) return number->as<std::uint64_t>();
+  return number->as<double>();
 }
 
 }  // namespace
@@ -164,7 +294,7 @@ array key(const operand& seed) {
 
 array split(const operand& key, std::int64_t count) {
   const Site site = site_of("random::split", key);
-  return draw(site, split_body, key, checked_shape(count, site), uint32, {}, {2});
+  return draw(site, split_body, &key, count, uint32, {}, {2});
 }
 
 array fold_in(const operand& key, const operand& data) {
@@ -180,40 +310,79 @@ array fold_in(const operand& key, const operand& data) {
 array bits(const operand& key, const shape& sizes, dtype type) {
   const Site site = site_of("random::bits", key);
   require_dtype(is_unsigned_integer(type), type, "unsigned integers", site);
-  return draw(site, bits_body, key, checked_shape(sizes, site), type);
+  return draw(site, bits_body, &key, sizes, type);
 }
 
 array uniform(const operand& key, const shape& sizes, dtype type, const operand& low,
               const operand& high) {
   const Site site = site_of("random::uniform", key);
-  require_dtype(is_floating(type), type, "floats", site);
-  return draw(site, uniform_body, key, checked_shape(sizes, site), type,
-              {{{low, site}, type}, {{high, site}, type}});
+  return draw_floats(site, uniform_body, &key, sizes, type,
+                     {{checked_real(low, site), type}, {checked_real(high, site), type}});
 }
 
 array normal(const operand& key, const shape& sizes, dtype type) {
-  const Site site = site_of("random::normal", key);
-  require_dtype(is_floating(type), type, "floats", site);
-  return draw(site, normal_body, key, checked_shape(sizes, site), type);
+  return draw_normal(site_of("random::normal", key), &key, sizes, type);
+}
+
+array exponential(const operand& key, const shape& sizes, dtype type) {
+  return draw_floats(site_of("random::exponential", key), exponential_body, &key, sizes, type);
+}
+
+array gumbel(const operand& key, const shape& sizes, dtype type) {
+  return draw_floats(site_of("random::gumbel", key), gumbel_body, &key, sizes, type);
 }
 
 array randint(const operand& key, const shape& sizes, const operand& low, const operand& high,
               dtype type) {
   const Site site = site_of("random::randint", key);
-  require_dtype(type == int32 || type == int64, type, "int32 or int64", site);
-  return draw(site, randint_body, key, checked_shape(sizes, site), type,
-              {{{low, site}, type}, {{high, site}, type}});
+  return draw_integers(site, &key, sizes, checked_real(low, site), checked_real(high, site), type);
 }
 
 array bernoulli(const operand& key, const operand& p, const shape& sizes) {
   const Site site = site_of("random::bernoulli", key);
-  const Argument chance(p, site);
-  const dtype type = is_floating(chance.element()) ? chance.element() : float64;
-  return draw(site, bernoulli_body, key, checked_shape(sizes, site), type, {{chance, type}});
+  const Argument chance = checked_real(p, site);
+  const dtype type = float_beside({chance}, site);
+  return draw(site, bernoulli_body, &key, sizes, type, {{chance, type}});
 }
 
 array bernoulli(const operand& key, const operand& p) {
   return bernoulli(key, p, ir::to_sizes(Argument(p, site_of("random::bernoulli", key)).shape()));
+}
+
+void seed(std::int64_t number, detail::here where) {
+  seed_hidden_key(number, site_of("random::seed", where));
+}
+
+array rand(const shape& sizes, dtype type, detail::here where) {
+  return draw_floats(site_of("random::rand", where), unit_interval, hidden, sizes, type);
+}
+
+array randn(const shape& sizes, dtype type, detail::here where) {
+  return draw_normal(site_of("random::randn", where), hidden, sizes, type);
+}
+
+array uniform(const operand& low, const operand& high, const shape& sizes) {
+  const Site site = site_of("random::uniform", low);
+  return draw_beside(site, uniform_body, checked_real(low, site), checked_real(high, site), sizes);
+}
+
+array normal(const operand& mean, const operand& deviation, const shape& sizes) {
+  const Site site = site_of("random::normal", mean);
+  const Argument scale = checked_real(deviation, site);
+  if (plain_value(scale) < 0)
+    site.fail<error>("a standard deviation cannot be negative, and this is {}", plain_value(scale));
+  return draw_beside(site, shifted_normal_body, checked_real(mean, site), scale, sizes);
+}
+
+array randint(const operand& low, const operand& high, const shape& sizes) {
+  const Site site = site_of("random::randint", low);
+  const Argument start = checked_real(low, site);
+  const Argument end = checked_real(high, site);
+  if (plain_value(start) >= plain_value(end)) {
+    site.fail<error>("there is no integer in [{}, {}); high must be above low", plain_value(start),
+                     plain_value(end));
+  }
+  return draw_integers(site, hidden, sizes, start, end, int64);
 }
 
 }  // namespace jit::random

@@ -56,15 +56,15 @@ array bernoulli(const operand& key, const operand& p = 0.5);
 
 /// Positions along `axis`, drawn with the probabilities `softmax(logits, axis)`. The shape is that
 /// of the other axes, or a given one that they broadcast to.
-array categorical(const operand& key, const operand& logits, std::int64_t axis, const shape& sizes);
-array categorical(const operand& key, const operand& logits, std::int64_t axis = -1);
+array categorical(const operand& key, const operand& logits, int axis, const shape& sizes);
+array categorical(const operand& key, const operand& logits, int axis = -1);
 
 /// `x` shuffled along `axis`, or `arange(x)` shuffled if `x` is an integer.
-array permutation(const operand& key, const operand& x, std::int64_t axis = 0);
+array permutation(const operand& key, const operand& x, int axis = 0);
 
 /// Entries of `x` along `axis`, or of `arange(x)`, drawn evenly or in proportion to `p`.
 array choice(const operand& key, const operand& x, const shape& sizes = {}, bool replace = true,
-             const std::optional<array>& p = none, std::int64_t axis = 0);
+             const std::optional<array>& p = none, int axis = 0);
 
 // Without a key. Each call draws fresh numbers, and so does each run of a function that makes one.
 
