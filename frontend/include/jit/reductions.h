@@ -74,9 +74,9 @@ JIT_DISPERSION(nanstd)
 JIT_REDUCTION(nanmax)
 /// The least element that is not NaN, or NaN if all are.
 JIT_REDUCTION(nanmin)
-/// Where the first `nanmax` is; an `index_error` if all elements are NaN.
+/// The `argmax` with NaN counting as minus infinity; an `index_error` if all elements are NaN.
 JIT_REDUCTION(nanargmax)
-/// Where the first `nanmin` is; an `index_error` if all elements are NaN.
+/// The `argmin` with NaN counting as infinity; an `index_error` if all elements are NaN.
 JIT_REDUCTION(nanargmin)
 
 #undef JIT_DISPERSION
@@ -84,7 +84,8 @@ JIT_REDUCTION(nanargmin)
 #undef JIT_REDUCTION
 
 /// The mean under `weights`, which have the shape of `x` or that of the axes, and a nonzero sum.
-array average(const operand& x, const axes& along = none, const std::optional<array>& weights = none,
+array average(const operand& x, const axes& along = none,
+              const std::optional<array>& weights = none,
               reduced_axes keep = reduced_axes::dropped);
 
 /// exp(x), scaled to sum to 1 along the axes. Large values do not overflow.

@@ -22,7 +22,7 @@ struct top_k_result {
 };
 JIT_TREE(top_k_result, values, indices);
 
-/// The first `k` elements of a descending `sort`, and their positions.
+/// The `k` greatest elements along an axis, NaNs and then the greatest first, and their positions.
 top_k_result top_k(const operand& x, std::int64_t k, int axis = -1);
 
 /// Which end of a run of equal elements a search finds.
