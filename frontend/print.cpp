@@ -1,5 +1,6 @@
 // Arrays as text, laid out as NumPy's `str` does with its default options.
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <complex>
@@ -56,8 +57,12 @@ Digits digits_of(Scalar number, bool scientific, int most) {
     return Scalar(parsed).to(number.type()) == number;
   };
   for (int places = 0;; ++places) {
-    const auto text_of = [&](auto x) {
-      return scientific ? fmt::format("{:.{}e}", x, places) : fmt::format("{:.{}f}", x, places);
+    const auto text_of = [&](long double x) {
+      std::array<char, 64> text{};
+      const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
+      return std::string(
+          text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), x, format, places).ptr);
     };
     const std::string nearest = text_of(number.as<double>());
     if (identifies(nearest)) return split(nearest);
