@@ -1,38 +1,13 @@
 #include <jit/array.h>
 
-#include <jit/elementwise.h>
 #include <jit/manipulation.h>
 #include <jit/reductions.h>
 
-#include "frontend/promotion.h"
 #include "frontend/trace.h"
 
 namespace jit {
-namespace {
 
 using namespace frontend;
-
-/// `target = op(target, other)`, by NumPy's rules for an operator that works in place. A weak
-/// scalar is like a Python number: it just takes the result.
-array& update(std::string_view name, array& target, array (*op)(const operand&, const operand&),
-              const operand& other) {
-  const Site site = site_of(name, other);
-  array result = op({target, Access::where(other)}, other);
-  if (Access::is_weak(target)) return target = std::move(result);
-  if (result.shape() != target.shape()) {
-    site.fail<shape_error>(
-        "a result of shape {} does not fit in an array of shape {}; assign it with =",
-        result.shape(), target.shape());
-  }
-  if (!is_same_kind(result.dtype(), target.dtype())) {
-    site.fail<dtype_error>(
-        "a {} result does not fit in an array of {}; assign it with =, or convert it with astype",
-        result.dtype(), target.dtype());
-  }
-  return target = result.astype(target.dtype(), Access::where(other));
-}
-
-}  // namespace
 
 array::array(detail::scalar number) : weak_(true) {
   const Scalar wide = widen(number);
@@ -79,21 +54,6 @@ JIT_REDUCTION_METHOD(argmin)
 JIT_REDUCTION_METHOD(all)
 JIT_REDUCTION_METHOD(any)
 #undef JIT_REDUCTION_METHOD
-
-array& array::operator+=(const operand& other) & { return update("+=", *this, add, other); }
-array& array::operator-=(const operand& other) & { return update("-=", *this, subtract, other); }
-array& array::operator*=(const operand& other) & { return update("*=", *this, multiply, other); }
-array& array::operator/=(const operand& other) & { return update("/=", *this, divide, other); }
-array& array::operator%=(const operand& other) & { return update("%=", *this, remainder, other); }
-array& array::operator&=(const operand& other) & { return update("&=", *this, bitwise_and, other); }
-array& array::operator|=(const operand& other) & { return update("|=", *this, bitwise_or, other); }
-array& array::operator^=(const operand& other) & { return update("^=", *this, bitwise_xor, other); }
-array& array::operator<<=(const operand& other) & {
-  return update("<<=", *this, left_shift, other);
-}
-array& array::operator>>=(const operand& other) & {
-  return update(">>=", *this, right_shift, other);
-}
 
 const detail::tensor& array::concrete(const char* op, here where) const {
   const Site site{op, where};

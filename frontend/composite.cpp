@@ -4,8 +4,7 @@
 
 namespace jit::frontend {
 
-Composite::Composite(std::string_view name, detail::here where)
-    : site(site_of(name, where)), users_(settings) {
+Composite::Composite(const Site& call) : site(call), users_(settings) {
   settings.mode = promotion::numpy;
   settings.outer_call = &site;
 }

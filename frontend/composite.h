@@ -11,7 +11,8 @@ namespace jit::frontend {
 /// user's operands, through the members here.
 class Composite {
  public:
-  Composite(std::string_view name, detail::here where);
+  explicit Composite(const Site& call);
+  Composite(std::string_view name, detail::here where) : Composite(site_of(name, where)) {}
   Composite(std::string_view name, const operand& first) : Composite(name, Access::where(first)) {}
   Composite(const Composite&) = delete;
   Composite& operator=(const Composite&) = delete;

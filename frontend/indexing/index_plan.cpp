@@ -1,0 +1,240 @@
+#include "frontend/indexing/index_plan.h"
+
+#include <algorithm>
+
+#include "frontend/composite.h"
+#include "frontend/known.h"
+#include "frontend/shapes.h"
+
+namespace jit::frontend {
+namespace {
+
+using ir::Shape;
+
+int axes_taken_by(const jit::index& entry) {
+  if (const array* mask = mask_in(entry)) return mask->ndim();
+  return std::holds_alternative<newaxis_t>(entry) || std::holds_alternative<ellipsis_t>(entry) ? 0
+                                                                                               : 1;
+}
+
+bool is_ellipsis(const jit::index& entry) { return std::holds_alternative<ellipsis_t>(entry); }
+
+/// The axes that an ellipsis stands for.
+int axes_left_over(const Site& site, const Shape& shape, IndexEntries entries) {
+  if (std::ranges::count_if(entries, is_ellipsis) > 1)
+    site.fail<index_error>("an index can have only one ellipsis");
+  int used = 0;
+  for (const jit::index& entry : entries) used += axes_taken_by(entry);
+  if (used > std::ssize(shape)) {
+    site.fail<index_error>("{} indices are too many for an array of shape {}", used,
+                           to_string(shape));
+  }
+  return static_cast<int>(shape.size()) - used;
+}
+
+/// An integer, or the value of an integer array of rank 0 that is in memory.
+std::optional<std::int64_t> integer_in(const jit::index& entry) {
+  if (const auto* position = std::get_if<std::int64_t>(&entry)) return *position;
+  const auto* held = std::get_if<array>(&entry);
+  if (held == nullptr) return std::nullopt;
+  const Tensor& values = Access::tensor_of(*held);
+  if (!values || !values.sizes().empty() || !is_integer(values.type())) return std::nullopt;
+  const Scalar position = Scalar::load(values.type(), values.data());
+  return fits(position, int64) ? position.as<std::int64_t>() : INT64_MAX;
+}
+
+class Planner {
+ public:
+  Planner(const Site& site, const Shape& shape, IndexEntries entries, bounds mode)
+      : site_(site), shape_(shape), mode_(mode), left_over_(axes_left_over(site, shape, entries)) {
+    for (const jit::index& entry : entries) {
+      std::visit([&](const auto& which) { add(which); },
+                 static_cast<const jit::index::variant&>(entry));
+    }
+    if (std::ranges::none_of(entries, is_ellipsis)) add(ellipsis);
+  }
+
+  IndexPlan finish() {
+    for (const array& positions : plan_.indices) {
+      const Shape own = type_of(positions, site_).shape;
+      std::optional<Shape> wider = common_shape(plan_.common, own);
+      if (!wider) {
+        site_.fail<index_error>("index arrays of shapes {} and {} do not broadcast",
+                                to_string(plan_.common), to_string(own));
+      }
+      plan_.common = std::move(*wider);
+    }
+    if (plan_.indices.empty()) {
+      plan_.result = plan_.kept;
+      return std::move(plan_);
+    }
+    if (empty_axis_ && ir::element_count(plan_.common) != 0) {
+      site_.fail<index_error>("every index is out of bounds for axis {} with size 0", *empty_axis_);
+    }
+    const Shape rest =
+        ir::pick(plan_.kept, ir::other_axes(plan_.indexed, static_cast<int>(plan_.kept.size())));
+    plan_.result = ir::join(ir::join(ir::drop_back(rest, rest.size() - plan_.place), plan_.common),
+                            ir::drop_front(rest, plan_.place));
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] int axis() const { return static_cast<int>(plan_.window.shape.size()); }
+  [[nodiscard]] std::int64_t size() const { return shape_[axis()].constant(); }
+
+  void take(std::int64_t start, std::int64_t count, std::int64_t step) {
+    plan_.window.shape.push_back(count);
+    plan_.window.starts.push_back(count > 0 ? start : 0);
+    plan_.window.steps.push_back(count > 1 ? step : 1);
+  }
+
+  void keep(std::int64_t count, int source_axis) {
+    plan_.kept.push_back(count);
+    plan_.source_axes.push_back(source_axis);
+  }
+
+  /// Beside an index array an integer counts as one too. The indices' shape takes their place if
+  /// they are all neighbours, and otherwise goes first.
+  void note_picking(bool picks) {
+    if (picks && !was_picking_) plan_.place = has_picked_ ? 0 : static_cast<int>(plan_.kept.size());
+    was_picking_ = picks;
+    has_picked_ |= picks;
+  }
+
+  void note_index_array(array positions) {
+    note_picking(true);
+    plan_.indices.push_back(std::move(positions));
+    plan_.indexed.push_back(static_cast<int>(plan_.kept.size()));
+  }
+
+  void add_index_array(array positions) {
+    if (size() == 0) empty_axis_ = axis();
+    note_index_array(std::move(positions));
+    keep(size(), axis());
+    take(0, size(), 1);
+  }
+
+  void add_mask(const array& mask) {
+    check_mask(site_, mask, shape_, axis());
+    const Composite call(site_);
+    const array values = known(mask, site_);
+    if (mask.ndim() > 0) {
+      for (array& positions : nonzero(values)) add_index_array(std::move(positions));
+      return;
+    }
+    note_index_array(flatnonzero(values));
+    keep(1, IndexPlan::new_axis);
+  }
+
+  void add(std::int64_t position) {
+    if (mode_ != bounds::check) {
+      add_index_array(position);
+      return;
+    }
+    if (position < -size() || position >= size())
+      site_.fail<index_error>(out_of_bounds, position, axis(), size());
+    note_picking(true);
+    take(position < 0 ? position + size() : position, 1, 1);
+  }
+
+  void add(const slice& range) {
+    if (range.step == 0) site_.fail<index_error>("a slice's step cannot be zero");
+    note_picking(false);
+    const std::int64_t n = size();
+    const std::int64_t step = std::clamp(range.step, -n - 1, n + 1);
+    const std::int64_t low = step > 0 ? 0 : -1;
+    const std::int64_t high = step > 0 ? n : n - 1;
+    const auto resolve = [&](const slice::bound& bound, std::int64_t open) {
+      return bound ? std::clamp(*bound < 0 ? *bound + n : *bound, low, high) : open;
+    };
+    const std::int64_t start = resolve(range.start, step > 0 ? low : high);
+    const std::int64_t distance =
+        (resolve(range.stop, step > 0 ? high : low) - start) * (step > 0 ? 1 : -1);
+    const std::int64_t count = distance > 0 ? ((distance - 1) / std::abs(step)) + 1 : 0;
+    keep(count, axis());
+    take(start, count, step);
+  }
+
+  void add(newaxis_t) {
+    note_picking(false);
+    keep(1, IndexPlan::new_axis);
+  }
+
+  void add(ellipsis_t) {
+    note_picking(false);
+    for (int i = 0; i < left_over_; ++i) add(slice());
+  }
+
+  void add(const array& positions) {
+    const dtype type = type_of(positions, site_).element;
+    if (is_inexact(type)) {
+      site_.fail<index_error>(
+          "an index array must hold integers or bools, not {}; convert it with astype", type);
+    }
+    // Under a trace, a value that is taken as an integer would be compiled in.
+    const std::optional<std::int64_t> position =
+        Trace::current() == nullptr ? integer_in(positions) : std::nullopt;
+    if (position) {
+      add(*position);
+    } else if (type == bool_) {
+      add_mask(positions);
+    } else {
+      add_index_array(positions);
+    }
+  }
+
+  const Site& site_;
+  const Shape& shape_;
+  bounds mode_;
+  int left_over_;
+  IndexPlan plan_;
+  std::optional<int> empty_axis_;
+  bool was_picking_ = false;
+  bool has_picked_ = false;
+};
+
+}  // namespace
+
+IndexPlan plan_index(const Site& site, const Shape& shape, IndexEntries entries, bounds mode) {
+  return Planner(site, shape, entries, mode).finish();
+}
+
+const array* mask_in(const jit::index& entry) {
+  const auto* held = std::get_if<array>(&entry);
+  return held != nullptr && held->dtype() == bool_ ? held : nullptr;
+}
+
+int first_axis_of(const Site& site, const Shape& shape, IndexEntries entries,
+                  std::size_t position) {
+  const int left_over = axes_left_over(site, shape, entries);
+  int axis = 0;
+  for (const jit::index& entry : entries.first(position))
+    axis += is_ellipsis(entry) ? left_over : axes_taken_by(entry);
+  return axis;
+}
+
+void check_mask(const Site& site, const array& mask, const Shape& shape, int axis) {
+  const Shape own = type_of(mask, site).shape;
+  const Shape covered(shape.begin() + axis, shape.begin() + axis + own.size());
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i] == covered[i] || own[i] == 0) continue;  // NumPy lets an empty mask pass
+    site.fail<index_error>(
+        "a mask of shape {} does not match the axes from {} on, which have shape {}",
+        to_string(own), axis, to_string(covered));
+  }
+}
+
+void* element_at(const Tensor& values, IndexEntries entries) {
+  if (!values || entries.size() != values.sizes().size() || Trace::current() != nullptr)
+    return nullptr;
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < entries.size(); ++axis) {
+    const std::int64_t size = values.sizes()[axis];
+    const std::optional<std::int64_t> position = integer_in(entries[axis]);
+    if (!position || *position < -size || *position >= size) return nullptr;
+    offset = (offset * size) + *position + (*position < 0 ? size : 0);
+  }
+  return static_cast<std::byte*>(values.data()) + (offset * itemsize(values.type()));
+}
+
+}  // namespace jit::frontend

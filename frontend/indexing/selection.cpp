@@ -1,0 +1,138 @@
+// The public faces of reading and writing: `x(...)`, `selection` and `indexed`.
+#include <algorithm>
+
+#include <jit/elementwise.h>
+#include <jit/indexing.h>
+
+#include "frontend/composite.h"
+#include "frontend/compound_assignment.h"
+#include "frontend/indexing/reading.h"
+#include "frontend/indexing/writing.h"
+#include "frontend/known.h"
+
+namespace jit {
+namespace {
+
+using namespace frontend;
+using ir::Op;
+
+/// A mask whose elements are not known while tracing, or null.
+const array* unknown_mask(IndexEntries entries, const Site& site) {
+  for (const index& entry : entries) {
+    const array* mask = mask_in(entry);
+    if (mask != nullptr && Access::traced(*mask) != nullptr && !try_known(*mask, site)) return mask;
+  }
+  return nullptr;
+}
+
+/// What `x(...)` is before it is known whether it will be read or assigned to. A traced mask can
+/// be written through but not read through, so that error waits for a use.
+array read_if_possible(const array& x, const detail::subscript& at) {
+  const Site site = site_of("index", at.where);
+  const array* mask = unknown_mask(at.entries, site);
+  if (mask == nullptr) return read(site, x, at.entries);
+  detail::traced_value refused = *Access::traced(*mask);
+  refused.refusal = why_unknown(*mask, site);
+  return Access::make(std::move(refused), false);
+}
+
+void require_origin(const detail::subscript* origin, const Site& site) {
+  if (origin != nullptr) return;
+  site.fail<error>(
+      "this is a copy of some elements, and a write to it would be lost; assign to x(...) in the "
+      "statement that indexes x");
+}
+
+array updated(std::string_view name, array& x, IndexEntries entries, const operand& values,
+              Op combiner, bounds mode) {
+  const Site site = site_of(name, values);
+  const std::array both{Argument(x, site), Argument(values, site)};
+  const dtype type = both[0].element();
+  if (const dtype common = result_type(both, site); !is_same_kind(common, type)) {
+    site.fail<dtype_error>(
+        "a {} result does not fit in an array of {}; convert one of them with astype", common,
+        type);
+  }
+  if (type == bool_ && combiner == Op::add) combiner = Op::maximum;
+  if (type == bool_ && combiner == Op::multiply) combiner = Op::minimum;
+  array given = both[1].to_array();
+  if (combiner == Op::subtract) {
+    const Composite call(site);
+    given = -as_assigned(site, given, type);
+    combiner = Op::add;
+  }
+  write(site, x, entries, std::move(given), combiner, mode);
+  return std::move(x);
+}
+
+}  // namespace
+
+array array::select(const detail::subscript& at) const {
+  return read(site_of("index", at.where), *this, at.entries);
+}
+
+selection::selection(array& target, detail::subscript& origin)
+    : array(read_if_possible(target, origin)), origin_(&origin) {
+  origin.target_ = &target;
+  origin.writer_ = this;
+}
+
+// NOLINTNEXTLINE(misc-unconventional-assign-operator)
+void selection::operator=(assigned value) && {
+  const Site site = site_of("assignment", value.where);
+  require_origin(origin_, site);
+  *this = array();  // or the target would look shared
+  write(site, *origin_->target_, origin_->entries, std::move(value.value));
+}
+
+void selection::combine(const char* name, binary op, assigned& value) {
+  const Site site = site_of(name, value.where);
+  require_origin(origin_, site);
+  array& target = *origin_->target_;
+  const IndexEntries entries = origin_->entries;
+  array selected = std::exchange(static_cast<array&>(*this), array());
+
+  if (unknown_mask(entries, site) != nullptr) {
+    if (const std::optional<array> mask = mask_for_where(site, target, entries, value.value)) {
+      array all = target;
+      target = where({*mask, value.where},
+                     compound_assign(name, all, op, {value.value, value.where}), target);
+      return;
+    }
+  }
+  // To NumPy one element is a scalar: the result is computed apart, and then converted.
+  require_value(selected, site);
+  const auto is_ellipsis = [](const index& entry) {
+    return std::holds_alternative<ellipsis_t>(entry);
+  };
+  if (selected.ndim() == 0 && std::ranges::none_of(entries, is_ellipsis)) {
+    selected = op({selected, value.where}, value.value);
+  } else {
+    compound_assign(name, selected, op, {value.value, value.where});
+  }
+  value.value = array();
+  write(site, target, entries, std::move(selected));
+}
+
+array indexed::get(bounds mode, const std::optional<array>& fill) const {
+  return read(site_of("at.get", where_), source_, entries_, mode, fill);
+}
+
+array indexed::set(const operand& values, bounds mode) && {
+  const Site site = site_of("at.set", values);
+  write(site, source_, entries_, Argument(values, site).to_array(), std::nullopt, mode);
+  return std::move(source_);
+}
+
+#define JIT_UPDATE(name, combiner)                                          \
+  array indexed::name(const operand& values, bounds mode) && {              \
+    return updated("at." #name, source_, entries_, values, combiner, mode); \
+  }
+JIT_UPDATE(add, Op::add)
+JIT_UPDATE(subtract, Op::subtract)
+JIT_UPDATE(multiply, Op::multiply)
+JIT_UPDATE(min, Op::minimum)
+JIT_UPDATE(max, Op::maximum)
+#undef JIT_UPDATE
+
+}  // namespace jit

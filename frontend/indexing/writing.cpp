@@ -1,0 +1,157 @@
+#include "frontend/indexing/writing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <jit/elementwise.h>
+
+#include "frontend/composite.h"
+#include "frontend/indexing/scatter.h"
+#include "frontend/map_op.h"
+#include "frontend/movement.h"
+#include "frontend/shapes.h"
+#include "frontend/window.h"
+
+namespace jit::frontend {
+namespace {
+
+using ir::Op;
+using ir::Shape;
+
+/// A Python number that is assigned must fit, once it has lost its fraction.
+Scalar assigned_number(const Site& site, Scalar number, dtype type) {
+  if (type == bool_) return number.to(type);
+  bool is_lost = is_complex(number.type()) && !is_complex(type);
+  if (is_integer(type) && is_floating(number.type())) {
+    const double whole = std::trunc(number.as<double>());
+    is_lost = !(whole >= Scalar::lowest(type).as<double>() &&
+                whole < Scalar::highest(type).as<double>() + 1);
+  } else if (is_integer(type) && is_integer(number.type())) {
+    is_lost = !fits(number, type);
+  }
+  if (is_lost) {
+    site.fail<dtype_error>(
+        "the number {} does not fit in {}; convert the array to a wider type first", number.text(),
+        type);
+  }
+  return number.to(type);
+}
+
+bool write_one_element(const Site& site, const array& x, IndexEntries entries, const array& value) {
+  const Tensor& target = Access::tensor_of(x);
+  const Tensor& source = Access::tensor_of(value);
+  void* element = element_at(target, entries);
+  if (element == nullptr || !source || !source.sizes().empty() || !target.is_unique() ||
+      Access::is_weak(x))
+    return false;
+  const Scalar given = Scalar::load(source.type(), source.data());
+  const Scalar number = Access::is_weak(value) ? assigned_number(site, given, target.type())
+                                               : given.to(target.type());
+  std::memcpy(element, number.data(), itemsize(target.type()));
+  return true;
+}
+
+/// The shape without the axes of size 1 that lead it.
+Shape without_leading_ones(const Shape& shape) {
+  return {std::ranges::find_if(shape, [](const ir::Dim& size) { return size != 1; }), shape.end()};
+}
+
+/// The shape of `values` with the rank of `selected`, to which it must broadcast.
+Shape aligned_shape(const Site& site, const array& values, const Shape& selected) {
+  const Shape given = type_of(values, site).shape;
+  const Shape essential = without_leading_ones(given);
+  if (common_shape(essential, selected) != selected) {
+    site.fail<shape_error>("values of shape {} do not broadcast to the selection, of shape {}",
+                           to_string(given), to_string(selected));
+  }
+  return ir::join(Shape(selected.size() - essential.size(), 1), essential);
+}
+
+array combined(const Site& site, Op combiner, const array& a, const array& b) {
+  const auto body = [](const BodyArguments& in) {
+    const ir::Value first = spread(in, 0);
+    return ir::apply(static_cast<Op>(in.option), first, spread(in, 1));
+  };
+  return map_op(site, body, static_cast<std::int64_t>(combiner),
+                {{{a, site}, a.dtype()}, {{b, site}, a.dtype()}});
+}
+
+/// A write that picks no element twice, and uses no index array of the source's.
+array written_in_window(const Site& site, const array& x, const IndexPlan& plan, array values,
+                        const Shape& aligned, std::optional<Op> combiner) {
+  if (combiner) {
+    const array old = sliced(site, {x, site}, plan.window, plan.result);
+    values = combined(site, *combiner, old, reshaped(site, {values, site}, aligned));
+  }
+  // The selection and the window have the same axes longer than 1, in the same order.
+  Shape in_window = plan.window.shape;
+  std::size_t next = 0;
+  for (ir::Dim& size : in_window) {
+    if (size == 1) continue;
+    while (plan.result[next] == 1) ++next;
+    if (!combiner) size = aligned[next];
+    ++next;
+  }
+  return with_window(site, x, plan.window, values, in_window);
+}
+
+}  // namespace
+
+array as_assigned(const Site& site, const array& values, dtype type) {
+  const Argument given(values, site);
+  if (const std::optional<Scalar>& number = given.number())
+    return Argument(assigned_number(site, *number, type)).to_array();
+  return converted(site, given, type, given.shape());
+}
+
+std::optional<array> mask_for_where(const Site& site, const array& x, IndexEntries entries,
+                                    const array& values) {
+  const auto picks = [](const jit::index& entry) {
+    const auto* range = std::get_if<slice>(&entry);
+    return !std::holds_alternative<ellipsis_t>(entry) && (range == nullptr || *range != slice());
+  };
+  const auto found = std::ranges::find_if(entries, picks);
+  if (std::ranges::count_if(entries, picks) != 1 || mask_in(*found) == nullptr) return std::nullopt;
+
+  const Argument mask(*mask_in(*found), site);
+  const Shape shape = type_of(x, site).shape;
+  const int axis = first_axis_of(site, shape, entries, found - entries.begin());
+  check_mask(site, *mask_in(*found), shape, axis);
+  const Shape rest = ir::drop_front(shape, axis + mask.rank());
+  if (values.ndim() > std::ssize(rest) || ir::element_count(mask.shape()) == 0) return std::nullopt;
+  aligned_shape(site, values, rest);
+  return reshaped(site, mask, ir::join(mask.shape(), Shape(rest.size(), 1)));
+}
+
+void write(const Site& site, array& x, IndexEntries entries, array values,
+           std::optional<Op> combiner, bounds mode) {
+  if (!combiner && write_one_element(site, x, entries, values)) return;
+  const ir::Type type = type_of(x, site);
+  values = as_assigned(site, values, type.element);
+
+  // A mask that is as large as the array costs one pass however it is used.
+  if (const std::optional<array> mask = mask_for_where(site, x, entries, values);
+      mask && (mask->size() == x.size() || Trace::current() != nullptr)) {
+    const Composite call(site);
+    x = where(*mask, combiner ? combined(site, *combiner, x, values) : values, x);
+    return;
+  }
+
+  const IndexPlan plan = plan_index(site, type.shape, entries, mode);
+  const Shape aligned = aligned_shape(site, values, plan.result);
+  if (ir::element_count(plan.result) == 0) return;
+
+  // Values that are a part of `x` are copied, so that `x` need not be.
+  if (const Tensor& part = Access::tensor_of(values); part && Access::tensor_of(x) &&
+                                                      part.has_same_owner(Access::tensor_of(x)) &&
+                                                      part.count() < x.size()) {
+    values = Access::make(Tensor::copy_of(part.type(), part.sizes(), part.data()));
+  }
+  const auto is_of_source = [&](int axis) { return plan.source_axes[axis] != IndexPlan::new_axis; };
+  x = std::ranges::any_of(plan.indexed, is_of_source)
+          ? scattered(site, x, plan, values, aligned, combiner, mode)
+          : written_in_window(site, x, plan, std::move(values), aligned, combiner);
+}
+
+}  // namespace jit::frontend
