@@ -6,7 +6,8 @@
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/halves.h"
 #include "compiler/codegen/inline_math.h"
-#include "compiler/codegen/lanes.h"
+#include "compiler/codegen/library_math.h"
+#include "compiler/codegen/special_math.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::codegen {
@@ -15,51 +16,6 @@ namespace {
 using ir::Op;
 
 Code is_nan(Code x) { return not_equal(x, x); }
-
-Code unary(std::string_view name, Code x) { return x.builder->op(name, x.type, {x}); }
-
-std::string c_name(std::string_view name, dtype type) {
-  return fmt::format("{}{}", name, type == float32 ? "f" : "");
-}
-
-/// Calls the C library's scalar function of that name on each lane.
-Code each_lane(std::string_view name, const Codes& x) {
-  CodeBuilder& builder = *x[0].builder;
-  const std::string function = c_name(name, x[0].element());
-  if (x[0].lanes() == 1) return builder.call_library(function, x);
-  Code result = x[0];
-  for (int lane = 0; lane < x[0].lanes(); ++lane) {
-    Codes scalars;
-    for (const Code& operand : x) scalars.push_back(builder.extract(operand, lane));
-    result = builder.insert(result, lane, builder.call_library(function, scalars));
-  }
-  return result;
-}
-
-/// Calls the C library's vector function of that name, if it has those. Its widths round
-/// differently from each other, so scalars and other widths go through the same one.
-Code library(std::string_view name, const Codes& x) {
-  CodeBuilder& builder = *x[0].builder;
-  const int bytes = builder.target().library_vector_bytes;
-  if (bytes == 0) return each_lane(name, x);
-  const int width = bytes / itemsize(x[0].element());
-  const int lanes = x[0].lanes();
-  // The names of the x86-64 vector function ABI, where d is AVX2 and e is AVX-512.
-  const std::string function =
-      fmt::format("_ZGV{}N{}{}_{}", bytes == 32 ? 'd' : 'e', width, std::string(x.size(), 'v'),
-                  c_name(name, x[0].element()));
-  Codes parts;
-  for (int first = 0; first < lanes; first += width) {
-    Codes arguments;
-    for (const Code& whole : x) {
-      arguments.push_back(
-          lanes == 1 ? splat(whole, width)
-                     : permute(whole, whole, width, [&](int i) { return (first + i) % lanes; }));
-    }
-    parts.push_back(builder.call_library(function, arguments));
-  }
-  return lanes_from(joined(parts), 0, lanes);
-}
 
 /// A float saturates when it becomes an integer, and NaN becomes 0.
 Code convert(Code x, dtype to) {
@@ -121,6 +77,29 @@ Code integer_power(Code base, Code exponent) {
       })[0];
 }
 
+/// The binary algorithm, with the factors of 2 that both share left in place. Each step at least
+/// halves the product of the two, and once the second is 0 nothing changes.
+Code common_divisor(Code a, Code b) {
+  CodeBuilder& builder = *a.builder;
+  const int width = itemsize(a.element());
+  const Code x = bit_cast(absolute(a), detail::integer_dtype(width, false));
+  const Code y = bit_cast(absolute(b), x.element());
+  const Code bits = x | y;
+  const Code unit = bits & -bits;
+  const auto is_odd = [&](Code number) { return not_equal(number & unit, 0); };
+  const auto step = [&](Code, const Codes& state) -> Codes {
+    const Code subtracts = is_odd(state[1]);
+    const Code low = lesser(state[0], state[1]);
+    const Code difference = greater(state[0], state[1]) - low;
+    return {select(subtracts, low, state[0]), select(subtracts, difference, state[1]) >> 1};
+  };
+  const Code is_first = is_odd(x);
+  const Codes last =
+      builder.loop(builder.constant(std::int64_t{0}), builder.constant(std::int64_t{16} * width), 1,
+                   {select(is_first, x, y), select(is_first, y, x)}, step);
+  return bit_cast(last[0], a.element());
+}
+
 /// A NaN on either side wins.
 Code extreme(Op op, Code a, Code b) {
   const Code chosen = op == Op::maximum ? greater(a, b) : lesser(a, b);
@@ -165,6 +144,7 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::scale: return scale(x[0], x[1]);
     case Op::floor_divide: return divide(x[0], x[1]).quotient;
     case Op::remainder: return divide(x[0], x[1]).remainder;
+    case Op::gcd: return common_divisor(x[0], x[1]);
     case Op::pow: return is_floating(result) ? library("pow", x) : integer_power(x[0], x[1]);
     case Op::maximum:
     case Op::minimum: return extreme(op, x[0], x[1]);
@@ -180,6 +160,10 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::log: return emit_log(x[0]);
     case Op::log1p: return emit_log1p(x[0]);
     case Op::tanh: return emit_tanh(x[0]);
+    case Op::erfinv: return emit_erfinv(x[0]);
+    case Op::ndtri: return emit_ndtri(x[0]);
+    case Op::lgamma: return emit_lgamma(x[0]);
+    case Op::digamma: return emit_digamma(x[0]);
     case Op::equal: return equal(x[0], x[1]);
     case Op::not_equal: return not_equal(x[0], x[1]);
     case Op::less: return x[0] < x[1];
@@ -208,7 +192,8 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::asinh:
     case Op::acosh:
     case Op::atanh:
-    case Op::erf: return library(primitives::primitive(op).name, x);
+    case Op::erf:
+    case Op::erfc: return library(primitives::primitive(op).name, x);
     default: runtime::unreachable(fmt::format("no code for {}", primitives::primitive(op).name));
   }
 }

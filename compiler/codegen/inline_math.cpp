@@ -46,12 +46,6 @@ const Format& format_of(Code x) {
   return x.element() == float32 ? single : twice;
 }
 
-Code polynomial(Code x, std::span<const double> coefficients) {
-  Code sum = constant_like(x, coefficients.front());
-  for (const double coefficient : coefficients.subspan(1)) sum = multiply_add(sum, x, coefficient);
-  return sum;
-}
-
 /// x = n ln(2) + r
 struct Reduced {
   Code biased_n;  ///< an integer whose low bits are n plus the bias that was asked for
@@ -74,6 +68,14 @@ Code power_of_two(Code biased_exponent, Code like) {
 }
 
 }  // namespace
+
+Code unary(std::string_view name, Code x) { return x.builder->op(name, x.type, {x}); }
+
+Code polynomial(Code x, std::span<const double> coefficients) {
+  Code sum = constant_like(x, coefficients.front());
+  for (const double coefficient : coefficients.subspan(1)) sum = multiply_add(sum, x, coefficient);
+  return sum;
+}
 
 Code emit_exp(Code x) {
   const Format& format = format_of(x);

@@ -1,9 +1,17 @@
 // The hot transcendental functions, as straight-line code on scalars or vectors of either float.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "compiler/codegen/code_builder.h"
 
 namespace jit::codegen {
+
+/// An MLIR op whose result has its operand's type.
+Code unary(std::string_view name, Code x);
+/// The coefficients start with that of the highest degree.
+Code polynomial(Code x, std::span<const double> coefficients);
 
 Code emit_exp(Code x);
 Code emit_log(Code x);

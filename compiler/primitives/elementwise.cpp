@@ -124,11 +124,37 @@ Value over_squared_norm(Value x, const At& at) {
   return x / norm / norm;
 }
 
+/// The derivative of digamma, by the recurrence and the asymptotic series, or by reflection. It is
+/// made of other primitives, so the chain of derivatives needs no more of its own.
+Value trigamma(Value x) {
+  using std::numbers::pi;
+  constexpr int steps = 12;
+  constexpr std::array bernoulli = {7.0 / 6,  -691.0 / 2730, 5.0 / 66, -1.0 / 30,
+                                    1.0 / 42, -1.0 / 30,     1.0 / 6};
+  const Value is_negative = less(x, 0);
+  const Value y = select(is_negative, 1 - x, x);
+  const Value u = 1 / (y + steps);
+  const Value v = square(u);
+  Value sum = full_like(x, 0);
+  for (const double number : bernoulli) sum = (sum + number) * v;
+  sum = (sum + 0.5 * u + 1) * u;
+  for (int k = steps - 1; k >= 0; --k) sum = sum + square(1 / (y + k));
+  const Value poles = square(pi / apply(Op::sin, pi * (x - apply(Op::rint, x))));
+  return select(is_negative, poles - sum, sum);
+}
+
+/// A leg's share of the hypotenuse. At the origin it is 0, as the slope of `abs` is.
+Value over_norm(Value leg, const At& at) {
+  const Value is_origin = equal(at.result, 0);
+  return leg / select(is_origin, one(at), at.result);
+}
+
 namespace slope {
 
 using std::numbers::inv_sqrtpi;
 using std::numbers::ln10;
 using std::numbers::ln2;
+using std::numbers::sqrt2;
 
 Value dividend(const At& at) { return 1 / at.y; }
 Value divisor(const At& at) { return -(at.result / at.y); }
@@ -155,8 +181,8 @@ Value acos(const At& at) { return -asin(at); }
 Value atan(const At& at) { return 1 / (1 + square(at.x)); }
 Value opposite(const At& at) { return over_squared_norm(at.y, at); }
 Value adjacent(const At& at) { return over_squared_norm(-at.x, at); }
-Value first_leg(const At& at) { return at.x / at.result; }
-Value second_leg(const At& at) { return at.y / at.result; }
+Value first_leg(const At& at) { return over_norm(at.x, at); }
+Value second_leg(const At& at) { return over_norm(at.y, at); }
 Value sinh(const At& at) { return apply(Op::cosh, at.x); }
 Value cosh(const At& at) { return apply(Op::sinh, at.x); }
 Value tanh(const At& at) { return 1 - square(at.result); }
@@ -169,6 +195,14 @@ Value acosh(const At& at) {
   return 1 / (below * sqrt(at.x + 1));
 }
 Value erf(const At& at) { return (2 * inv_sqrtpi) * apply(Op::exp, -square(at.x)); }
+Value erfc(const At& at) { return -erf(at); }
+Value erfinv(const At& at) { return (0.5 / inv_sqrtpi) * apply(Op::exp, square(at.result)); }
+Value ndtri(const At& at) { return (sqrt2 / inv_sqrtpi) * apply(Op::exp, 0.5 * square(at.result)); }
+Value lgamma(const At& at) { return apply(Op::digamma, at.x); }
+Value digamma(const At& at) {
+  const dtype type = at.x.element();
+  return convert(trigamma(convert(at.x, is_half(type) ? float32 : type)), type);
+}
 
 }  // namespace slope
 
@@ -241,6 +275,7 @@ constexpr std::array rows = {
     row(Op::scale, "scale", 2, inexact, 3, chain<right, left>, scale_transpose),
     row(Op::floor_divide, "floor_divide", 2, reals, library, flat),
     row(Op::remainder, "remainder", 2, reals, library, chain<one, slope::modulus>),
+    row(Op::gcd, "gcd", 2, integers, 8 * library),
     row(Op::pow, "pow", 2, numbers, library, chain<pow_base_slope, pow_exponent_slope>),
     row(Op::maximum, "maximum", 2, any, 1,
         chain<extreme_slope<true, true>, extreme_slope<true, false>>),
@@ -277,6 +312,11 @@ constexpr std::array rows = {
     row(Op::acosh, "acosh", 1, inexact, library, chain<slope::acosh>),
     row(Op::atanh, "atanh", 1, inexact, library, chain<slope::atanh>),
     row(Op::erf, "erf", 1, floats, library, chain<slope::erf>),
+    row(Op::erfc, "erfc", 1, floats, library, chain<slope::erfc>),
+    row(Op::erfinv, "erfinv", 1, floats, 3 * library, chain<slope::erfinv>),
+    row(Op::ndtri, "ndtri", 1, floats, 3 * library, chain<slope::ndtri>),
+    row(Op::lgamma, "lgamma", 1, floats, 8 * library, chain<slope::lgamma>),
+    row(Op::digamma, "digamma", 1, floats, 5 * library, chain<slope::digamma>),
     row(Op::equal, "equal", 2, comparison_type, 1),
     row(Op::not_equal, "not_equal", 2, comparison_type, 1),
     row(Op::less, "less", 2, comparison_type, 1),

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
+
+#include "tests/support/reference_special.h"
 
 namespace tests {
 namespace {
@@ -56,7 +59,7 @@ Number arithmetic(Op op, T x, T y, T z) {
   }
 }
 
-bool is_math_function(Op op) { return op == Op::pow || (op >= Op::cbrt && op <= Op::erf); }
+bool is_math_function(Op op) { return op == Op::pow || (op >= Op::cbrt && op <= Op::digamma); }
 
 std::uint64_t wrapping_power(std::uint64_t base, std::uint64_t exponent) {
   if (exponent == 0) return 1;
@@ -79,6 +82,7 @@ std::uint64_t integer_bits(Op op, dtype type, Number x, Number y) {
     case Op::multiply: return a * b;
     case Op::floor_divide: return y == 0 ? 0 : floor_quotient(x, y);
     case Op::remainder: return y == 0 ? 0 : a - (floor_quotient(x, y) * b);
+    case Op::gcd: return std::gcd(bits_of(std::abs(x)), bits_of(std::abs(y)));
     case Op::pow: return wrapping_power(a, b);
     case Op::negate: return 0 - a;
     case Op::abs: return bits_of(std::abs(x));
@@ -169,6 +173,11 @@ Number real_function(Op op, Number x, Number y, Number z) {
     case Op::acosh: return std::acosh(x);
     case Op::atanh: return std::atanh(x);
     case Op::erf: return std::erf(x);
+    case Op::erfc: return std::erfc(x);
+    case Op::erfinv: return exact_erfinv(x);
+    case Op::ndtri: return exact_ndtri(x);
+    case Op::lgamma: return std::lgamma(x);
+    case Op::digamma: return exact_digamma(x);
     default: return arithmetic(op, x, y, z);
   }
 }

@@ -1,0 +1,17 @@
+// Calls to the C library's math functions, by their names for double.
+#pragma once
+
+#include <string_view>
+
+#include "compiler/codegen/code_builder.h"
+
+namespace jit::codegen {
+
+/// Calls the scalar function on each lane.
+Code each_lane(std::string_view name, const Codes& x);
+
+/// Calls the vector function, if the library has those. Its widths round differently from each
+/// other, so scalars and other widths go through the same one.
+Code library(std::string_view name, const Codes& x);
+
+}  // namespace jit::codegen
