@@ -17,7 +17,7 @@ Data data_of(const array& x) {
 array array_of(const Data& data) {
   const jit::detail::tensor tensor = data.tensor();
   return visit_dtype(data.type, [&]<class T>(T) {
-    return jit::asarray(std::span(static_cast<const T*>(tensor.data()), data.count()))
+    return jit::asarray(std::span(static_cast<const T*>(tensor.data()), tensor.count()))
         .reshape(data.sizes);
   });
 }
