@@ -1,3 +1,4 @@
+find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 find_package(ZLIB REQUIRED)
 
 add_executable(fashion_mnist fashion_mnist.cpp idx_file.cpp)
@@ -6,11 +7,16 @@ target_link_libraries(fashion_mnist PRIVATE arrayjit::arrayjit ZLIB::ZLIB)
 add_executable(line_fit line_fit.cpp)
 target_link_libraries(line_fit PRIVATE arrayjit::arrayjit)
 
-add_custom_target(examples DEPENDS fashion_mnist line_fit)
+add_executable(eigen_interop eigen_interop.cpp)
+target_link_libraries(eigen_interop PRIVATE arrayjit::arrayjit Eigen3::Eigen)
+
+add_custom_target(examples DEPENDS eigen_interop fashion_mnist line_fit)
 
 if(ARRAYJIT_BUILD_TESTS)
   add_test(NAME example.line_fit COMMAND line_fit)
   set_tests_properties(example.line_fit PROPERTIES PASS_REGULAR_EXPRESSION "^\\[3\\. +2\\. *\\]")
+
+  add_test(NAME example.eigen_interop COMMAND eigen_interop)
 
   add_test(NAME example.fashion_mnist COMMAND fashion_mnist)
   set_tests_properties(example.fashion_mnist PROPERTIES

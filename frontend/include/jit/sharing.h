@@ -35,7 +35,7 @@ struct loan {
 }  // namespace detail
 
 /// A vector over the elements of `values`, with no copy; the caller keeps them alive.
-array borrow(const detail::loan& values, detail::here where = detail::here::current());
+array borrow(const detail::loan& values);
 
 /// A row-major array over all the elements of `values`, with no copy; the caller keeps them alive.
 array borrow(const detail::loan& values, const shape& sizes,
