@@ -1,3 +1,9 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+# libzip's own CMake package fails unless its command-line tools are installed too.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.7)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 arrayjit_layer(arrayjit_frontend SOURCES ${sources} USES arrayjit_compiler)
 target_include_directories(arrayjit_frontend PUBLIC include)
+target_link_libraries(arrayjit_frontend PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip)
