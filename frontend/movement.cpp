@@ -4,7 +4,8 @@
 #include <bit>
 #include <vector>
 
-#include "frontend/map_op.h"
+#include "frontend/axis_views.h"
+#include "frontend/numpy/along_axes.h"
 #include "frontend/shapes.h"
 #include "frontend/trace.h"
 
@@ -15,6 +16,7 @@ using ir::Axes;
 using ir::Dim;
 using ir::Shape;
 using ir::Value;
+using ir::Values;
 
 /// The same transposition without axes of size 1, and with axes that stay neighbours made one.
 std::pair<Shape, Axes> merged(const Shape& shape, const Axes& permutation) {
@@ -54,6 +56,44 @@ array concatenated_in_rounds(const Site& site, std::span<const Argument> parts, 
   return concatenated(site, arguments, axis, type);
 }
 
+/// `axes` holds the axis and then each piece's step; `sizes` starts with their starts and counts.
+Values pieces_of(const BodyArguments& in) {
+  const int axis = in.axes[0];
+  Values pieces;
+  for (std::size_t i = 0; i + 1 < in.axes.size(); ++i) {
+    const int step = in.axes[i + 1];
+    ir::Window window = whole_window(in.x[0].shape());
+    window.starts[axis] = in.sizes[2 * i];
+    window.shape[axis] = in.sizes[(2 * i) + 1];
+    const Shape shape = window.shape;
+    if (step == 0) window.shape[axis] = 1;
+    if (step != 0) window.steps[axis] = step;
+    pieces.push_back(broadcast_value(ir::slice(in.x[0], std::move(window)), shape));
+  }
+  return pieces;
+}
+
+Value copied_splice_body(const BodyArguments& in) {
+  return ir::concatenate(pieces_of(in), in.axes[0]);
+}
+
+Value fused_splice_body(const BodyArguments& in) {
+  const int axis = in.axes[0];
+  const Values pieces = pieces_of(in);
+  ir::Window place = whole_window(in.x[0].shape());
+  place.shape[axis] = 0;
+  for (const Value piece : pieces) place.shape[axis] = place.shape[axis] + piece.shape()[axis];
+  Value joined;
+  for (const Value piece : pieces) {
+    const Value own = ir::pad(piece, place);
+    const Value is_earlier = ir::less(in.builder.iota(place.shape, axis),
+                                      spread_size(in.builder, place.starts[axis], place.shape));
+    joined = joined ? ir::select(is_earlier, joined, own) : own;
+    place.starts[axis] = place.starts[axis] + piece.shape()[axis];
+  }
+  return joined;
+}
+
 }  // namespace
 
 array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim& first) {
@@ -68,6 +108,10 @@ array reshaped(const Site& site, const Argument& x, const Shape& shape) {
   if (call.is_eager()) return view_of(site, x, shape);
   call.add_input(x, x.element());
   return call.run(shape, x.is_weak());
+}
+
+array settled(const Site& site, const Argument& x, dtype type) {
+  return x.is_weak() ? converted(site, x, type, {}) : x.to_array();
 }
 
 array transposed(const Site& site, const Argument& x, const Axes& permutation) {
@@ -113,6 +157,65 @@ array concatenated(const Site& site, std::span<const Argument> parts, int axis, 
     call.add_input(Argument(alike[0], site), type, {rows, call.add_size(0)});
   }
   return call.run(result);
+}
+
+array spliced(const Site& site, const Argument& x, int axis, std::initializer_list<Piece> pieces,
+              Splice how) {
+  const bool fuses = how == Splice::fused && Trace::current() != nullptr;
+  OpCall call(site, fuses ? fused_splice_body : copied_splice_body);
+  Shape result = x.shape();
+  result[axis] = 0;
+  for (const Piece& piece : pieces) {
+    call.add_size(piece.count == 0 ? 0 : piece.start);
+    call.add_size(piece.count);
+    result[axis] = result[axis] + piece.count;
+  }
+  add_along(call, {{x, x.element()}}, {axis});
+  for (const Piece& piece : pieces) call.axes.push_back(piece.step);
+  return call.run(result);
+}
+
+ir::Window whole_window(const Shape& shape) {
+  return {shape, Shape(shape.size(), 0), Shape(shape.size(), 1)};
+}
+
+Shape with_rank(const Shape& shape, int rank) {
+  return ir::join(Shape(std::max<std::int64_t>(rank - std::ssize(shape), 0), 1), shape);
+}
+
+Shape with_unit_axes(const Shape& shape, const Axes& positions) {
+  Shape result;
+  const Dim* next = shape.begin();
+  for (int axis = 0; axis < std::ssize(shape) + std::ssize(positions); ++axis) {
+    result.push_back(ir::contains(positions, axis) ? 1 : *next++);
+  }
+  return result;
+}
+
+Shape broadcast_together(const Site& site, const Shape& a, const Shape& b) {
+  std::optional<Shape> common = common_shape(a, b);
+  if (common) return std::move(*common);
+  site.fail<shape_error>(
+      "shapes {} and {} do not broadcast; from the last axis on, sizes must be equal or 1",
+      to_string(a), to_string(b));
+}
+
+Blocks::Blocks(const Shape& grid_shape, const Shape& block_shape, const Site& site) {
+  const int rank = static_cast<int>(std::max(grid_shape.size(), block_shape.size()));
+  const Shape outer = with_rank(grid_shape, rank);
+  const Shape inner = with_rank(block_shape, rank);
+  const auto add_axis = [&](const Dim& across, const Dim& within) {
+    if (across * within == 1) return;  // or the pairs could exceed the limit on axes
+    grid.push_back(across);
+    block.push_back(within);
+    paired.push_back(across * within);
+  };
+  for (int axis = 0; axis < rank; ++axis) {
+    add_axis(outer[axis], 1);
+    add_axis(1, inner[axis]);
+  }
+  checked_shape(ir::to_sizes(paired), site);
+  for (int axis = 0; axis < rank; ++axis) whole.push_back(outer[axis] * inner[axis]);
 }
 
 }  // namespace jit::frontend

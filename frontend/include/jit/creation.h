@@ -1,56 +1,53 @@
+// Functions that make arrays. Where no dtype is given, a C++ double gives `default_float()`.
 #pragma once
 
-#include <initializer_list>
+#include <array>
+#include <cstdint>
 #include <optional>
-#include <ranges>
 #include <vector>
 
 #include <jit/array.h>
+#include <jit/detail/literal.h>
+#include <jit/detail/unpacked.h>
+#include <jit/settings.h>
 
 namespace jit {
-namespace detail {
-
-/// A number, an array, or a braced list of these.
-struct literal {
-  template <element T>
-  literal(T value, here at = here::current()) : number(value), where(at) {}
-  literal(array value, here at = here::current()) : held(std::move(value)), where(at) {}
-  literal(std::initializer_list<literal> values, here at = here::current())
-      : list(values), where(at) {}
-
-  std::optional<scalar> number;
-  std::optional<array> held;
-  std::vector<literal> list;
-  here where;
-};
-
-array copy_elements(dtype type, const void* first, std::size_t count);
-
-}  // namespace detail
 
 /// An array from a number or from nested braces, which may hold arrays too. An `int` gives int64;
-/// other C++ types keep their width.
+/// other C++ types but `double` keep their width.
 array asarray(const detail::literal& values, std::optional<dtype> type = none);
 
-/// A one-dimensional copy of a contiguous range.
-template <std::ranges::contiguous_range Range>
-  requires element<std::ranges::range_value_t<Range>>
+/// A copy of a range of numbers, or of a range of such ranges, with their own element type.
+template <detail::nested_numbers Range>
 array asarray(const Range& values, std::optional<dtype> type = none,
               detail::here where = detail::here::current()) {
-  constexpr dtype own = dtype_of<std::ranges::range_value_t<Range>>;
-  return detail::copy_elements(own, std::ranges::data(values), std::ranges::size(values))
-      .astype(type.value_or(own), where);
+  const array own = detail::copy_range(values, where);
+  return type ? own.astype(*type, where) : own;
 }
+
+/// The same elements in memory of their own, which outlives whatever `x` borrows or is part of.
+array copy(const operand& x);
 
 /// An array that holds `value` everywhere.
 array full(const shape& sizes, const operand& value, std::optional<dtype> type = none);
-array zeros(const shape& sizes, dtype type = float64, detail::here where = detail::here::current());
-array ones(const shape& sizes, dtype type = float64, detail::here where = detail::here::current());
+/// An array of zeros.
+array zeros(const shape& sizes, dtype type = default_float(),
+            detail::here where = detail::here::current());
+/// An array of ones.
+array ones(const shape& sizes, dtype type = default_float(),
+           detail::here where = detail::here::current());
+/// An array to be written to, which holds zeros until then.
+array empty(const shape& sizes, dtype type = default_float(),
+            detail::here where = detail::here::current());
 
-/// The same, with the shape and by default the dtype of `x`.
+/// `full`, with the shape and by default the dtype of `x`.
 array full_like(const operand& x, const operand& value, std::optional<dtype> type = none);
+/// `zeros`, with the shape and by default the dtype of `x`.
 array zeros_like(const operand& x, std::optional<dtype> type = none);
+/// `ones`, with the shape and by default the dtype of `x`.
 array ones_like(const operand& x, std::optional<dtype> type = none);
+/// `empty`, with the shape and by default the dtype of `x`.
+array empty_like(const operand& x, std::optional<dtype> type = none);
 
 /// Evenly spaced values from `start` up to, but not including, `stop`.
 array arange(detail::scalar start, detail::scalar stop, detail::scalar step,
@@ -60,15 +57,51 @@ array arange(detail::scalar start, detail::scalar stop, std::optional<dtype> typ
 array arange(detail::scalar stop, std::optional<dtype> type = none,
              detail::here where = detail::here::current());
 
-/// `count` evenly spaced values from `start` to `stop`, both included.
-array linspace(double start, double stop, std::int64_t count = 50, dtype type = float64,
-               detail::here where = detail::here::current());
+/// `count` evenly spaced values from `start` to `stop`, along a new axis if those are arrays.
+array linspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+               std::optional<dtype> type = none, int axis = 0);
+array linspace(const operand& start, const operand& stop, std::int64_t count = 50,
+               std::optional<dtype> type = none);
+
+/// `base` to the power of each value of `linspace`.
+array logspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+               double base = 10, std::optional<dtype> type = none, int axis = 0);
+array logspace(const operand& start, const operand& stop, std::int64_t count = 50,
+               std::optional<dtype> type = none);
 
 /// A matrix with ones on the diagonal that lies `k` above the main one.
-array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type = float64,
+array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type = default_float(),
           detail::here where = detail::here::current());
-array eye(std::int64_t rows, std::int64_t columns, dtype type = float64,
+array eye(std::int64_t rows, std::int64_t columns, dtype type = default_float(),
           detail::here where = detail::here::current());
-array eye(std::int64_t size, dtype type = float64, detail::here where = detail::here::current());
+array eye(std::int64_t size, dtype type = default_float(),
+          detail::here where = detail::here::current());
+/// A square matrix with ones on the main diagonal.
+array identity(std::int64_t size, dtype type = default_float(),
+               detail::here where = detail::here::current());
+
+/// Which axis of a grid each coordinate runs along.
+enum class grid_indexing : std::uint8_t {
+  xy,  ///< the first along the columns, the second along the rows, and the others in order
+  ij,  ///< all in order
+};
+
+/// Each vector of coordinates, repeated to fill the grid that they span together.
+std::vector<array> meshgrid(const std::vector<array>& coordinates,
+                            grid_indexing indexing = grid_indexing::xy,
+                            detail::here where = detail::here::current());
+inline std::array<array, 2> meshgrid(const array& x, const array& y,
+                                     grid_indexing indexing = grid_indexing::xy,
+                                     detail::here where = detail::here::current()) {
+  return detail::unpacked<2>(meshgrid({x, y}, indexing, where));
+}
+inline std::array<array, 3> meshgrid(const array& x, const array& y, const array& z,
+                                     grid_indexing indexing = grid_indexing::xy,
+                                     detail::here where = detail::here::current()) {
+  return detail::unpacked<3>(meshgrid({x, y, z}, indexing, where));
+}
+
+/// For each axis of a grid, the position of every element along it, stacked.
+array indices(const shape& sizes, dtype type = int64, detail::here where = detail::here::current());
 
 }  // namespace jit

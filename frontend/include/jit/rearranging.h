@@ -7,8 +7,10 @@
 #include <vector>
 
 #include <jit/array.h>
-#include <jit/creation.h>
+#include <jit/detail/literal.h>
 #include <jit/detail/unpacked.h>
+#include <jit/indexing.h>
+#include <jit/settings.h>
 
 namespace jit {
 
@@ -74,8 +76,10 @@ std::vector<array> dsplit(const operand& x, const sections& cuts);
 /// The array at each position of an axis, without that axis: the inverse of `stack`.
 std::vector<array> unstack(const operand& x, int axis = 0);
 
-/// The entries at `indices` along an axis, or of the flattened array.
-array take(const operand& x, const detail::literal& indices, std::optional<int> axis = none);
+/// The entries at `indices` along an axis, or of the flattened array; `bounds::clip` takes a
+/// negative index to 0.
+array take(const operand& x, const detail::literal& indices, std::optional<int> axis = none,
+           bounds mode = bounds::check);
 /// Picks from each line along an axis by the matching line of `indices`, such as `argsort` gives.
 array take_along_axis(const operand& x, const operand& indices, std::optional<int> axis = -1);
 /// A copy of `x` with `values` in the places that `take_along_axis` would read.
@@ -86,6 +90,6 @@ array one_hot(const operand& indices, std::int64_t classes, dtype type = default
               int axis = -1);
 /// For each element, the choice whose condition is the first to hold, or else `otherwise`.
 array select(const std::vector<array>& conditions, const std::vector<array>& choices,
-             const operand& otherwise = false, detail::here where = detail::here::current());
+             const operand& otherwise = 0, detail::here where = detail::here::current());
 
 }  // namespace jit
