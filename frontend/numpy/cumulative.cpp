@@ -167,9 +167,12 @@ array diff(const operand& x, int n, int axis, const std::optional<array>& prepen
 
 array trapezoid(const operand& y, const std::optional<array>& x, const operand& dx, int axis) {
   const Composite call("trapezoid", y);
-  const array heights = call.input(y);
+  array heights = call.input(y);
+  // Integers may meet the default spacing even where the user's mode keeps them from floats.
+  if (!x && Argument(dx, call.site).is_weak())
+    heights = heights.astype(call.as_quotient(heights.dtype()));
   const int along = checked_axis(axis, ir::to_dims(heights.shape()), call.site);
-  const dtype type = call.as_quotient(call.result_type({y, x ? operand(*x) : dx}));
+  const dtype type = call.as_quotient(call.result_type({heights, x ? operand(*x) : dx}));
   array widths = unrounded(dx, call.site);
   if (x && x->ndim() == 1) {
     widths = expand_dims(diff(*x), ir::other_axes({along}, heights.ndim()));

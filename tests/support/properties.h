@@ -1,0 +1,46 @@
+// What should hold of any function along axes, whatever it computes.
+#pragma once
+
+#include "tests/support/arrays.h"
+
+namespace tests {
+
+using X = const array&;
+
+/// Whether `vmap` of `f` over each axis of `x` in turn gives what a loop does.
+inline Verdict maps_like_a_loop(const Unary& f, const array& x, double tolerance = 0) {
+  for (int axis = 0; axis < x.ndim(); ++axis) {
+    const array parts = jit::moveaxis(x, axis, 0);
+    Arrays results;
+    for (std::int64_t i = 0; i < parts.shape()[0]; ++i) results.push_back(f(parts[i]));
+    if (const Verdict verdict = near(jit::vmap(f, {axis})(x), jit::stack(results), tolerance);
+        !verdict) {
+      return {fmt::format("over axis {}, {}", axis, verdict.problem)};
+    }
+  }
+  return {};
+}
+
+/// Whether `f`, once it has run eagerly on `first`, runs on `second` without compiling.
+inline Verdict shares_its_code(const Unary& f, const array& first, const array& second) {
+  f(first);
+  const std::int64_t before = jit::counters().compilations;
+  f(second);
+  return {jit::counters().compilations == before ? "" : "it compiled again"};
+}
+
+/// The gradient of the sum of `f`.
+inline Unary gradient_of(const Unary& f) {
+  return jit::grad([f](X x) { return jit::sum(f(x)); });
+}
+
+/// Like `throws_here`, for `f(x)` both eagerly and compiled.
+template <class Error>
+Verdict always_throws(const Unary& f, const array& x, const Texts& parts,
+                      std::source_location where = std::source_location::current()) {
+  if (const Verdict eager = throws_here<Error>([&] { f(x); }, parts, where); !eager)
+    return {"eagerly, " + eager.problem};
+  return throws_here<Error>([&] { jit::function{f}(x); }, parts, where);
+}
+
+}  // namespace tests
