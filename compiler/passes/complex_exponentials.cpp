@@ -59,14 +59,23 @@ Exponential exponential(const Compensated& x) {
   return {small_expm1(normalised(argument - ln2.like(n) * n)), n};
 }
 
-/// The cosine and sine of y.
+/// The cosine and sine of y. The library's are least accurate near 1, so the larger of the two
+/// takes a correction that puts the point on the unit circle.
 CompensatedParts turn(const Compensated& y) {
   const Value cosine = apply(Op::cos, y.value);
   const Value sine = apply(Op::sin, y.value);
-  if (!y.error) return {cosine, sine};
-  // A first-order correction that is not small would take the point off the unit circle.
+  const Value is_flat = less(abs(sine), abs(cosine));
+  const Value larger = select(is_flat, cosine, sine);
+  const Value smaller = select(is_flat, sine, cosine);
+  const Compensated rest = full_like(sine, 1) - Compensated(larger) * larger;
+  const Compensated shortfall = rest - Compensated(smaller) * smaller;
+  const Value lift = (shortfall.value + shortfall.error) / (larger + larger);
+  const Value cosine_error = choose(is_flat, lift, 0);
+  const Value sine_error = choose(is_flat, 0, lift);
+  if (!y.error) return {{cosine, cosine_error}, {sine, sine_error}};
+  // A first-order correction that is not small would take the point off the circle again.
   const Value step = choose(less(abs(y.error), 0x1p-27), y.error, 0);
-  return {{cosine, -sine * step}, {sine, cosine * step}};
+  return {{cosine, cosine_error - sine * step}, {sine, sine_error + cosine * step}};
 }
 
 /// e^x (cos y + i sin y), given e^x.
@@ -113,11 +122,16 @@ Value is_infinite_without_angle(const Parts& z) {
 
 Parts complex_exp(const Parts& z) {
   const Value x = z.real;
+  // e^step is near the largest float. It comes first, so that a subnormal sine loses no digits.
   const double step = x.element() == float32 ? 88 : 709;
-  const Value is_large = less(step, x);
   const Value one = full_like(x, 1);
-  const Value size = apply(Op::exp, select(is_large, x - step, x));
-  return polar({size, choose(is_large, std::exp(step), one), one}, x, z.imag);
+  const Value stride = full_like(x, std::exp(step));
+  const Value is_large = less(step, x);
+  const Value is_huge = less(2 * step, x);
+  const Value rest = apply(Op::exp, select(is_huge, x - 2 * step, select(is_large, x - step, x)));
+  return polar(
+      {select(is_large, stride, rest), select(is_large, rest, one), select(is_huge, stride, one)},
+      x, z.imag);
 }
 
 Parts complex_exp(const CompensatedParts& z) {
@@ -139,7 +153,8 @@ Parts complex_expm1(const Parts& z) {
   const auto [cosine, sine] = turn(z.imag);
   const Compensated versine =
       select(ir::less(0.5, cosine.value), sine * sine / (one + cosine), one - cosine);
-  const Value real = rounded(power.less_one() * cosine - versine);
+  const Value real = select(equal(z.real, 0), z.real - rounded(versine),
+                            rounded(power.less_one() * cosine - versine));
   return {select(less(abs(z.real), 700), real, exp.real - 1), exp.imag};
 }
 

@@ -146,6 +146,7 @@ Parts power_of_nonzero(const Parts& z, const Parts& w) {
     return *n == 0 ? z : rounded(whole_power(*n < 0 ? reciprocal(z) : base, std::abs(*n)));
 
   const Parts general = complex_exp(CompensatedParts{w.real, w.imag} * complex_log(base));
+  if (constant_in(w.real) && constant_in(w.imag)) return general;
   const Value n = abs(w.real);
   const CompensatedParts factor = select(less(w.real, 0), reciprocal(z), base);
   const Value is_whole =
