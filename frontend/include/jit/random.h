@@ -21,7 +21,7 @@ array split(const operand& key, std::int64_t count = 2);
 /// `Count` independent keys: `auto [a, b] = split<2>(key);`
 template <std::size_t Count>
 std::array<array, Count> split(const operand& key) {
-  const array rows = split(key, Count);
+  const array rows = random::split(key, Count);
   std::array<array, Count> keys;
   for (std::size_t i = 0; i < Count; ++i) keys[i] = rows[i];
   return keys;
