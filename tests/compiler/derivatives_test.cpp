@@ -167,7 +167,16 @@ TEST_CASE("no tangent passes stop_gradient or bitcast", "[derivatives]") {
 TEST_CASE("a product with zeros in it has derivatives of every order", "[derivatives]") {
   Sketch sketch;
   const Value x = sketch.input(Data(float64, {3, 3}, {4, 0, 5, 0, 0, 2, 0, 0, 0}));
-  check_to_second_order(sketch.finish({reduce(Op::multiply, x, {1})}));
+  check_to_second_order(
+      sketch.finish({reduce(Op::multiply, x, {1}), cumulative(Op::multiply, x, 1)}));
+}
+
+TEST_CASE("a scattered product with zeros in it has second derivatives", "[derivatives]") {
+  Sketch sketch;
+  const Value x = sketch.input(Data(float64, {4}, {2, 3, 5, 0}));
+  const Value factors = sketch.input(Data(float64, {10}, {4, 0, 5, 0, 0, 2, 0, 0, 0, 7}));
+  const Value places = sketch.input(Data(int64, {10}, {0, 0, 0, 1, 1, 1, 2, 2, 2, 3}));
+  check_to_second_order(sketch.finish({scatter(Op::multiply, x, factors, Values{places})}));
 }
 
 TEST_CASE("derivatives add up over shared values and several outputs", "[derivatives]") {

@@ -31,10 +31,13 @@ class Generator {
 
   Example generate() && {
     static constexpr std::array moves = {
-        &Generator::unary,      &Generator::binary,   &Generator::binary,    &Generator::choose,
-        &Generator::transposed, &Generator::reshaped, &Generator::sliced,    &Generator::padded,
-        &Generator::joined,     &Generator::spread,   &Generator::gathered,  &Generator::scattered,
-        &Generator::reduced,    &Generator::centered, &Generator::multiplied};
+        &Generator::unary,      &Generator::binary,     &Generator::binary,
+        &Generator::choose,     &Generator::transposed, &Generator::reshaped,
+        &Generator::sliced,     &Generator::padded,     &Generator::joined,
+        &Generator::spread,     &Generator::gathered,   &Generator::scattered,
+        &Generator::reduced,    &Generator::centered,   &Generator::multiplied,
+        &Generator::updated,    &Generator::updated,    &Generator::moved_block,
+        &Generator::accumulated};
     Shape shape = {size()};
     for (int i = 0; i < 2; ++i) {
       if (const Shape larger = ir::join(shape, {size()}); fits(larger)) shape = larger;
@@ -116,7 +119,7 @@ class Generator {
 
   static ir::Window whole(Value x) { return {x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)}; }
 
-  Value sliced(Value x) {
+  ir::Window window_in(Value x) {
     ir::Window window = whole(x);
     const int axis = axis_of(x);
     const Dim length = x.shape()[axis];
@@ -126,8 +129,35 @@ class Generator {
     window.shape[axis] = ceil_div(length - skipped, stride);
     window.starts[axis] = backwards ? length - 1 - skipped : skipped;
     window.steps[axis] = backwards ? -stride : stride;
-    return slice(x, window);
+    return window;
   }
+
+  Value sliced(Value x) { return slice(x, window_in(x)); }
+
+  /// Often with what it overwrites, in another order.
+  Value updated(Value x) {
+    ir::Window window = window_in(x);
+    ir::Window corner = whole(x);
+    corner.shape = std::exchange(window.shape, x.shape());
+    return update(x, random_.one_in(2) ? -slice(x, corner) : partner(corner.shape), window);
+  }
+
+  /// Reads a block at one run-time offset and writes it at another.
+  Value moved_block(Value x) {
+    if (count(x.shape()) == 0) return x;
+    const Dim length = ceil_div(x.shape()[0], 2);
+    const auto rows = [&] {
+      const Value given =
+          sketch_.input(int64, {}, {-2, static_cast<double>(sketch_.value_of(length))});
+      const Value last = sketch_.builder.dimension(x.shape()[0] - length + random_.below(2));
+      const Value start = apply(Op::minimum, apply(Op::maximum, given, full_like(given, 0)), last);
+      return Values{broadcast(start, {length}, {}) + sketch_.builder.iota({length}, 0)};
+    };
+    const Value block = gather(x, rows());
+    return scatter(std::nullopt, x, block, rows());
+  }
+
+  Value accumulated(Value x) { return cumulative(Op::add, x, axis_of(x)); }
 
   Value padded(Value x) {
     ir::Window window = whole(x);
@@ -174,7 +204,10 @@ class Generator {
     const Values indices = indices_into(x);
     const Value selection = gather(x, indices);
     if (!fits(selection.shape())) return x;
-    return scatter(Op::add, x, random_.one_in(2) ? selection : partner(selection.shape()), indices);
+    const auto combiner =
+        random_.pick<std::optional<Op>>({Op::add, Op::add, Op::maximum, std::nullopt});
+    return scatter(combiner, x, random_.one_in(2) ? selection : partner(selection.shape()),
+                   indices);
   }
 
   /// The extreme of nothing is infinite, and would turn all that follows into NaN.

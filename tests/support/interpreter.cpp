@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tests {
 namespace {
@@ -105,11 +106,14 @@ class Evaluation {
       case Op::pad: pad(); break;
       case Op::concatenate: concatenate(); break;
       case Op::gather: gather(); break;
-      case Op::scatter: scatter_add(); break;
+      case Op::update: update(); break;
+      case Op::scatter: scatter(); break;
+      case Op::cumulative: cumulative(); break;
+      case Op::argsort: argsort(); break;
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
       case Op::check: check(); break;
-      default: elementwise();
+      default: is_complex(y_.type) != is_complex(x_[0]->type) ? change_kind() : elementwise();
     }
     return std::move(y_);
   }
@@ -179,6 +183,11 @@ class Evaluation {
     for_each_in_window(*x_[0], y_, [&](auto from, auto to) { write(y_, to, read(*x_[0], from)); });
   }
 
+  void update() {
+    y_ = *x_[0];
+    for_each_in_window(*x_[1], y_, [&](auto from, auto to) { write(y_, to, read(*x_[1], from)); });
+  }
+
   void concatenate() {
     const int axis = node_.get<int>();
     Index source;
@@ -210,13 +219,51 @@ class Evaluation {
     for (std::size_t i = 0; i < y_.count(); ++i) write(y_, i, read(*x_[0], selected(i, 1)));
   }
 
-  void scatter_add() {
-    std::vector<Sum> sums(y_.count(), Sum(y_.type));
-    for (std::size_t i = 0; i < y_.count(); ++i) sums[i].add(read(*x_[0], i));
-    for (std::size_t i = 0; i < x_[1]->count(); ++i) sums[selected(i, 2)].add(read(*x_[1], i));
+  void scatter() {
+    std::vector<std::vector<Element>> arrivals(y_.count());
+    for (std::size_t i = 0; i < y_.count(); ++i) arrivals[i].push_back(read(*x_[0], i));
+    for (std::size_t i = 0; i < x_[1]->count(); ++i)
+      arrivals[selected(i, 2)].push_back(read(*x_[1], i));
+    const std::optional<Op> op = node_.get<ir::Combiner>().op;
     for (std::size_t i = 0; i < y_.count(); ++i) {
-      const Number additions = sums[i].terms() - 1;
-      write(y_, i, additions == 0 ? read(*x_[0], i) : rounded(sums[i].result(additions)));
+      Element result = op ? arrivals[i].front() : arrivals[i].back();
+      for (std::size_t j = 1; op && j < arrivals[i].size(); ++j)
+        result = combined(*op, result, arrivals[i][j]);
+      write(y_, i, result);
+    }
+  }
+
+  [[nodiscard]] Element combined(Op op, Element a, Element b) const {
+    return reference_element(op, y_.type, y_.type, {a, b}, precision_);
+  }
+
+  void cumulative() {
+    const ir::Reduction& reduction = node_.get<ir::Reduction>();
+    generate([&](Index index) {
+      const Element term = read(*x_[0], index);
+      return index[reduction.axes[0]]-- == 0 ? term
+                                             : combined(reduction.combiner, read(y_, index), term);
+    });
+  }
+
+  void argsort() {
+    const std::int64_t length = y_.sizes.back();
+    for (std::size_t first = 0; first < y_.count(); first += length) {
+      const std::span row = std::span(y_.values).subspan(first, length);
+      std::iota(row.begin(), row.end(), 0);
+      std::ranges::stable_sort(
+          row, {}, [&](Number i) { return x_[0]->values[first + static_cast<std::size_t>(i)]; });
+    }
+  }
+
+  /// Between real values and complex ones, which are pairs.
+  void change_kind() {
+    for (std::size_t i = 0; i < y_.count(); ++i) {
+      if (!is_complex(y_.type)) {
+        write(y_, i, read(*x_[0], (2 * i) + (node_.op == Op::imag ? 1 : 0)));
+      } else if (i % 2 < x_.size()) {
+        write(y_, i, read(*x_[i % 2], i / 2));
+      }
     }
   }
 
@@ -299,7 +346,9 @@ class Evaluation {
     std::array<Element, 3> operands;
     for (std::size_t i = 0; i < y_.count(); ++i) {
       for (std::size_t j = 0; j < x_.size(); ++j) operands[j] = read(*x_[j], i);
-      write(y_, i, reference_element(node_.op, x_[0]->type, y_.type, operands, precision_));
+      write(y_, i,
+            reference_element(node_.op, real_dtype(x_[0]->type), real_dtype(y_.type), operands,
+                              precision_));
     }
   }
 

@@ -21,7 +21,7 @@ Value operand(Sketch& sketch, dtype type, const Shape& shape) {
 
 std::int64_t length_of(const array& x) { return x.shape()[0]; }
 
-/// Users meet `pad` and `scatter_add` as the transposes of `f`, a slice or a gather.
+/// Users meet `pad` and an adding `scatter` as the transposes of `f`, a slice or a gather.
 array transposed(const std::function<array(const array&)>& f, const jit::shape& sizes,
                  const array& x) {
   const array wide = x.astype(is_floating(x.dtype()) ? x.dtype() : float64);
@@ -126,6 +126,14 @@ Cases movements() {
          };
          return transposed(window, {(2 * length_of(x[0])) + 1, 4}, x[0]);
        }},
+      {Op::update, "with steps and backwards", movable,
+       [](Sketch& s, dtype type, const Dim& n) {
+         const Value x = operand(s, type, {4, 2 * n + 1});
+         return update(x, operand(s, type, {2, n}), {x.shape(), {3, 1}, {-2, 2}});
+       },
+       [](const Arrays& x) {
+         return x[0].at(jit::slice(none, none, -2), jit::slice(1, none, 2)).set(x[1]);
+       }},
       {Op::concatenate, "of rows", movable,
        [](Sketch& s, dtype type, const Dim& n) {
          return concatenate(Values{operand(s, type, {n, 3}), operand(s, type, {2, 3})}, 0);
@@ -198,6 +206,65 @@ Cases indexing() {
   };
 }
 
+PrimitiveCase scattering(std::optional<Op> combiner) {
+  const auto build = [=](Sketch& s, dtype type, const Dim& n) {
+    const Value x = s.input(type, {n + 1, 3});
+    const Value updates = s.input(type, {2 * n, 3});
+    return scatter(combiner, x, updates, Values{positions(s, {2 * n}, n + 1)});
+  };
+  const auto eager = [=](const Arrays& x) {
+    const jit::indexed rows = x[0].at(x[2]);
+    if (!combiner || combiner == Op::multiply)
+      return combiner ? rows.multiply(x[1]) : rows.set(x[1]);
+    return combiner == Op::maximum ? rows.max(x[1]) : rows.min(x[1]);
+  };
+  return {Op::scatter, std::string(combiner ? jit::primitives::primitive(*combiner).name : "set"),
+          combiner == Op::multiply ? summable : movable, build, eager};
+}
+
+PrimitiveCase running(Op combiner, int axis) {
+  const auto build = [=](Sketch& s, dtype type, const Dim& n) {
+    const bool near_one = combiner == Op::multiply && is_floating(type);
+    return cumulative(
+        combiner, s.input(type, {3, n, 2}, near_one ? Domain{0.98, 1.02} : Domain{-9, 9}), axis);
+  };
+  return {Op::cumulative,
+          fmt::format("{} along {}", jit::primitives::primitive(combiner).name, axis), summable,
+          build, nullptr};
+}
+
+PrimitiveCase sorting(const std::string& variant, Shape (*shape)(const Dim& n)) {
+  const auto build = [=](Sketch& s, dtype type, const Dim& n) {
+    // Few enough values for ties, spread over every byte.
+    return argsort(s.input(type, shape(n), {0, 300}) * 0x9e3779b97f4a7c15);
+  };
+  return {Op::argsort, variant, {uint8, uint16, uint32, uint64}, build, nullptr};
+}
+
+Cases sequences() {
+  return {scattering(none),
+          scattering(Op::multiply),
+          scattering(Op::maximum),
+          scattering(Op::minimum),
+          running(Op::add, 0),
+          running(Op::add, 1),
+          running(Op::multiply, 1),
+          running(Op::multiply, 2),
+          sorting("of long rows", [](const Dim& n) { return Shape{2, n}; }),
+          sorting("of many rows", [](const Dim& n) { return Shape{n, 5}; })};
+}
+
+/// The interpreter knows complex numbers only as pairs; `tests/frontend` has their arithmetic.
+Cases complex_parts() {
+  const auto build = [](Sketch& s, dtype type, const Dim& n) {
+    const Values parts = s.operands(type, {n}, {{-9, 9}, {-9, 9}});
+    const Value z = complex(parts[0], parts[1]);
+    return concatenate(Values{imag(z), real(z)}, 0);
+  };
+  return {{Op::complex, "", {float32, float64}, build, nullptr},
+          {Op::imag, "", {float32, float64}, build, nullptr}};
+}
+
 PrimitiveCase reduction(Op combiner, const ir::Axes& axes) {
   const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
   const auto build = [=](Sketch& s, dtype type, const Dim& n) {
@@ -258,7 +325,8 @@ Cases effects() {
 
 std::vector<PrimitiveCase> structural_cases() {
   Cases cases;
-  for (const auto family : {sources, movements, indexing, reductions, contractions, effects}) {
+  for (const auto family : {sources, movements, indexing, sequences, complex_parts, reductions,
+                            contractions, effects}) {
     std::ranges::move(family(), std::back_inserter(cases));
   }
   return cases;
