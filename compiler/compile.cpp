@@ -16,11 +16,11 @@ namespace jit::compiler {
 using codegen::cpu::Form;
 using codegen::cpu::generate;
 
-Lowered::Lowered(ir::Graph traced, Target for_target, const ir::Mask& donated)
+Lowered::Lowered(ir::Graph traced, Target for_target, ir::Arguments arguments)
     : target(std::move(for_target)),
       graph(std::move(traced)),
       optimized(passes::optimize(graph, target)),
-      program(passes::plan_kernels(optimized, target, donated)) {}
+      program(passes::plan_kernels(optimized, target, arguments)) {}
 
 std::string Lowered::text(Stage stage) const {
   switch (stage) {
@@ -35,14 +35,15 @@ std::string Lowered::text(Stage stage) const {
 }
 
 runtime::Executable compile(const ir::Graph& graph, std::string_view name, const Target& target,
-                            const ir::Mask& donated) {
+                            ir::Arguments arguments) {
   runtime::thread_count();  // reports a bad setting here, since generated code cannot throw
-  const Lowered lowered(graph, target, donated);
+  const Lowered lowered(graph, target, arguments);
   dump_if_asked(lowered, name);
   const ir::Program& program = lowered.program;
 
   auto [entry, owner] = codegen::cpu::load_object(generate(program, target, Form::object));
-  runtime::Executable executable{entry, std::move(owner), program.constants, {}, {}};
+  runtime::Executable executable{entry, std::move(owner),   program.constants, {},
+                                 {},    program.overwritten};
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     const ir::Type& type = graph[graph.outputs[i]].type;  // complex, where the program has pairs
     const ir::BufferId buffer = program.outputs[i];

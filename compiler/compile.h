@@ -13,7 +13,7 @@ enum class Stage : std::uint8_t { graph, optimized, fused, mlir, llvm, assembly 
 
 /// A graph, taken as far as its kernels.
 struct Lowered {
-  Lowered(ir::Graph traced, Target for_target, const ir::Mask& donated = {});
+  Lowered(ir::Graph traced, Target for_target, ir::Arguments arguments = ir::Arguments::read_only);
 
   [[nodiscard]] std::string text(Stage stage) const;
 
@@ -25,8 +25,8 @@ struct Lowered {
 
 /// Generates machine code and loads it. The host must be able to run the target's instructions.
 /// With `JIT_DUMP` set, also writes every stage there, in files named after `name`.
-/// The code may overwrite the `donated` parameters, once every check has passed.
 runtime::Executable compile(const ir::Graph& graph, std::string_view name,
-                            const Target& target = host_target(), const ir::Mask& donated = {});
+                            const Target& target = host_target(),
+                            ir::Arguments arguments = ir::Arguments::read_only);
 
 }  // namespace jit::compiler

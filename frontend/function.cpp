@@ -1,11 +1,13 @@
 #include <jit/function.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "compiler/compile.h"
 #include "frontend/call_graph.h"
 #include "frontend/hidden_key.h"
 #include "runtime/cache.h"
+#include "runtime/copy.h"
 #include "runtime/counters.h"
 
 namespace jit::detail {
@@ -50,6 +52,17 @@ Arrays copies_of(const flat_call& call) {
   Arrays leaves;
   for (const array* leaf : call.leaves) leaves.push_back(*leaf);
   return leaves;
+}
+
+/// Memory that holds an argument's elements and may be written to: its own, if the caller has given
+/// it up and nothing else refers to it, and otherwise a copy.
+Tensor writable(const flat_call& call, const Tensor& values, std::size_t position,
+                const Site& site) {
+  const array* leaf = position < call.leaves.size() ? call.leaves[position] : nullptr;
+  const bool is_given_up =
+      std::ranges::count(call.moved, leaf) == 1 && std::ranges::count(call.leaves, leaf) == 1;
+  if (!is_given_up || !values.is_unique()) return runtime::copied(values, site);
+  return Access::tensor_of(std::exchange(const_cast<array&>(*leaf), array()));
 }
 
 /// Arrays that hide in a static value would be compared by `==`, which ignores dtypes and shapes.
@@ -153,8 +166,16 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
   const array fresh_key = closure.draws ? next_hidden_key(site) : array();
   if (closure.draws) arguments.push_back(&Access::tensor_of(fresh_key));
-  const runtime::Executable& executable =
-      traced.executable.get([&] { return compiler::compile(closure.graph, "function"); });
+  const runtime::Executable& executable = traced.executable.get([&] {
+    return compiler::compile(closure.graph, "function", compiler::host_target(),
+                             ir::Arguments::writable);
+  });
+  small_vector<Tensor, 4> overwritten(executable.overwritten.size(), Tensor());
+  for (std::size_t i = 0; i < overwritten.size(); ++i) {
+    const std::size_t position = executable.overwritten[i];
+    overwritten[i] = writable(call, *arguments[position], position, site);
+    arguments[position] = &overwritten[i];
+  }
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
   executable.call(arguments, values, site);
   for (Tensor& value : values)
@@ -165,8 +186,8 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
 lowered function_core::lower(flat_call& call, const target& processor) const {
   std::unique_ptr<const Traced> fresh;
   const Traced& traced = state_->find(call, {op_name, call.where}, fresh);
-  return lowered(std::make_shared<compiler::Lowered>(traced.closure.graph,
-                                                     compiler::named_target(processor.name())));
+  return lowered(std::make_shared<compiler::Lowered>(
+      traced.closure.graph, compiler::named_target(processor.name()), ir::Arguments::writable));
 }
 
 void throw_empty_function(here where) {

@@ -8,6 +8,7 @@
 #include "frontend/promotion.h"
 #include "frontend/trace.h"
 #include "runtime/cache.h"
+#include "runtime/copy.h"
 
 namespace jit::frontend {
 namespace {
@@ -52,8 +53,7 @@ void OpCall::add_input(const Argument& argument, dtype as, View view) {
 
 void OpCall::add_target(const Argument& target, View view) {
   add_input(target, target.element(), std::move(view));
-  overwrites_ =
-      is_eager() && !target.number() && concrete_elements(target.held(), site_).is_unique();
+  overwrites_ = true;
 }
 
 ir::Value OpCall::apply_body(ir::Builder& builder, const ir::Values& x,
@@ -118,14 +118,15 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
     x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
   }
   return compiler::compile(builder.finish(std::array{apply_body(builder, x, symbols)}), site_.op,
-                           compiler::host_target(), {overwrites_});
+                           compiler::host_target(),
+                           overwrites_ ? ir::Arguments::writable : ir::Arguments::read_only);
 }
 
 array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
-  key.add((gives ? 2 + (static_cast<unsigned>(*gives) << 2) : 0) | (overwrites_ ? 1 : 0));
+  key.add(gives ? 1 + static_cast<unsigned>(*gives) : 0);
   key.add((inputs_.size() << 32) | (sizes_.size() << 16) | axes.size());
   for (const int axis : axes) key.add(axis);
   detail::small_vector<void*, 4> buffers;
@@ -148,8 +149,12 @@ array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   Tensor values;
   if (output.buffer < inputs_.size()) {  // the result is an input, or overwrites one
     const Input& same = inputs_[output.buffer];
-    values = same.held != nullptr ? Access::tensor_of(*same.held).view_as(output.type, sizes)
-                                  : Tensor::copy_of(output.type, sizes, same.number.data());
+    const Tensor number =
+        same.held != nullptr ? Tensor() : Tensor::copy_of(output.type, {}, same.number.data());
+    const Tensor& source = same.held != nullptr ? Access::tensor_of(*same.held) : number;
+    const bool must_copy = !executable.overwritten.empty() && !source.is_unique();
+    values = (must_copy ? runtime::copied(source, site_) : source).view_as(output.type, sizes);
+    buffers[output.buffer] = values.data();
   } else {
     values = runtime::allocate_result(output.type, sizes, site_);
     buffers.push_back(values.data());

@@ -36,10 +36,12 @@ constexpr Host host_table = {
         },
 };
 
-[[noreturn]] void throw_failure(const Executable::Check& check, const Call& call, Location caller) {
+[[noreturn]] void throw_failure(const Executable::Check& check, const Call& call,
+                                const Site& caller) {
   fmt::dynamic_format_arg_store<fmt::format_context> details;
   for (const std::int64_t detail : call.details) details.push_back(detail);
-  const Site site{check.failure.op, check.location ? check.location : caller};
+  const Site site{check.location || caller.op.empty() ? check.failure.op : caller.op,
+                  check.location ? check.location : caller.location};
   const std::string message = site.message(fmt::vformat(check.failure.problem, details));
   if (check.failure.kind == Failure::Kind::index) throw index_error(message);
   if (check.failure.kind == Failure::Kind::shape) throw shape_error(message);
@@ -59,7 +61,7 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site
   static_cast<Host&>(call) = host_table;
   switch (entry(&call, buffers, sizes)) {
     case Status::success: return;
-    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller.location);
+    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
     case Status::out_of_memory:
       caller.fail<limit_error>("out of memory for {} bytes of temporary arrays",
                                call.requested_bytes);

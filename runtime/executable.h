@@ -22,7 +22,7 @@ struct Executable {
   };
 
   /// Where one of the graph's outputs is found after a call. An output that is an argument, a
-  /// constant or another output shares its memory, as does one that overwrites a donated argument.
+  /// constant or another output shares its memory, as does one that overwrites an argument.
   struct Output {
     std::size_t buffer;  ///< among the arguments, constants and results
     dtype type;
@@ -34,6 +34,7 @@ struct Executable {
   std::vector<Tensor> constants;
   std::vector<Output> outputs;  ///< results are numbered by their first appearance here
   std::vector<Check> checks;
+  std::vector<std::size_t> overwritten;  ///< the arguments that the code writes to
 
   /// Calls code whose sizes are all constant, and fills `values` with its outputs.
   void call(std::span<const Tensor* const> arguments, std::span<Tensor> values,

@@ -35,12 +35,12 @@ add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
 
+set(syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
+  "-I$<JOIN:$<TARGET_PROPERTY:arrayjit_tests,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
+  ${CMAKE_CURRENT_SOURCE_DIR}/frontend/must_not_compile.cpp)
+
 function(add_compile_error_test name macro message)
-  add_test(NAME ${name}
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${macro}
-            "-I$<JOIN:$<TARGET_PROPERTY:arrayjit_tests,INCLUDE_DIRECTORIES>,;-I>"
-            ${CMAKE_CURRENT_SOURCE_DIR}/frontend/must_not_compile.cpp
-    COMMAND_EXPAND_LISTS)
+  add_test(NAME ${name} COMMAND ${syntax_check} -D${macro} COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
 endfunction()
 
@@ -53,7 +53,21 @@ add_compile_error_test("a function refuses a mutable reference" MUTABLE_REFERENC
 add_compile_error_test("grad refuses an unregistered struct" UNREGISTERED_GRADIENT "JIT_TREE")
 add_compile_error_test("a container that is no tree is refused" OTHER_CONTAINER "is not a tree")
 add_compile_error_test("a plain float has no derivative" PLAIN_FLOAT "Only arrays have derivatives")
-add_compile_error_test("a write to a temporary is refused" LOST_WRITE "(qualifiers|overloaded '=')")
+
+function(add_refused_statement statement message)
+  add_compile_error_test("${statement} does not compile" "STATEMENT=${statement}" "${message}")
+endfunction()
+
+foreach(lost IN ITEMS "x.T() = 5" "x.T()(0, 1) = 5" "x[0][1] = 5" "x(0)(1) += 5" "y(0) = 5")
+  add_refused_statement("${lost}" "(qualifiers|overloaded '.?=')")
+endforeach()
+foreach(trap IN ITEMS "x && y" "x(0) || y" "x.T().span<float>()" "max(x, y)" "max(x(0), x(1))")
+  add_refused_statement("${trap}" "deleted")
+endforeach()
+add_refused_statement("x.at(0).set(1)" "it returns a new array")
+
+add_test(NAME "in C++23 brackets take several indices"
+  COMMAND ${syntax_check} -std=c++2b -Werror COMMAND_EXPAND_LISTS)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/numpy/CMakeLists.txt)
   add_subdirectory(numpy)

@@ -118,12 +118,17 @@ struct Buffer {
   [[nodiscard]] Dim bytes() const { return count * itemsize(element); }
 };
 
+/// Whether a program may use its arguments' memory for what it computes from them.
+enum class Arguments : bool { read_only, writable };
+
 struct Program {
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
   std::vector<Tensor> constants;
   std::vector<BufferId> outputs;
-  int size_count = 0;  ///< of symbolic sizes, which are numbered from 0
+  int argument_count = 0;
+  std::vector<std::size_t> overwritten;  ///< the arguments that it writes to
+  int size_count = 0;                    ///< of symbolic sizes, which are numbered from 0
   Dim workspace_bytes;
 
   BufferId add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason = {});

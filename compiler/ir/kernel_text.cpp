@@ -117,6 +117,10 @@ std::string to_text(const Program& program) {
     text +=
         fmt::format("b{}: {}[{}] at {}\n", id, buffer.element, buffer.count, place_text(buffer));
   }
+  for (const std::size_t slot : program.overwritten) {
+    text +=
+        fmt::format("slot {} is overwritten, so the call copies it unless it was moved in\n", slot);
+  }
   int number = 0;
   for (const Step& step : program.steps) {
     if (const auto* check = std::get_if<Check>(&step)) {

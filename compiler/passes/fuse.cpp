@@ -73,6 +73,7 @@ class Grouper {
     Fused fused;
     Program& program = fused.program;
     program.size_count = count_sizes(graph_);
+    program.argument_count = static_cast<int>(graph_.parameters.size());
     program.buffers.resize(graph_.size());
     declare_external_buffers(program);
 

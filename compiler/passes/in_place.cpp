@@ -33,26 +33,24 @@ void renumber_slots(Program& program) {
 
 }  // namespace
 
-void overwrite_in_place(std::vector<Chain>& chains, Program& program, const Mask& donated) {
+void overwrite_in_place(std::vector<Chain>& chains, Program& program, Arguments arguments) {
   std::vector<const Nest*> last_user(program.buffers.size());
   for_each_access(chains, [&](const Nest& nest, const Instruction& access) {
     last_user[access.buffer] = &nest;
   });
   for (const BufferId output : program.outputs) last_user[output] = nullptr;
-  auto checks_left = std::ranges::count_if(
-      chains, [](const Chain& chain) { return chain.stages[0].check.has_value(); });
 
   std::vector<BufferId> home(program.buffers.size());
   std::iota(home.begin(), home.end(), 0);
   for (Chain& chain : chains) {
     Stage& stage = chain.stages.front();
-    if (stage.check) --checks_left;
     if (!stage.copied || last_user[*stage.copied] != &stage.nests.front()) continue;
     Buffer& source = program.buffers[home[*stage.copied]];
     const bool is_temporary = source.kind == Buffer::Kind::temporary;
-    const bool is_donated =
-        !is_temporary && source.slot < std::ssize(donated) && donated[source.slot];
-    if (!is_temporary && !(is_donated && checks_left == 0)) continue;
+    const bool is_argument = !is_temporary && source.slot < program.argument_count;
+    if (!is_temporary && !(is_argument && arguments == Arguments::writable)) continue;
+    if (is_argument && home[*stage.copied] == *stage.copied)
+      program.overwritten.push_back(source.slot);
 
     const BufferId target = stage.nests.front().body.back().buffer;
     if (is_temporary && program.buffers[target].kind == Buffer::Kind::external)

@@ -29,11 +29,11 @@ ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
 }
 
 ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target,
-                         const ir::Mask& donated) {
+                         ir::Arguments arguments) {
   auto [program, stages] = fuse(graph);
   std::vector<Chain> chains = form_chains(std::move(stages), program, target);
   // Whether an array is still to be read is known only once the stages have their order.
-  overwrite_in_place(chains, program, donated);
+  overwrite_in_place(chains, program, arguments);
   schedule(std::move(chains), program, target);
   // Scheduling adds buffers, shrinks others to a tile, and fixes the order that lifetimes follow.
   plan_memory(program);

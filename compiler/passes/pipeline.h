@@ -8,8 +8,8 @@ namespace jit::passes {
 /// The passes from graph to graph. They come after every transform.
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target);
 
-/// The passes from an optimized graph to kernels, which may overwrite the `donated` parameters.
+/// The passes from an optimized graph to kernels.
 ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target,
-                         const ir::Mask& donated = {});
+                         ir::Arguments arguments = ir::Arguments::read_only);
 
 }  // namespace jit::passes

@@ -122,7 +122,8 @@ void mark_early_reads(const Graph& graph, std::vector<std::string_view>& reasons
     const NodeId source = behind_reshapes(graph, node.operands[0]);
     if (overwrites(node.op)) {
       is_written[source] = true;
-    } else if (is_written[source] && overwrites(graph[source].op) && reasons[id].empty() &&
+    } else if (is_written[source] && !reason_of_its_own(graph[source]).empty() &&
+               reasons[id].empty() &&
                is_at_most(2 * element_count(node.type.shape),
                           element_count(graph[source].type.shape))) {
       reasons[id] = read_before_write;

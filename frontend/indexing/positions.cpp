@@ -34,7 +34,8 @@ void Positions::add(Value index, const ir::Dim& axis, const ir::Dim& size) {
   const Value inside = below & ir::less_equal(-n, i);
   if (mode_ == bounds::check) {
     ir::check(inside, std::array{i, beside(axis), n},
-              {ir::Failure::Kind::index, "index", std::string(out_of_bounds)});
+              {ir::Failure::Kind::index, std::string(site_of("index", detail::here()).op),
+               std::string(out_of_bounds)});
   } else if (mode_ == bounds::fill) {
     valid = valid ? valid & broadcast_value(inside, common_) : broadcast_value(inside, common_);
   }

@@ -96,11 +96,6 @@ array indices_for(const Site& site, const IndexPlan& plan, int axis, int rank) {
 array scattered(const Site& site, const array& x, const IndexPlan& plan, const array& values,
                 const Shape& aligned, std::optional<Op> combiner, bounds mode) {
   const Argument target(x, site);
-  if (is_complex(target.element()) && combiner && combiner != Op::add) {
-    site.fail<dtype_error>(
-        "through index arrays, complex numbers can only be set, added or subtracted; for indices "
-        "that do not repeat, assign to x(...)");
-  }
   const auto is_whole = [&](int axis) {
     return index_array_for(plan, axis) == nullptr && ir::contains(plan.source_axes, axis) &&
            plan.window.shape[axis] == target.shape()[axis] && plan.window.steps[axis] == 1;

@@ -56,8 +56,13 @@ array updated(std::string_view name, array& x, IndexEntries entries, const opera
   if (type == bool_ && combiner == Op::add) combiner = Op::maximum;
   if (type == bool_ && combiner == Op::multiply) combiner = Op::minimum;
   array given = both[1].to_array();
+  const Composite call(site);
+  const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
+  if (is_extreme && is_integer(type) && !both[1].is_weak() && !holds_exactly(type, given.dtype())) {
+    const array highest = Access::weak_scalar(Scalar::highest(type));
+    given = clip(given, Access::weak_scalar(Scalar::lowest(type)), highest);  // or it would wrap
+  }
   if (combiner == Op::subtract) {
-    const Composite call(site);
     given = -as_assigned(site, given, type);
     combiner = Op::add;
   }

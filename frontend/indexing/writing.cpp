@@ -4,14 +4,19 @@
 #include <cmath>
 #include <cstring>
 
+#include <jit/creation.h>
 #include <jit/elementwise.h>
+#include <jit/manipulation.h>
+#include <jit/sorting.h>
 
 #include "frontend/composite.h"
+#include "frontend/indexing/reading.h"
 #include "frontend/indexing/scatter.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/shapes.h"
 #include "frontend/window.h"
+#include "runtime/copy.h"
 
 namespace jit::frontend {
 namespace {
@@ -75,6 +80,26 @@ array combined(const Site& site, Op combiner, const array& a, const array& b) {
   };
   return map_op(site, body, static_cast<std::int64_t>(combiner),
                 {{{a, site}, a.dtype()}, {{b, site}, a.dtype()}});
+}
+
+/// A complex product or extreme, whose parts cannot be scattered one at a time. The updates are
+/// sorted by place, each takes in those before it in its place, and the last of them stands.
+array combined_in_runs(const Site& site, const array& x, IndexEntries entries, const array& values,
+                       Op combiner, bounds mode) {
+  const Composite call(site);
+  const array selected = read(site, arange(x.size()).reshape(x.shape()), entries, mode, x.size());
+  const array order = argsort(selected.ravel());
+  const array places = selected.ravel()(order);
+  array runs = broadcast_to(values, selected.shape()).ravel()(order);
+  for (std::int64_t distance = 1; distance < runs.size(); distance *= 2) {
+    const slice earlier(-distance);
+    const slice later(distance, none);
+    runs(later) = where(places(earlier) == places(later),
+                        combined(site, combiner, runs(earlier), runs(later)), runs(later));
+  }
+  const indexed targets = x.ravel().at(places);
+  return targets.set(combined(site, combiner, targets.get(bounds::clip), runs), bounds::fill)
+      .reshape(x.shape());
 }
 
 /// A write that picks no element twice, and uses no index array of the source's.
@@ -146,12 +171,17 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   if (const Tensor& part = Access::tensor_of(values); part && Access::tensor_of(x) &&
                                                       part.has_same_owner(Access::tensor_of(x)) &&
                                                       part.count() < x.size()) {
-    values = Access::make(Tensor::copy_of(part.type(), part.sizes(), part.data()));
+    values = Access::make(runtime::copied(part, site));
   }
   const auto is_of_source = [&](int axis) { return plan.source_axes[axis] != IndexPlan::new_axis; };
-  x = std::ranges::any_of(plan.indexed, is_of_source)
-          ? scattered(site, x, plan, values, aligned, combiner, mode)
-          : written_in_window(site, x, plan, std::move(values), aligned, combiner);
+  if (std::ranges::none_of(plan.indexed, is_of_source)) {
+    x = written_in_window(site, x, plan, std::move(values), aligned, combiner);
+  } else if (is_complex(type.element) && combiner && combiner != Op::add) {
+    x = combined_in_runs(site, x, entries, reshaped(site, {values, site}, aligned), *combiner,
+                         mode);
+  } else {
+    x = scattered(site, x, plan, values, aligned, combiner, mode);
+  }
 }
 
 }  // namespace jit::frontend

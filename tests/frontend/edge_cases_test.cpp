@@ -53,6 +53,55 @@ TEST_CASE("argmin counts in logical order after fusion", "[edge cases]") {
                      make(int32, {2, 3}, {5, 0, 7, 3, 4, 6}), scalar(int64, 2)));
 }
 
+TEST_CASE("NaNs sort last and zeros tie", "[edge cases]") {
+  for (const std::int64_t n : {1, 37, 20'011}) {
+    const array kinds = jit::repeat(make(float32, {-inf, 2, nan, nan}), n);
+    CHECK(always_gives([](const array& x) { return jit::sort(x); },
+                       repeated(make(float32, {2, -nan, -inf, nan}), n), kinds));
+    CHECK(always_gives([](const array& x) { return jit::argsort(x); },
+                       repeated(make(float64, {0.0, -0.0, 0.0}), n), jit::arange(3 * n)));
+  }
+}
+
+TEST_CASE("of duplicate writes only the last has a gradient", "[edge cases]") {
+  const auto total = [](const array& u) {
+    return jit::sum(jit::zeros({3}).at(jit::asarray({2, 2})).set(u));
+  };
+  CHECK(always_gives(jit::grad(total), make(float64, {5, 6}), make(float64, {0, 1})));
+}
+
+TEST_CASE("scatter and gather and sort batch on any axis", "[edge cases]") {
+  const auto f = [](const array& x, const array& i) {
+    const array picked = x(slice(), i);
+    return jit::sort(x.at(slice(), i).add(picked).at(1, i).set(picked[0] * 3), 0);
+  };
+  const array x = sample(float32, {3, 7, 4});
+  const array i = sample(int32, {4, 5}, 1, -7, 6);
+  Arrays looped;
+  for (int member = 0; member < 4; ++member) looped.push_back(f(x(ellipsis, member), i[member]));
+  for (int axis = 0; axis < 3; ++axis) {
+    CHECK(always_gives(Binary(jit::vmap(f, {axis, axis % 2}, axis)), jit::moveaxis(x, 2, axis),
+                       jit::moveaxis(i, 0, axis % 2), jit::stack(looped, axis)));
+  }
+}
+
+TEST_CASE("a write does not overwrite what it is still to read", "[edge cases]") {
+  const auto shifted = [](const array& given) {
+    array x = jit::cumsum(given);  // unshared, and a temporary when compiled
+    x(slice(1, none)) = x(slice(none, -1));
+    return x;
+  };
+  const auto reversed = [](const array& given) {
+    array x = jit::cumsum(given);
+    x(slice()) = x(slice(none, none, -1));
+    return x;
+  };
+  for (const std::int64_t n : {4, 3'000'001}) {
+    CHECK(always_gives(shifted, jit::ones({n}, int64), jit::maximum(jit::arange(n), 1)));
+    CHECK(always_gives(reversed, jit::ones({n}, int64), jit::arange(n, 0, -1)));
+  }
+}
+
 TEST_CASE("no rewrite assumes real arithmetic", "[edge cases]") {
   CHECK(gives_at_any_length([](const array& x) { return 1 / (x + 0.0); }, scalar(float32, -0.0),
                             scalar(float32, inf)));

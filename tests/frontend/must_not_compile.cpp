@@ -42,8 +42,15 @@ auto leaves = jit::leaves(std::deque<jit::array>());
 auto pair = jit::vjp([](const jit::array& x, double s) { return x * s; }, jit::array(), 2.0);
 #endif
 
-#ifdef LOST_WRITE
-void write(jit::array& x) { x.T() = 5; }
+void misuse([[maybe_unused]] jit::array& x, [[maybe_unused]] const jit::array& y) {
+#ifdef STATEMENT
+  using std::max;
+  STATEMENT;
+#endif
+}
+
+#ifdef __cpp_multidimensional_subscript
+void several_subscripts(jit::array& x, const jit::array& y) { x[1, jit::slice(2)] = y[0, 1]; }
 #endif
 
 }  // namespace tests::must_not_compile

@@ -7,17 +7,51 @@
 
 namespace jit {
 
+namespace detail {
+
+/// A `function`'s call operators: one for each way of passing its first few trees, by reference or
+/// moved. A forwarding template could take neither braces nor the caller's location.
+template <class Function, class Result, int Choices, class Decided, class... Rest>
+struct call_operators;
+
+template <class Function, class Result, int Choices, class... Passed>
+struct call_operators<Function, Result, Choices, void(Passed...)> {
+  Result operator()(Passed... arguments, here where = here::current()) const {
+    return static_cast<Result>(static_cast<const Function&>(*this).callable(where).call(
+        where, std::forward<Passed>(arguments)...));
+  }
+};
+
+template <class Function, class Result, int Choices, class... Passed, class Next, class... Rest>
+struct call_operators<Function, Result, Choices, void(Passed...), Next, Rest...>
+    : call_operators<Function, Result, Choices, void(Passed..., const Next&), Rest...> {};
+
+template <class Function, class Result, int Choices, class... Passed, class Next, class... Rest>
+  requires(Choices > 0 && array_or_tree<Next>)
+struct call_operators<Function, Result, Choices, void(Passed...), Next, Rest...>
+    : call_operators<Function, Result, Choices - 1, void(Passed..., const Next&), Rest...>,
+      call_operators<Function, Result, Choices - 1, void(Passed..., Next&&), Rest...> {
+  using call_operators<Function, Result, Choices - 1, void(Passed..., const Next&),
+                       Rest...>::operator();
+  using call_operators<Function, Result, Choices - 1, void(Passed..., Next&&), Rest...>::operator();
+};
+
+}  // namespace detail
+
 /// A function that is traced and compiled once for each signature, and then runs as machine code.
 ///
 /// Arrays, and C++ numbers passed for `array` parameters, are traced: their dtypes and shapes are
 /// the signature. Any other argument is part of the signature by value. Arguments and results may
 /// be trees. An array that the function captures is a constant as of tracing. Calls are
-/// thread-safe, and copies share one cache.
+/// thread-safe, and copies share one cache. A write to an argument that was moved in, among the
+/// first three that hold arrays, happens in its memory.
 template <class Signature>
 class function;
 
 template <class Result, class... Parameters>
-class function<Result(Parameters...)> {
+class function<Result(Parameters...)>
+    : public detail::call_operators<function<Result(Parameters...)>, Result, 3, void(),
+                                    std::decay_t<Parameters>...> {
   static_assert(((!std::is_lvalue_reference_v<Parameters> ||
                   std::is_const_v<std::remove_reference_t<Parameters>>) &&
                  ...),
@@ -36,11 +70,6 @@ class function<Result(Parameters...)> {
   function(F f)
       : callable_(std::make_shared<detail::cached_callable<body>>(copyable(std::move(f)))) {}
 
-  Result operator()(const std::decay_t<Parameters>&... arguments,
-                    here where = here::current()) const {
-    return static_cast<Result>(callable(where).call(where, arguments...));
-  }
-
   /// What the compiler makes of this call, without running it.
   [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments,
                               here where = here::current()) const {
@@ -57,6 +86,9 @@ class function<Result(Parameters...)> {
   explicit operator bool() const { return callable_ != nullptr; }
 
  private:
+  template <class, class, int, class, class...>
+  friend struct detail::call_operators;
+
   template <class F>
   static body copyable(F f) {
     return [shared = std::make_shared<F>(std::move(f))](Parameters... arguments) -> Result {
@@ -98,8 +130,8 @@ class function<detail::generic<F>> {
       : callable_(std::make_shared<detail::cached_callable<F>>(std::move(f))), where_(where) {}
 
   template <class... Arguments>
-  auto operator()(const Arguments&... arguments) const {
-    return callable_->call(where_, arguments...);
+  auto operator()(Arguments&&... arguments) const {
+    return callable_->call(where_, std::forward<Arguments>(arguments)...);
   }
 
   template <class... Arguments>

@@ -20,6 +20,7 @@ struct traced_result {
 struct flat_call {
   key signature;  ///< of the arguments' structure and static values
   small_vector<const array*, 16> leaves;
+  small_vector<const array*, 16> moved;  ///< those of `leaves` that the caller has given up
   /// Runs the body with these in place of `leaves`.
   std::function<traced_result(const arrays&)> body;
   here where;
@@ -52,10 +53,13 @@ class cached_callable {
   explicit cached_callable(F f) : f_(std::move(f)) {}
 
   template <class... Arguments>
-  auto call(here where, const Arguments&... arguments) {
-    using result = decltype(apply_as_tree(f_, std::declval<std::tuple<held<Arguments>...>>()));
-    const std::tuple<cached_callable&, const Arguments&...> context(*this, arguments...);
+  auto call(here where, Arguments&&... arguments) {
+    using result = decltype(apply_as_tree(
+        f_, std::declval<std::tuple<held<std::remove_reference_t<Arguments>>...>>()));
+    const std::tuple<cached_callable&, const std::remove_reference_t<Arguments>&...> context(
+        *this, arguments...);
     flat_call flat = flatten(context, where);
+    (note_if_moved<Arguments>(flat, arguments), ...);
     flat_results results;
     const std::shared_ptr<const void> skeleton = core_.call(flat, results);
     return with_leaves(*static_cast<const result*>(skeleton.get()),
@@ -73,6 +77,13 @@ class cached_callable {
   static constexpr bool generic = std::same_as<parameters_of<F>, unknown_parameters>;
 
  private:
+  template <class Argument>
+  static void note_if_moved(flat_call& flat, [[maybe_unused]] Argument& argument) {
+    if constexpr (std::same_as<Argument, std::remove_cvref_t<Argument>>) {
+      for_each_owned_leaf(argument, [&](const array& leaf) { flat.moved.push_back(&leaf); });
+    }
+  }
+
   /// `body` captures one pointer, which a `std::function` holds without allocating.
   template <class... Arguments>
   static flat_call flatten(const std::tuple<cached_callable&, const Arguments&...>& context,

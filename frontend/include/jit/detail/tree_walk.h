@@ -93,6 +93,18 @@ void for_each_leaf(Tree& tree, const Visit& visit) {
   }
 }
 
+/// Visits the leaves that moving from a tree would take: not those that it only refers to. A node
+/// with a reference or a const in it can be told by what it cannot do.
+template <class Tree, class Visit>
+void for_each_owned_leaf(Tree& tree, const Visit& visit) {
+  if constexpr (leaf_type<Tree>) {
+    visit(tree);
+  } else if constexpr (tree_node<Tree> && std::is_copy_assignable_v<Tree> &&
+                       std::is_default_constructible_v<Tree>) {
+    visit_children(tree, [&](const auto&, auto& child) { for_each_owned_leaf(child, visit); });
+  }
+}
+
 /// A plain float in a registered struct is a setting. Anywhere else in a differentiated argument it
 /// is a mistake, since it cannot have a derivative.
 template <class Tree>
