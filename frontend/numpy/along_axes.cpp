@@ -1,6 +1,7 @@
 #include "frontend/numpy/along_axes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
@@ -13,8 +14,8 @@ using ir::Dim;
 using ir::Shape;
 using ir::Value;
 
-AlongAxes::AlongAxes(const Site& site, const Argument& x, const axes& along)
-    : site_(site), x_(x), axes_(checked_axes(along, x_.shape(), site_)) {
+AlongAxes::AlongAxes(const Site& site, Argument x, const axes& along)
+    : site_(site), x_(std::move(x)), axes_(checked_axes(along, x_.shape(), site_)) {
   std::ranges::sort(axes_);
 }
 

@@ -21,7 +21,7 @@ struct Dtypes {
 /// to work along.
 class AlongAxes {
  public:
-  AlongAxes(const Site& site, const Argument& x, const axes& along);
+  AlongAxes(const Site& site, Argument x, const axes& along);
   AlongAxes(std::string_view name, const operand& x, const axes& along);
 
   [[nodiscard]] const Site& site() const { return site_; }

@@ -29,8 +29,13 @@ Value positions(const BodyArguments& in) {
                      in.option != 0 ? int32 : int64);
 }
 
+/// The first place that is `found`, or else the last, so that the compiler can prove it in range.
 Value first_position(Value found, const BodyArguments& in) {
-  return extreme_among(Op::minimum, positions(in), found, in);
+  const Value position = positions(in);
+  const ir::Dim last = ir::element_count(ir::pick(found.shape(), in.axes)) - 1;
+  const Value otherwise =
+      ir::convert(spread_size(in.builder, last, found.shape()), position.element());
+  return ir::reduce(Op::minimum, ir::select(found, position, otherwise), in.axes);
 }
 
 /// Where the extreme stands: wherever it occurs, or else at the NaNs.
@@ -42,11 +47,10 @@ Value is_extreme(Op combiner, Value x, const BodyArguments& in) {
   const Value leads = is_extreme(combiner, ir::real(x), in);
   const Value second = spread_back(extreme_among(combiner, ir::imag(x), leads, in), in);
   // Of complex NaNs only the first, so that the result does not mix the parts of two.
-  const Value position = positions(in);
-  const Value first_nan = spread_back(first_position(is_nan(x), in), in);
-  return ir::select(
-      ir::equal(first_nan, ir::full_like(position, Scalar::highest(position.element()))),
-      leads & ir::equal(ir::imag(x), second), ir::equal(position, first_nan));
+  const Value is_first_nan =
+      ir::equal(positions(in), spread_back(first_position(is_nan(x), in), in));
+  const Value has_nan = spread_back(ir::reduce(Op::maximum, is_nan(x), in.axes), in);
+  return ir::select(has_nan, is_first_nan, leads & ir::equal(ir::imag(x), second));
 }
 
 Value extreme(Op combiner, Value x, const BodyArguments& in) {

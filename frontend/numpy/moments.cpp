@@ -155,7 +155,8 @@ array average(const operand& x, const axes& along, const std::optional<array>& w
   if (!weights) return mean_of({"average", x, along}, mean_body<Nans::counted>, none, keep);
   const Composite call("average", x);
   const array values = call.input(x);
-  const dtype type = promote(call.result_type({x, *weights}), call.as_quotient(values.dtype()));
+  const dtype type =
+      promote(call.as_quotient(call.result_type({x, *weights})), call.as_quotient(values.dtype()));
   const array shares =
       aligned_weights(call.input(*weights), values, along, call.site).astype(as_accumulator(type));
   const array total = sum(shares, along, keep);

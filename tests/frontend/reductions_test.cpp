@@ -83,6 +83,8 @@ TEST_CASE("weighted averages", "[reductions]") {
                                         {"average", "(3,)"}));
   CHECK(always_throws<jit::dtype_error>([](X a) { return jit::average(a, 0, a * 0); }, w,
                                         {"sum to zero"}));
+  const jit::default_float_scope narrow(float32);
+  CHECK(same(jit::average(w.astype(int32), 0, w), make(float32, {}, {2.5})));
 }
 
 TEST_CASE("reductions that skip NaNs", "[reductions]") {

@@ -116,8 +116,8 @@ TEST_CASE("counting integers", "[statistics]") {
   CHECK(always_gives([&](X a) { return jit::bincount(a, w, 0, 4); }, x,
                      make(float64, {1, -1, 0, 2.5})));
   CHECK(always_gives([](X a) { return jit::bincount(a, none, 0, 0); }, x, make(int64, {})));
-  CHECK(always_gives(gradient_of([&](X a) { return jit::bincount(x, a, 0, 4) * jit::arange(4); }),
-                     w, make(float32, {3, 0, 3, 1, 0})));
+  CHECK(always_gives(gradient_of([&](X a) { return jit::bincount(x, a) * jit::arange(7); }), w,
+                     make(float32, {3, 0, 3, 1, 6})));
   CHECK(maps_like_a_loop([](X a) { return jit::bincount(a, none, 0, 3); },
                          sample(int32, {4, 6}, 0, 0, 4)));
   CHECK(always_throws<jit::index_error>([](X a) { return jit::bincount(a, none, 0, 3); },
