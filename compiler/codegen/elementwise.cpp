@@ -160,6 +160,8 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::log: return emit_log(x[0]);
     case Op::log1p: return emit_log1p(x[0]);
     case Op::tanh: return emit_tanh(x[0]);
+    case Op::sin: return sinusoid("sin", x[0]);
+    case Op::cos: return sinusoid("cos", x[0]);
     case Op::erfinv: return emit_erfinv(x[0]);
     case Op::ndtri: return emit_ndtri(x[0]);
     case Op::lgamma: return emit_lgamma(x[0]);
@@ -179,8 +181,6 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::expm1:
     case Op::log2:
     case Op::log10:
-    case Op::sin:
-    case Op::cos:
     case Op::tan:
     case Op::asin:
     case Op::acos:

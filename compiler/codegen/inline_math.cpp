@@ -5,8 +5,6 @@
 #include <limits>
 #include <numbers>
 
-#include "compiler/codegen/arithmetic.h"
-
 namespace jit::codegen {
 namespace {
 
@@ -70,6 +68,10 @@ Code power_of_two(Code biased_exponent, Code like) {
 }  // namespace
 
 Code unary(std::string_view name, Code x) { return x.builder->op(name, x.type, {x}); }
+
+Code fused(Code a, const CodeOperand& b, const CodeOperand& c) {
+  return a.builder->op("math.fma", a.type, {a, b.beside(a), c.beside(a)});
+}
 
 Code polynomial(Code x, std::span<const double> coefficients) {
   Code sum = constant_like(x, coefficients.front());

@@ -4,12 +4,14 @@
 #include <span>
 #include <string_view>
 
-#include "compiler/codegen/code_builder.h"
+#include "compiler/codegen/arithmetic.h"
 
 namespace jit::codegen {
 
 /// An MLIR op whose result has its operand's type.
 Code unary(std::string_view name, Code x);
+/// `a * b + c`, rounded once on every target, which `multiply_add` does not promise.
+Code fused(Code a, const CodeOperand& b, const CodeOperand& c);
 /// The coefficients start with that of the highest degree.
 Code polynomial(Code x, std::span<const double> coefficients);
 

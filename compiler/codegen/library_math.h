@@ -14,4 +14,7 @@ Code each_lane(std::string_view name, const Codes& x);
 /// other, so scalars and other widths go through the same one.
 Code library(std::string_view name, const Codes& x);
 
+/// "sin" or "cos" from the library, put right for huge arguments very near a zero of the function.
+Code sinusoid(std::string_view name, Code x);
+
 }  // namespace jit::codegen

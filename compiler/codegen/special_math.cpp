@@ -17,11 +17,6 @@ using std::numbers::sqrt2;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Rounds once on every target, which `multiply_add` does not promise.
-Code fused(Code a, const CodeOperand& b, const CodeOperand& c) {
-  return a.builder->op("math.fma", a.type, {a, b.beside(a), c.beside(a)});
-}
-
 // The inverse of erf. With w = -log(1 - x^2), erfinv(x) / x is smooth in w and tends to sqrt(w).
 // These are Chebyshev fits, highest degree first.
 

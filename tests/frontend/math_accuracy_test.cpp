@@ -20,19 +20,23 @@ struct Case {
 using Cases = std::vector<Case>;
 
 Number spacing(const jit::float_info& format, Number x) {
-  const int binade = std::ilogb(std::clamp<Number>(std::abs(x), format.smallest_normal, format.max));
+  const int binade =
+      std::ilogb(std::clamp<Number>(std::abs(x), format.smallest_normal, format.max));
   return std::ldexp(Number{format.eps}, binade);
 }
 
 /// Infinity counts as the float after the greatest. Where the exact value is infinite or NaN, or is
 /// a zero at zero, nothing else will do.
-double error_in_ulp(const MathFunction& function, const jit::float_info& format, Case at, Number actual) {
+double error_in_ulp(const MathFunction& function, const jit::float_info& format, Case at,
+                    Number actual) {
   const Number exact = function.exact(at.x, at.y);
-  if (std::isnan(exact) || std::isnan(actual)) return std::isnan(exact) && std::isnan(actual) ? 0 : inf;
+  if (std::isnan(exact) || std::isnan(actual))
+    return std::isnan(exact) && std::isnan(actual) ? 0 : inf;
   if (std::isinf(exact) || (exact == 0 && at.x == 0))
     return actual == exact && std::signbit(actual) == std::signbit(exact) ? 0 : inf;
   Number unit = spacing(format, exact);
-  if (function.cancelling_terms) unit = std::max(unit, ulp(float64, function.cancelling_terms(at.x, at.y)));
+  if (function.cancelling_terms)
+    unit = std::max(unit, ulp(float64, function.cancelling_terms(at.x, at.y)));
   const Number beyond = format.max + spacing(format, format.max);
   const Number distance = std::clamp(actual, -beyond, beyond) - std::clamp(exact, -beyond, beyond);
   return static_cast<double>(std::abs(distance) / unit);

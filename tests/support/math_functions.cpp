@@ -117,9 +117,19 @@ Number exact_softplus(Number x) { return x > 100 ? x : std::log1p(std::exp(x)); 
 }  // namespace
 
 std::vector<MathFunction> math_functions() {
-  // The last two are the float32 and the float64 that come closest to a multiple of pi / 2.
-  const Numbers quarter_turns = {pi / 2,   pi,       3 * pi / 2,     100 * pi,
-                                 1e4 * pi, 1e6 * pi, 0x1.f37c8ap+95, 0x1.6ac5b262ca1ffp+849};
+  // The huge ones are among the floats that come closest to a multiple of pi / 2.
+  const Numbers quarter_turns = {pi / 2,
+                                 pi,
+                                 3 * pi / 2,
+                                 100 * pi,
+                                 1e4 * pi,
+                                 1e6 * pi,
+                                 0x1.f37c8ap+95,
+                                 563416747700.2246,
+                                 -1126833495400.4492,
+                                 1.5986289000543612e74,
+                                 1.2853022199154463e174,
+                                 0x1.6ac5b262ca1ffp+849};
   const Numbers ends_of_exp = {128 * ln2,  -126 * ln2,  -149 * ln2,
                                1024 * ln2, -1022 * ln2, -1074 * ln2};
   const Numbers ends_of_sinh = {129 * ln2, 1025 * ln2};
