@@ -7,12 +7,10 @@
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/inline_math.h"
 #include "compiler/codegen/lanes.h"
-#include "compiler/codegen/library_math.h"
 
 namespace jit::codegen {
 namespace {
 
-using std::numbers::pi;
 using std::numbers::sqrt2;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -189,11 +187,17 @@ Code digamma_of_positive(Code x, Code distance) {
   return select(x < 0.5, rest + 1 / digamma_root - 1 / x, rest + distance / x / digamma_root);
 }
 
-/// pi / tan(pi t) for |t| <= 1/2. The tangent is taken only up to an eighth of a turn.
+/// pi / tan(pi t) for |t| <= 1/2: its pole and its zeros, times a Chebyshev fit in t^2.
 Code pi_cotangent(Code t) {
-  const Code size = absolute(t);
-  const Code tangent = library("tan", {lesser(size, 0.5 - size) * pi});
-  return copy_sign(select(size < 0.25, pi / tangent, pi * tangent), t);
+  constexpr std::array excess = {5.336813850980542,    -4.669712119005856, 3.77329416995772,
+                                 -0.46123829850445486, 0.9434864404110705, 0.618995126611595,
+                                 0.6725140566021608,   0.666158178463467,  0.6667061170202347,
+                                 0.6666980187241812,   0.6667979109624553, 0.6671967558174449,
+                                 0.6688378672037106,   0.6758809977918955, 0.7101318663035472};
+  const Code square = t * t;
+  const Code rough = fused(t * -4, t, 1) / t;
+  const Code factor = polynomial(square, excess) * square;
+  return select(equal(factor, 0), rough, multiply_add(rough, factor, rough));
 }
 
 }  // namespace

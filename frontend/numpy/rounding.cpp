@@ -1,6 +1,7 @@
 // Rounding, and the functions that look at how a float is stored.
 #include <cmath>
 
+#include <jit/dtype_info.h>
 #include <jit/elementwise.h>
 
 #include "frontend/numpy/along_axes.h"
@@ -112,16 +113,13 @@ array nan_to_num(const operand& x, double nan, std::optional<double> posinf,
   const Site site = site_of("nan_to_num", x);
   const Argument argument(x, site);
   if (!is_inexact(argument.element())) return argument.to_array();
-  const dtype part = real_dtype(argument.element());
-  const double narrow = part == float16 ? 0x1.ffcp15 : 0x1.fep127;
-  const double wide = part == float32 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;
-  const double greatest = is_half(part) ? narrow : wide;
+  const float_info limits = finfo(argument.element());
   const auto number = [&](double value) { return Argument(operand(value), site); };
   return map_op(site, made_finite, 0,
                 {{argument, argument.element()},
-                 {number(nan), part},
-                 {number(posinf.value_or(greatest)), part},
-                 {number(neginf.value_or(-greatest)), part}});
+                 {number(nan), limits.dtype},
+                 {number(posinf.value_or(limits.max)), limits.dtype},
+                 {number(neginf.value_or(limits.min)), limits.dtype}});
 }
 
 }  // namespace jit

@@ -24,11 +24,19 @@ Value log_of_sum(Value a, Value b) {
   const Value high = ir::select(is_ascending, b, a);
   const Value low = ir::select(is_ascending, a, b);
   const Value gap = low - high;
-  // The exponential would magnify the rounding of a wide gap, so what that lost is put back.
-  const Value lost = either(is_finite(gap), ir::apply(Op::stop_gradient, low - gap - high), 0);
-  const Value rough = ir::apply(Exp, gap);
-  const Value ratio = rough + rough * (lost * log_of_base);
-  const Value sum = high + ir::apply(Op::log1p, ratio) / log_of_base;
+  const Value exponent = gap * log_of_base;
+  const Value ratio = ir::apply(Op::exp, exponent);
+  // The exponential magnifies the rounding of a wide gap, so what that lost is put back.
+  Value lost = low - gap - high;
+  if constexpr (Exp == Op::exp2) {
+    constexpr double ln2_error = 2.3190468138462996e-17;
+    const Value rounding =
+        a.builder().add(Op::fma, {gap, ir::full_like(a, log_of_base), -exponent});
+    lost = lost + (rounding + gap * ln2_error) * std::numbers::log2e;
+  }
+  const Value correction = either(is_finite(gap), lost * ratio / (1 + ratio), 0);
+  const Value increment = ir::apply(Op::log1p, ratio) / log_of_base;
+  const Value sum = high + ir::apply(Op::stop_gradient, correction) + increment;
   const Value are_one_infinity = ir::equal(a, b) & is_infinite(a);
   return ir::select(are_one_infinity, (a + b) * 0.5, sum);
 }
