@@ -1,0 +1,257 @@
+"""Every way in which arrayjit means to differ from NumPy. No case is dropped for one.
+
+A rule takes NumPy's function and a call's arguments, and gives the answer to expect instead. A run
+prints each reason, with the number of answers that it changed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cases import Array, Call, Outcome
+from draw import DType
+from functions import Function, outcome_of
+from judge import Twin, departure
+
+Rule = Callable[..., Any]
+DIFFERENCES: defaultdict[str, list[tuple[str, Rule]]] = defaultdict(list)
+
+COMBINING_AT = "x.at[i].add x.at[i].subtract x.at[i].multiply x.at[i].min x.at[i].max"
+ONE_ELEMENT_UPDATES = " ".join(f"x[i]{symbol}=v" for symbol in [*"+-*/%&|^", "<<", ">>"])
+
+
+def difference(reason: str, names: str) -> Callable[[Rule], Rule]:
+    def add(rule: Rule) -> Rule:
+        for name in names.split():
+            DIFFERENCES[name].append((reason, rule))
+        return rule
+
+    return add
+
+
+def expected_outcome(function: Function, call: Call) -> tuple[Outcome, list[str]]:
+    """What arrayjit should do with the call, and the reasons why that is not what NumPy does."""
+    twin, reasons = function.twin, []
+    outcome = outcome_of(twin, call)
+    for reason, rule in DIFFERENCES[function.name]:
+        twin = partial(rule, twin)
+        before, outcome = outcome, outcome_of(twin, call)
+        if departure(before, outcome, function.tolerance_of(call), function.twin, call):
+            reasons.append(reason)
+    return outcome, reasons
+
+
+# Conversion and integer arithmetic.
+
+
+def _saturated(x: Any, dtype: DType | None) -> Any:
+    """`x`, or its nearest integers if it is an array of floats on its way to an integer dtype."""
+    if isinstance(x, list):
+        return [_saturated(entry, dtype) for entry in x]
+    if dtype is None or dtype.kind not in "iu":
+        return x
+    if not isinstance(x, np.ndarray) or x.dtype.kind not in "fc":
+        return x
+    info = np.iinfo(dtype)
+    nearest = [
+        int(min(max(v, info.min), info.max)) if v == v else 0 for v in x.real.ravel().tolist()
+    ]
+    return np.array(nearest, dtype).reshape(x.shape)
+
+
+SATURATES = "a float saturates when it becomes an integer, and NaN becomes 0"
+
+
+@difference(SATURATES, "astype .astype asarray")
+def _converted(twin: Twin, x: Any, dtype: DType | None = None) -> Any:
+    return twin(_saturated(x, dtype), dtype)
+
+
+@difference(SATURATES, "x[i]=v x.at[i].set")
+def _assigned(twin: Twin, x: Array, index: Any, value: Any, *rest: Any, **named: Any) -> Any:
+    return twin(x, index, _saturated(value, x.dtype), *rest, **named)
+
+
+@difference(SATURATES, ONE_ELEMENT_UPDATES)
+def _updated(twin: Twin, x: Array, index: Any, value: Any, shared: bool) -> Any:
+    results = twin(x.copy(), index, value, shared)
+    if np.isscalar(x[index]) and x.dtype.kind in "iu" and np.asarray(value).dtype.kind == "f":
+        unconverted = twin(x.astype(np.result_type(x, value)), index, value, shared)[0]
+        results[0][index] = _saturated(np.asarray(unconverted[index]), x.dtype)
+    return results
+
+
+@difference(SATURATES, "full full_like")
+def _filled(twin: Twin, like: Any, value: Any, dtype: DType | None = None) -> Any:
+    target = getattr(like, "dtype", None) if dtype is None else dtype
+    is_inexact = isinstance(value, float | complex)
+    return twin(like, _saturated(np.asarray(value) if is_inexact else value, target), dtype)
+
+
+@difference("an integer divided by zero is 0", "reciprocal")
+def _reciprocal(twin: Twin, x: Any) -> Any:
+    result = twin(x)
+    return result * (x != 0) if result.dtype.kind in "iu" else result
+
+
+MUST_FIT = "a number that does not fit the dtype is refused, as it is in arithmetic"
+
+
+@difference(MUST_FIT, "full full_like")
+def _complex_fill(twin: Twin, like: Any, value: Any, dtype: DType | None = None) -> Any:
+    result = twin(like, value, dtype)
+    if isinstance(value, complex):
+        np.asarray(value, result.dtype)
+    return result
+
+
+@difference(MUST_FIT, "where")
+def _chosen(twin: Twin, condition: Any, *choices: Any) -> Any:
+    for number in (choice for choice in choices if isinstance(choice, int)):
+        np.asarray(number, np.result_type(*choices))
+    return twin(condition, *choices)
+
+
+# Elementwise functions.
+
+
+@difference("a complex reciprocal is 1 / z, down to the signs of zeros", "reciprocal")
+def _complex_reciprocal(twin: Twin, x: Any) -> Any:
+    return np.divide(1, x) if np.iscomplexobj(x) else twin(x)
+
+
+@difference("expm1 of a complex infinity or NaN is exp(z) - 1, as in the array API", "expm1")
+def _complex_expm1(twin: Twin, x: Array) -> Any:
+    return np.where(np.isfinite(x), twin(x), np.exp(x) - 1) if np.iscomplexobj(x) else twin(x)
+
+
+@difference("clip takes bools also when it is given no bounds", "clip")
+def _unbounded(twin: Twin, x: Array, **bounds: Any) -> Any:
+    return x if all(bound is None for bound in bounds.values()) else twin(x, **bounds)
+
+
+@difference("lgamma(-inf) is inf, as in C, where SciPy has -inf", "lgamma gammaln")
+def _lgamma(twin: Twin, x: Array) -> Any:
+    return twin(np.where(np.isinf(x), np.abs(x), x))
+
+
+# Creation and products.
+
+
+@difference("numbers in braces that also hold arrays are weak", "asarray")
+def _weak_in_braces(twin: Twin, values: Any, dtype: DType | None = None) -> Any:
+    leaves = Call(values).leaves()
+    if dtype is None and any(isinstance(leaf, np.ndarray) for leaf in leaves):
+        dtype = np.result_type(*leaves)
+    return twin(values, dtype)
+
+
+@difference("arange rounds each float16 once, where NumPy rounds the step first", "arange")
+def _half_range(twin: Twin, *limits: Any, dtype: DType | None = None) -> Any:
+    return twin(*limits).astype(dtype) if dtype == np.float16 else twin(*limits, dtype=dtype)
+
+
+@difference("tri refuses a negative size, as eye does", "tri")
+def _negative_size(twin: Twin, rows: int, **named: Any) -> Any:
+    np.eye(rows, **named)
+    return twin(rows, **named)
+
+
+@difference("cross takes no vectors of two elements, which NumPy has deprecated", "cross")
+def _three_vectors(twin: Twin, a: Array, b: Array, axis: int = -1) -> Any:
+    np.linalg.cross(a, b, axis=axis)
+    return twin(a, b, axis=axis)
+
+
+# Writing.
+
+
+@difference("`at` converts its values as `+=` does, where ufunc.at forces them", COMBINING_AT)
+def _converted_as_in_place(twin: Twin, x: Array, index: Any, value: Any, *rest: Any) -> Any:
+    np.maximum(x.dtype.type(), value, out=np.empty(np.shape(value), x.dtype))
+    is_number = not isinstance(value, np.ndarray)
+    return twin(x, index, np.asarray(value, x.dtype) if is_number else value, *rest)
+
+
+LEADING_ONES = "written values may have extra leading axes of size 1 under every form of index"
+
+
+@difference(LEADING_ONES, f"x[i]=v x.at[i].set {COMBINING_AT}")
+def _leading_ones(twin: Twin, x: Array, index: Any, value: Any, *rest: Any, **named: Any) -> Any:
+    while np.shape(value)[:1] == (1,):
+        value = value[0, ...]
+    return twin(x, index, value, *rest, **named)
+
+
+@difference(LEADING_ONES, ONE_ELEMENT_UPDATES)
+def _one_element(twin: Twin, x: Array, index: Any, value: Any, shared: bool) -> Any:
+    if np.isscalar(x[index]):
+        return _leading_ones(twin, x, index, value, shared)
+    return twin(x, index, value, shared)
+
+
+# Reductions.
+
+
+@difference(
+    "an array of rank 0 has no axis 0 or -1, which some of NumPy's reductions let pass",
+    """sum prod max min argmax argmin all any .sum .prod .max .min .argmax .argmin .all .any ptp
+    count_nonzero nansum nanprod nanmean nanvar nanstd nanmax nanmin nanargmax nanargmin""",
+)
+def _axis_of_rank_0(twin: Twin, x: Array, **named: Any) -> Any:
+    if x.ndim == 0 and isinstance(named.get("axis"), int):
+        raise np.exceptions.AxisError(named["axis"], 0)
+    return twin(x, **named)
+
+
+@difference(
+    "16-bit floats accumulate in float32",
+    """sum prod mean var std .sum .prod .mean .var .std nansum nanprod nanmean nanvar nanstd
+    cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod""",
+)
+def _wide_accumulator(twin: Twin, x: Array, **named: Any) -> Any:
+    result = twin(x, **named)
+    if result.dtype != np.float16:
+        return result
+    named.pop("dtype", None)
+    return twin(x.astype(np.float16).astype(np.float32), **named).astype(np.float16)
+
+
+@difference("trapezoid adds bools as numbers, where NumPy takes their logical or", "trapezoid")
+def _bool_samples(twin: Twin, y: Array, **named: Any) -> Any:
+    dtype = twin(y, **named).dtype
+    return twin(y.astype(dtype) if y.dtype.kind == "b" else y, **named)
+
+
+EMPTY = "an empty array gives the usual shape and dtype, where NumPy's shortcuts for it do not"
+QUANTILES = "quantile percentile nanquantile nanpercentile"
+
+
+@difference("the axes of q come first, also if it is empty or has several", QUANTILES)
+def _axes_of_q(twin: Twin, x: Array, q: Any, **named: Any) -> Any:
+    if np.ndim(q) == 0:
+        return twin(x, q, **named)
+    flat = twin(x, q.ravel() if q.size else np.zeros(1, q.dtype), **named)
+    return flat[: q.size].reshape(*q.shape, *flat.shape[1:])
+
+
+@difference(EMPTY, "nanquantile nanpercentile")
+def _empty_quantiles(twin: Twin, x: Array, q: Any, **named: Any) -> Any:
+    if x.size:
+        return twin(x, q, **named)
+    shape = np.sum(x, named.get("axis"), keepdims=named.get("keepdims", False)).shape
+    usual = twin(np.zeros([size or 1 for size in x.shape], x.dtype), q, **named).dtype
+    return np.full((*np.shape(q), *shape), np.nan, usual)
+
+
+@difference(EMPTY, "median nanmedian")
+def _empty_medians(twin: Twin, x: Array, **named: Any) -> Any:
+    return twin(x, **named) if x.size else np.mean(x, **named)
+
+
+@difference(EMPTY, "bincount")
+def _empty_counts(twin: Twin, x: Array, weights: Any = None, **named: Any) -> Any:
+    return twin(x, weights, **named).astype(np.int64 if weights is None else np.float64)

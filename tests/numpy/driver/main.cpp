@@ -1,0 +1,135 @@
+// Makes calls to the public library on request: a line of JSON in, and a line out.
+#include <iostream>
+#include <stdexcept>
+
+#include "encoding.h"
+#include "table.h"
+
+namespace driver {
+namespace {
+
+Table whole_table() {
+  Table table;
+  for (const auto family : {creation_table, elementwise_table, indexing_table, manipulation_table,
+                            products_table, reductions_table, statistics_table}) {
+    table.merge(family());
+  }
+  return table;
+}
+
+Arrays call(const Json& request, Arrays& inputs) {
+  static const Table table = whole_table();
+  const auto arguments = std::get<Arguments>(decode_argument(request["arguments"], inputs));
+  const auto [first, last] = table.equal_range(request["function"].get<std::string>());
+  for (auto overload = first; overload != last; ++overload) {
+    if (auto results = overload->second(arguments)) return *std::move(results);
+  }
+  throw std::invalid_argument("no row of the table takes these arguments");
+}
+
+jit::array decode_input(const Json& input) {
+  if (input.contains("array")) return decode_array(input["array"]);
+  Arrays none;
+  return Reader<jit::array>::read(decode_argument(input["number"], none)).value();
+}
+
+Arrays call_eagerly(const Json& request, Arrays& inputs) {
+  try {
+    return call(request, inputs);
+  } catch (const jit::error&) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (encode_array(inputs[i]) != encode_array(decode_input(request["inputs"][i]))) {
+        throw std::logic_error("a call that threw changed an argument");
+      }
+    }
+    throw;
+  }
+}
+
+/// The call as a function of some inputs, with the others captured.
+struct Partial {
+  template <class Predicate>
+  Partial(const Json& whole, const Arrays& all, const Predicate& is_parameter)
+      : request(whole), inputs(all) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (is_parameter(request["inputs"][i])) positions.push_back(i);
+    }
+  }
+
+  Arrays arguments() const {
+    Arrays chosen;
+    for (const std::size_t position : positions) chosen.push_back(inputs[position]);
+    return chosen;
+  }
+
+  Arrays operator()(const Arrays& values) const {
+    Arrays bound = inputs;
+    for (std::size_t i = 0; i < values.size(); ++i) bound[positions[i]] = values[i];
+    return call(request, bound);
+  }
+
+  const Json& request;
+  const Arrays& inputs;
+  std::vector<std::size_t> positions;
+};
+
+bool is_traced(const Json& input) { return !input["captured"].get<bool>(); }
+
+Arrays call_compiled(const Json& request, const Arrays& inputs) {
+  const Partial partial(request, inputs, is_traced);
+  return jit::function(partial)(partial.arguments());
+}
+
+/// Maps over two copies of each array, and gives the second result.
+Arrays call_mapped(const Json& request, const Arrays& inputs) {
+  const Partial partial(request, inputs, [](const Json& input) {
+    return is_traced(input) && input.contains("array");
+  });
+  if (partial.positions.empty()) return call_compiled(request, inputs);
+  const jit::function second([&](const Arrays& values) {
+    const Arrays pairs =
+        jit::tree_map([](const jit::array& x) { return jit::stack({x, x}); }, values);
+    return jit::tree_map([](const jit::array& y) { return y[1]; }, jit::vmap(partial)(pairs));
+  });
+  return second(partial.arguments());
+}
+
+Json results_for(const Json& request) {
+  Arrays inputs;
+  for (const Json& input : request["inputs"]) inputs.push_back(decode_input(input));
+  const Json& way = request["way"];
+  const Arrays results = way == "eager"      ? call_eagerly(request, inputs)
+                         : way == "compiled" ? call_compiled(request, inputs)
+                                             : call_mapped(request, inputs);
+  Json encoded = Json::array();
+  for (const jit::array& result : results) encoded.push_back(encode_array(result));
+  return encoded;
+}
+
+const char* kind_of(const jit::error& error) {
+  if (dynamic_cast<const jit::shape_error*>(&error)) return "shape_error";
+  if (dynamic_cast<const jit::dtype_error*>(&error)) return "dtype_error";
+  if (dynamic_cast<const jit::index_error*>(&error)) return "index_error";
+  return typeid(error) == typeid(jit::error) ? "error" : nullptr;
+}
+
+/// An error that bad arguments do not explain is a failure, whatever NumPy does with the call.
+Json reply_to(const std::string& line) {
+  try {
+    return {{"results", results_for(Json::parse(line))}};
+  } catch (const jit::error& error) {
+    if (const char* kind = kind_of(error)) return {{"refusal", kind}, {"message", error.what()}};
+    return {{"failure", error.what()}};
+  } catch (const std::exception& error) {
+    return {{"failure", error.what()}};
+  }
+}
+
+}  // namespace
+}  // namespace driver
+
+int main() {  // NOLINT(bugprone-exception-escape): the other end reports a driver that dies
+  for (std::string line; std::getline(std::cin, line);) {
+    std::cout << driver::reply_to(line) << '\n' << std::flush;
+  }
+}

@@ -1,0 +1,72 @@
+#include "table.h"
+
+namespace driver {
+
+READS(jit::pad_mode) {
+  return enumerator<jit::pad_mode>(argument, {"constant", "edge", "reflect", "symmetric", "wrap"});
+}
+
+READS(jit::sections) {
+  const auto count = Reader<int>::read(argument);
+  return count ? jit::sections(*count) : jit::sections(Reader<shape>::read(argument).value());
+}
+
+Table manipulation_table() {
+  using jit::sections;
+  using jit::detail::literal;
+  return {
+      FUNCTION(astype, operand, dtype),
+      METHOD(astype, dtype),
+      FUNCTION(reshape, operand, shape),
+      METHOD(reshape, shape),
+      FUNCTION(ravel, operand),
+      METHOD(ravel),
+      FUNCTION(expand_dims, operand, axes),
+      FUNCTION(squeeze, operand, axes),
+      FUNCTION(atleast_1d, operand),
+      FUNCTION(atleast_2d, operand),
+      FUNCTION(atleast_3d, operand),
+      FUNCTION(transpose, operand, axes),
+      METHOD(T),
+      FUNCTION(permute_dims, operand, axes),
+      FUNCTION(matrix_transpose, operand),
+      FUNCTION(swapaxes, operand, int, int),
+      FUNCTION(moveaxis, operand, axes, axes),
+      FUNCTION(broadcast_to, operand, shape),
+      FUNCTION(broadcast_arrays, Arrays),
+      row<std::vector<shape>>("broadcast_shapes",
+                              [](const std::vector<shape>& shapes) {
+                                return jit::zeros(jit::broadcast_shapes(shapes));
+                              }),
+      FUNCTION(concatenate, Arrays, MaybeAxis),
+      FUNCTION(concat, Arrays, MaybeAxis),
+      FUNCTION(append, operand, operand, MaybeAxis),
+      FUNCTION(stack, Arrays, int),
+      FUNCTION(hstack, Arrays),
+      FUNCTION(vstack, Arrays),
+      FUNCTION(dstack, Arrays),
+      FUNCTION(column_stack, Arrays),
+      FUNCTION(block, literal),
+      FUNCTION(flip, operand, axes),
+      FUNCTION(fliplr, operand),
+      FUNCTION(flipud, operand),
+      FUNCTION(rot90, operand, int, axes),
+      FUNCTION(roll, operand, shape, axes),
+      FUNCTION(repeat, operand, literal, MaybeAxis),
+      FUNCTION(tile, operand, shape),
+      FUNCTION(pad, operand, literal, jit::pad_mode, literal),
+      FUNCTION(split, operand, sections, int),
+      FUNCTION(array_split, operand, sections, int),
+      FUNCTION(hsplit, operand, sections),
+      FUNCTION(vsplit, operand, sections),
+      FUNCTION(dsplit, operand, sections),
+      FUNCTION(unstack, operand, int),
+      FUNCTION(take, operand, literal, MaybeAxis),
+      FUNCTION(take_along_axis, operand, operand, MaybeAxis),
+      FUNCTION(put_along_axis, operand, operand, operand, MaybeAxis),
+      FUNCTION(one_hot, operand, int, dtype, int),
+      FUNCTION(select, Arrays, Arrays, operand),
+  };
+}
+
+}  // namespace driver

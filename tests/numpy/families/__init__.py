@@ -1,0 +1,23 @@
+"""How calls to each function are drawn. The C++ side of each is a row in `driver/`."""
+
+from families import (
+    creation,
+    elementwise,
+    indexing,
+    indexing_at,
+    manipulation,
+    products,
+    reductions,
+    statistics,
+)
+
+__all__ = [
+    "creation",
+    "elementwise",
+    "indexing",
+    "indexing_at",
+    "manipulation",
+    "products",
+    "reductions",
+    "statistics",
+]
