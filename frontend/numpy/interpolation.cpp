@@ -39,8 +39,9 @@ Value interpolation_body(const BodyArguments& in) {
     const Value line = line_at(x, look_up(knots, start), look_up(knots, end),
                                look_up(heights, start), look_up(heights, end));
     // With one knot, even NaN is neither to its left nor to its right.
-    const Value inside =
-        ir::select(is_nan(x), ir::select(ir::equal(last, 0), look_up(heights, last), x), line);
+    const Value unknown = part(ir::convert(x, in.x[2].element()));
+    const Value inside = ir::select(
+        is_nan(x), ir::select(ir::equal(last, 0), look_up(heights, last), unknown), line);
     return ir::select(ir::equal(passed, 0), broadcast_value(part(in.x[3]), x.shape()),
                       ir::select(ir::less(look_up(knots, last), x),
                                  broadcast_value(part(in.x[4]), x.shape()), inside));

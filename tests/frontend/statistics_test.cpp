@@ -186,7 +186,8 @@ TEST_CASE("interpolation", "[statistics]") {
                      make(float64, {1, 2, 2, inf, inf, inf, 0, 0, 5, nan})));
   CHECK(same(jit::interp(x, wide, steep), make(float64, {1, 2, 2, inf, inf, inf, 0, 0, 5, nan})));
   const array z = make(complex64, {4}, {0, 1, 2, 0, 4, -1, 0, 0});
-  CHECK(same(jit::interp(1.5, xp, z), make(complex128, {}, {1, 0.5})));
+  CHECK(same(jit::interp(x, xp, z), make(complex128, {10}, {0, 1,    0, 1, 0, 1, 1, 0.5, 4,   -1,
+                                                            2, -0.5, 0, 0, 0, 0, 0, 0,   nan, 0})));
   const array knots = make(float64, {1, 2, 4});
   const array heights = make(float64, {3, 5, -1});
   const array points = make(float64, {0, 1, 1.5, 2, 3, 4, 5});
