@@ -105,7 +105,7 @@ std::string with_sign(const std::string& text) { return text.starts_with('-') ? 
 
 std::string complex_text(Scalar number) {
   const auto [real, imag] = parts_of(number);
-  const std::string imaginary = float_text(imag, "") + 'j';
+  std::string imaginary = float_text(imag, "") + 'j';
   if (real.bits() == 0) return imaginary;
   return fmt::format("({}{})", float_text(real, ""), with_sign(imaginary));
 }

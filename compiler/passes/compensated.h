@@ -2,6 +2,8 @@
 // in it is evaluated with some 65 bits and rounded once, however many steps it has.
 #pragma once
 
+#include <numbers>
+
 #include "compiler/ir/builder.h"
 
 namespace jit::passes {
@@ -39,10 +41,10 @@ struct Constant {
   [[nodiscard]] Compensated like(ir::Value x) const;
 };
 
-inline constexpr Constant pi{0x1.921fb54442d18p+1, 1.2246467991473532e-16};
-inline constexpr Constant ln2{0x1.62e42fefa39efp-1, 2.3190468138462996e-17};
-inline constexpr Constant log2e{0x1.71547652b82fep+0, 2.0355273740931033e-17};
-inline constexpr Constant log10e{0x1.bcb7b1526e50ep-2, 1.098319650216765e-17};
+inline constexpr Constant pi{std::numbers::pi, 1.2246467991473532e-16};
+inline constexpr Constant ln2{std::numbers::ln2, 2.3190468138462996e-17};
+inline constexpr Constant log2e{std::numbers::log2e, 2.0355273740931033e-17};
+inline constexpr Constant log10e{std::numbers::log10e, 1.098319650216765e-17};
 
 /// The nearest float.
 ir::Value rounded(const Compensated& x);

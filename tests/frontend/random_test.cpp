@@ -295,6 +295,22 @@ TEST_CASE("a value and its gradient see the same draw", "[random]") {
     CHECK(same(value, slope * 2));
 }
 
+TEST_CASE("gradients flow to the parameters of a draw", "[random]") {
+  const array key = random::key(0);
+  const auto by_bound = [&](const array& high) {
+    return random::uniform(key, {}, float64, 0, high);
+  };
+  CHECK(near(jit::grad(by_bound)(jit::asarray(3.0)), random::uniform(key)));
+  const auto by_mean = [](const array& mean) { return random::normal(mean, 2, {5}).sum(); };
+  CHECK(holds(jit::grad(by_mean)(jit::asarray(3.0)), float64, {}, {5}));
+}
+
+TEST_CASE("under vmap each member of the batch draws its own numbers", "[random]") {
+  const array x =
+      jit::vmap([](const array& zero) { return zero + random::rand(); })(jit::zeros({2}));
+  CHECK(all_differ(x));
+}
+
 TEST_CASE("threads that draw without a key never get the same numbers", "[random]") {
   const jit::function compiled([] { return random::rand({2}); });
   std::vector<Arrays> drawn(4);
