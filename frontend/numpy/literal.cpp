@@ -23,6 +23,11 @@ bool holds_arrays(const literal& values) {
   return values.held || std::ranges::any_of(values.list, holds_arrays);
 }
 
+bool holds_only_integers(const literal& values) {
+  if (values.number) return !is_inexact(values.number->type());
+  return !values.held && std::ranges::all_of(values.list, holds_only_integers);
+}
+
 void collect_leaves(const literal& values, std::vector<array>& leaves) {
   if (values.held) leaves.push_back(*values.held);
   if (values.number) leaves.push_back(Access::weak_scalar(*values.number));
@@ -102,6 +107,10 @@ array array_of(const Site& site, const literal& values, std::optional<dtype> typ
   return stacked(site, values, type ? *type : call.result_type(leaves_of(values)));
 }
 
+array integers_of(const Site& site, const literal& values) {
+  return array_of(site, values, holds_only_integers(values) ? std::optional(int64) : none);
+}
+
 std::vector<array> leaves_of(const literal& values) {
   std::vector<array> leaves;
   collect_leaves(values, leaves);
@@ -109,8 +118,8 @@ std::vector<array> leaves_of(const literal& values) {
 }
 
 array known_counts(const Site& site, const literal& values, std::string_view what) {
-  array counts = known(array_of(site, values), site);
-  if (is_inexact(counts.dtype()) && counts.size() > 0) {
+  array counts = known(integers_of(site, values), site);
+  if (is_inexact(counts.dtype())) {
     site.fail<dtype_error>("the {} must be integers, not {}; convert them with astype", what,
                            counts.dtype());
   }

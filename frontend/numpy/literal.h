@@ -14,6 +14,9 @@ namespace jit::frontend {
 /// What a literal stands for, as `type` or else as the dtype that its entries suggest.
 array array_of(const Site& site, const detail::literal& values, std::optional<dtype> type = none);
 
+/// The same for indices or sizes: braces of plain integers give int64, whatever their C++ types.
+array integers_of(const Site& site, const detail::literal& values);
+
 /// The arrays and numbers in a literal, in order. The numbers are weak.
 std::vector<array> leaves_of(const detail::literal& values);
 

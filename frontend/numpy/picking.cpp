@@ -63,10 +63,8 @@ Lanes lanes_of(const Composite& call, const operand& x, std::optional<int> axis)
 array take(const operand& x, const detail::literal& indices, std::optional<int> axis, bounds mode) {
   const Composite call("take", x);
   const Lanes lanes(call.site, {call.input(x), call.site}, axis);
-  array positions = array_of(call.site, indices);
-  // As in NumPy, bools are 0 and 1 here, and no mask. Empty braces have no dtype to object to.
-  if (positions.dtype() == bool_ || (positions.size() == 0 && !indices.held))
-    positions = positions.astype(int64);
+  array positions = integers_of(call.site, indices);
+  if (positions.dtype() == bool_) positions = positions.astype(int64);  // as in NumPy, no mask
   require_integers(call.site, positions);
   std::vector<index> expression(lanes.axis, slice());
   expression.emplace_back(mode == bounds::clip ? maximum(positions, 0) : positions);
