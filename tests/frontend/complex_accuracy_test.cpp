@@ -119,8 +119,8 @@ Worst worst_of(const Function& function, dtype type, const Points& points) {
     // C99 leaves signs open beside a NaN, and where the angle of a periodic function is infinite.
     const bool is_doubly_infinite = std::isinf(argument.real()) && std::isinf(argument.imag());
     const bool has_signs = !has_nan(argument) && !has_nan(exact) &&
-                           !(is_doubly_infinite && has_nan(function.exact({1, inf})) !=
-                                                       has_nan(function.exact({inf, 1})));
+                           (!is_doubly_infinite ||
+                            has_nan(function.exact({1, inf})) == has_nan(function.exact({inf, 1})));
     worst.note(error_of(jit::real_dtype(type), results[i], exact, has_signs), argument, results[i],
                exact);
   }
