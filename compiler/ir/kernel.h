@@ -161,6 +161,11 @@ constexpr bool has_axis(AxisSet set, std::size_t axis) { return ((set >> axis) &
 /// For each instruction, the axes along which its value may change.
 std::vector<AxisSet> dependences(const Nest& nest);
 
+/// Whether a load with this stride is cheaper as whole vectors and a shuffle than lane by lane.
+constexpr bool is_short_stride(std::int64_t stride, int lanes) {
+  return stride >= 2 && stride <= 4 && 2 * stride <= lanes;
+}
+
 /// How far an instruction's index moves with each step along `axis`; none if that varies.
 std::optional<Dim> stride_along(const Nest& nest, const std::vector<AxisSet>& dependences,
                                 InstructionId id, std::size_t axis);

@@ -44,7 +44,9 @@ std::optional<Group> combine(Group host, Group guest) {
   if (host.kind == Kind::map && (guest.kind != Kind::map || refines(guest.domain, host.domain))) {
     std::swap(host, guest);
   }
-  if (host.kind == Kind::solitary) return std::nullopt;
+  if (host.kind == Kind::solitary || (guest.makes_pairs && host.kind != Kind::map))
+    return std::nullopt;
+  host.makes_pairs |= guest.makes_pairs;
   if (guest.kind != Kind::map) {
     if (host.kind != Kind::reduction || guest.kind != Kind::reduction ||
         host.domain != guest.domain || host.reduced != guest.reduced) {

@@ -27,8 +27,15 @@ Shape same_element(const Shape& point, const Shape& domain, const Shape& shape) 
   return shape == domain ? point : unflatten(flatten(point, domain), shape);
 }
 
+bool is_pairing(const Graph& graph, const Node& node) {
+  return node.op == Op::concatenate && node.operands.size() == 2 &&
+         node.get<int>() == node.type.rank() - 1 && node.type.shape.back() == 2 &&
+         graph[node.operands[0]].type.shape.back() == 1;
+}
+
 Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask& stored) {
-  NestBuilder builder(graph, roots, group.domain, group.reduced);
+  NestBuilder builder(graph, roots, group.makes_pairs ? join(group.domain, {2}) : group.domain,
+                      group.reduced);
   const Shape kept = group.kept();
   const Shape kept_point =
       pick(builder.point(), other_axes(group.reduced, static_cast<int>(group.domain.size())));
@@ -39,8 +46,14 @@ Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask
   for (const auto& [id, inner] : group.members) {
     const Node& node = graph[id];
     const bool reduces = accumulates(node.op);
-    const Shape index =
-        inner && !reduces ? inner_element(id) : same_element(kept_point, kept, node.type.shape);
+    Shape index;
+    if (is_pairing(graph, node)) {
+      index = join(same_element(kept_point, kept, drop_back(node.type.shape, 1)),
+                   {builder.point().back()});
+    } else {
+      index =
+          inner && !reduces ? inner_element(id) : same_element(kept_point, kept, node.type.shape);
+    }
     builder.set_inner(inner);
     builder.location = node.location;
     InstructionId value = no_instruction;
@@ -72,6 +85,11 @@ Shape Group::kept() const {
 
 Group group_of(const Graph& graph, NodeId root) {
   const Node& node = graph[root];
+  if (is_pairing(graph, node)) {
+    Group pairs = squeezed(Group::Kind::map, drop_back(node.type.shape, 1), {}, root);
+    pairs.makes_pairs = true;
+    return pairs;
+  }
   switch (node.op) {
     case Op::reduce:
       return squeezed(Group::Kind::reduction, graph[node.operands[0]].type.shape,

@@ -25,6 +25,9 @@ struct Group {
   Kind kind = Kind::map;
   ir::Shape domain;  ///< without axes of size 1
   ir::Axes reduced;
+  /// Some member of a map interleaves two arrays of the domain's size, as a complex result does.
+  /// The nest has one more axis for that, and what the two have in common is computed once.
+  bool makes_pairs = false;
   std::vector<Member> members;  ///< in graph order
 
   /// The part of the domain that is not reduced.

@@ -102,7 +102,12 @@ class TileChooser {
     const Instruction& instruction = nest_.body[id];
     const double plain = cost_of(instruction);
     if (!vector || !instruction.is_access() || is_contiguous(id, *vector)) return plain;
-    return partner_of(id, *vector) ? plain + 3 : (plain + 1) * lanes_along(*vector);
+    if (partner_of(id, *vector)) return plain + 3;
+    const Dim step = stride(id, *vector).value_or(0);
+    const bool is_spaced = instruction.kind == Instruction::Kind::load &&
+                           instruction.guard == no_instruction && step.is_constant() &&
+                           is_short_stride(step.constant(), lanes_along(*vector));
+    return (plain + 1) * (is_spaced ? static_cast<double>(step.constant()) : lanes_along(*vector));
   }
 
   [[nodiscard]] double cost_with(std::optional<std::size_t> vector) const {

@@ -31,13 +31,13 @@ class Generator {
 
   Example generate() && {
     static constexpr std::array moves = {
-        &Generator::unary,      &Generator::binary,     &Generator::binary,
-        &Generator::choose,     &Generator::transposed, &Generator::reshaped,
-        &Generator::sliced,     &Generator::padded,     &Generator::joined,
-        &Generator::spread,     &Generator::gathered,   &Generator::scattered,
-        &Generator::reduced,    &Generator::centered,   &Generator::multiplied,
-        &Generator::updated,    &Generator::updated,    &Generator::moved_block,
-        &Generator::accumulated};
+        &Generator::unary,       &Generator::binary,     &Generator::binary,
+        &Generator::choose,      &Generator::transposed, &Generator::reshaped,
+        &Generator::sliced,      &Generator::padded,     &Generator::joined,
+        &Generator::spread,      &Generator::gathered,   &Generator::scattered,
+        &Generator::reduced,     &Generator::centered,   &Generator::multiplied,
+        &Generator::updated,     &Generator::updated,    &Generator::moved_block,
+        &Generator::accumulated, &Generator::paired};
     Shape shape = {size()};
     for (int i = 0; i < 2; ++i) {
       if (const Shape larger = ir::join(shape, {size()}); fits(larger)) shape = larger;
@@ -123,7 +123,7 @@ class Generator {
     ir::Window window = whole(x);
     const int axis = axis_of(x);
     const Dim length = x.shape()[axis];
-    const std::int64_t stride = 1 + random_.below(3);
+    const std::int64_t stride = 1 + random_.below(4);
     const Dim skipped = sketch_.value_of(length) > 1 ? random_.below(2) : 0;
     const bool backwards = random_.one_in(3);
     window.shape[axis] = ceil_div(length - skipped, stride);
@@ -178,6 +178,11 @@ class Generator {
     Values parts = {partner(shape), x};
     if (random_.one_in(2)) parts.push_back(-parts[0]);
     return concatenate(parts, axis);
+  }
+
+  Value paired(Value x) {
+    const Shape column = ir::join(x.shape(), {1});
+    return concatenate(Values{reshape(unary(x), column), reshape(binary(x), column)}, x.rank());
   }
 
   Value spread(Value x) {

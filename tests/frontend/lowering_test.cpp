@@ -149,5 +149,12 @@ TEST_CASE("temporaries reuse memory however many there are", "[lowering]") {
   CHECK(chain.lower(floats({200, 200}), 12).workspace_bytes() <= 2 * matrix_bytes);
 }
 
+TEST_CASE("both parts of a complex result come from one kernel", "[lowering]") {
+  const jit::function f([](const array& z) { return jit::log(jit::exp(z) * z + 1); });
+  const jit::lowered lowered = f.lower(jit::ones({4096}, complex128));
+  CHECK(lowered.kernel_count() == 1);
+  CHECK(lowered.workspace_bytes() == 0);
+}
+
 }  // namespace
 }  // namespace tests

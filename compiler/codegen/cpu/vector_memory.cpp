@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/lanes.h"
+#include "compiler/ir/kernel.h"
 
 namespace jit::codegen::cpu {
 namespace {
@@ -33,6 +34,22 @@ Means means_of(const Access& access, bool guarded) {
   return access.constant_stride == -1 && access.lanes.all() ? Means::reversed : Means::lane_by_lane;
 }
 
+/// Every other element, or third or fourth, as whole vectors and a shuffle. The last vector starts
+/// early, so that nothing is read beyond the last lane's element.
+Code load_spaced(const Access& access, int stride) {
+  const int width = access.lanes.width;
+  const int last = (stride - 1) * width;
+  Codes parts;
+  for (int first = 0; first <= last; first += width) {
+    const Code offset = access.offset + (first == last ? first - stride + 1 : first);
+    parts.push_back(
+        access.base.builder->load(pointer_to(access, offset), {stored_as(access.element), width}));
+  }
+  const Code all = joined(parts);
+  return permute(all, all, width,
+                 [&](int i) { return (i * stride) + (i * stride >= last ? stride - 1 : 0); });
+}
+
 Code load_stored(const Access& access, Code guard) {
   CodeBuilder& builder = *access.base.builder;
   const int width = access.lanes.width;
@@ -54,6 +71,10 @@ Code load_stored(const Access& access, Code guard) {
     case Means::masked: return builder.load(pointer_to_lane(access, 0), type, mask());
     case Means::scattered: return builder.load(pointers_to_lanes(access), type, mask());
     case Means::lane_by_lane: break;
+  }
+  if (const std::int64_t stride = access.constant_stride.value_or(0);
+      ir::is_short_stride(stride, width) && access.lanes.all()) {
+    return load_spaced(access, static_cast<int>(stride));
   }
   Code vector = builder.constant(Scalar(0).to(type.element), width);
   for (int lane = 0; lane < access.lanes.count; ++lane) {
