@@ -43,6 +43,18 @@ Scalar assigned_number(const Site& site, Scalar number, dtype type) {
   return number.to(type);
 }
 
+/// The same for a float that is traced. `option` is the integer dtype.
+ir::Value checked_truncation(const BodyArguments& in) {
+  const auto type = static_cast<dtype>(in.option);
+  const ir::Value whole = ir::apply(Op::trunc, in.x[0]);
+  const ir::Value is_below = ir::less(whole, Scalar::highest(type).as<double>() + 1);
+  ir::check(
+      is_below & ir::less_equal(Scalar::lowest(type).as<double>(), whole), {},
+      {ir::Failure::Kind::dtype, "assignment",
+       fmt::format("a float does not fit in {}; convert the array to a wider type first", type)});
+  return ir::convert(whole, type);
+}
+
 bool write_one_element(const Site& site, const array& x, IndexEntries entries, const array& value) {
   const Tensor& target = Access::tensor_of(x);
   const Tensor& source = Access::tensor_of(value);
@@ -127,6 +139,14 @@ array as_assigned(const Site& site, const array& values, dtype type) {
   const Argument given(values, site);
   if (const std::optional<Scalar>& number = given.number())
     return Argument(assigned_number(site, *number, type)).to_array();
+  if (given.is_weak() && is_complex(given.element()) && !is_complex(type) && type != bool_) {
+    site.fail<dtype_error>("a complex number does not fit in {}; take its real part first", type);
+  }
+  if (given.is_weak() && is_floating(given.element()) && is_integer(type)) {
+    return Access::with_weakness(
+        map_op(site, checked_truncation, static_cast<std::int64_t>(type), {{given, float64}}),
+        false);
+  }
   return converted(site, given, type, given.shape());
 }
 
@@ -165,7 +185,10 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
 
   const IndexPlan plan = plan_index(site, type.shape, entries, mode);
   const Shape aligned = aligned_shape(site, values, plan.result);
-  if (ir::element_count(plan.result) == 0) return;
+  if (ir::element_count(plan.result) == 0) {
+    if (!plan.indices.empty()) read(site, x, entries, mode);  // which checks them
+    return;
+  }
 
   // Values that are a part of `x` are copied, so that `x` need not be.
   if (const Tensor& part = Access::tensor_of(values); part && Access::tensor_of(x) &&

@@ -208,6 +208,12 @@ TEST_CASE("a write that throws changes nothing", "[writing]") {
   CHECK(throws_here<jit::dtype_error>([&] { return x.at(0).add(0.5); }, {"float64", "uint8"}));
   const jit::function compiled([](const array& a, const array& i) { return a.at(i).set(1); });
   CHECK(throws<jit::index_error>([&] { compiled(x, 3); }, {"index 3", "size 3"}));
+  const jit::function assign([](const array& a, const array& v) { return a.at(0).set(v); });
+  CHECK(holds(assign(x, 255.9), uint8, {3}, {255, 0, 0}));
+  CHECK(throws<jit::dtype_error>([&] { assign(x, 256.0); }, {"does not fit in uint8"}));
+  CHECK(throws<jit::dtype_error>([&] { assign(x, std::complex(1.0, 2.0)); }, {"complex", "uint8"}));
+  CHECK(throws<jit::index_error>(
+      [] { return jit::zeros({2, 3}).at(asarray({5}), slice(0)).add(1); }, {"index 5"}));
   CHECK(holds(x, uint8, {3}, {0, 0, 0}));
 }
 
