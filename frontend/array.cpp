@@ -1,8 +1,5 @@
 #include <jit/array.h>
 
-#include <jit/manipulation.h>
-#include <jit/reductions.h>
-
 #include "frontend/trace.h"
 
 namespace jit {
@@ -30,30 +27,6 @@ std::int64_t array::size() const {
   return tensor_ ? tensor_.count()
                  : ir::element_count(type_of(*this, {"size", {}}).shape).constant();
 }
-
-array array::reshape(const jit::shape& sizes, here where) const {
-  return jit::reshape({*this, where}, sizes);
-}
-array array::ravel(here where) const { return jit::ravel({*this, where}); }
-array array::T(here where) const { return transpose({*this, where}); }
-array array::astype(jit::dtype type, here where) const { return jit::astype({*this, where}, type); }
-
-#define JIT_REDUCTION_METHOD(name)                                            \
-  array array::name(const axes& along, reduced_axes keep, here where) const { \
-    return jit::name({*this, where}, along, keep);                            \
-  }
-JIT_REDUCTION_METHOD(sum)
-JIT_REDUCTION_METHOD(prod)
-JIT_REDUCTION_METHOD(mean)
-JIT_REDUCTION_METHOD(var)
-JIT_REDUCTION_METHOD(std)
-JIT_REDUCTION_METHOD(max)
-JIT_REDUCTION_METHOD(min)
-JIT_REDUCTION_METHOD(argmax)
-JIT_REDUCTION_METHOD(argmin)
-JIT_REDUCTION_METHOD(all)
-JIT_REDUCTION_METHOD(any)
-#undef JIT_REDUCTION_METHOD
 
 const detail::tensor& array::concrete(const char* op, here where) const {
   const Site site{op, where};

@@ -61,6 +61,8 @@ class array {
   [[nodiscard]] int ndim() const;
   /// The number of elements.
   [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] int itemsize() const { return jit::itemsize(dtype()); }
+  [[nodiscard]] std::int64_t nbytes() const { return size() * itemsize(); }
 
   /// The same elements under another shape. One size may be -1, to take what is left.
   [[nodiscard]] array reshape(const jit::shape& sizes, here where = here::current()) const;
@@ -69,31 +71,61 @@ class array {
                               Sizes... rest) const {
     return reshape({first, second.value, rest...}, second.where);
   }
-  /// The elements in one axis.
-  [[nodiscard]] array ravel(here where = here::current()) const;
   /// The array with its axes reversed.
   [[nodiscard]] array T(here where = here::current()) const;
-  /// Converted elements. A float saturates when it becomes an integer, and NaN becomes 0.
-  [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;
+  /// The array with its last two axes exchanged.
+  [[nodiscard]] array mT(
+      here where = here::current()) const;  // NOLINT(readability-identifier-naming)
+  /// The elements in one axis, as `ravel` gives them.
+  [[nodiscard]] array flatten(here where = here::current()) const { return ravel(where); }
 
-// Each is the free function of the same name.
+  // Each of these is the free function of the same name.
+  [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;
+  [[nodiscard]] array ravel(here where = here::current()) const;
+  [[nodiscard]] array copy(here where = here::current()) const;
+  [[nodiscard]] array squeeze(const axes& positions = none, here where = here::current()) const;
+  [[nodiscard]] array transpose(const axes& order = none, here where = here::current()) const;
+  [[nodiscard]] array swapaxes(int first, int second, here where = here::current()) const;
+  [[nodiscard]] array diagonal(std::int64_t k = 0, here where = here::current()) const;
+  [[nodiscard]] array trace(std::int64_t k = 0, here where = here::current()) const;
+  [[nodiscard]] array real(here where = here::current()) const;
+  [[nodiscard]] array imag(here where = here::current()) const;
+  [[nodiscard]] array conj(here where = here::current()) const;
+  [[nodiscard]] array round(int decimals = 0, here where = here::current()) const;
+  [[nodiscard]] array clip(const std::optional<array>& low, const std::optional<array>& high,
+                           here where = here::current()) const;
+  [[nodiscard]] array dot(const operand& other, here where = here::current()) const;
+  [[nodiscard]] array cumsum(std::optional<int> axis = none, here where = here::current()) const;
+  [[nodiscard]] array cumprod(std::optional<int> axis = none, here where = here::current()) const;
+  [[nodiscard]] array argsort(std::optional<int> axis = -1, here where = here::current()) const;
+  [[nodiscard]] std::vector<array> nonzero(here where = here::current()) const;
 #define JIT_REDUCTION_METHOD(name)                                                              \
   [[nodiscard]] array name(const axes& along = none, reduced_axes keep = reduced_axes::dropped, \
                            here where = here::current()) const;                                 \
   [[nodiscard]] array name(keepdims_t keep, here where = here::current()) const {               \
     return name(none, keep, where);                                                             \
   }
-  JIT_REDUCTION_METHOD(sum)
-  JIT_REDUCTION_METHOD(prod)
-  JIT_REDUCTION_METHOD(mean)
-  JIT_REDUCTION_METHOD(var)
-  JIT_REDUCTION_METHOD(std)
+#define JIT_REDUCTION_METHOD_WITH(name, Option)                                \
+  JIT_REDUCTION_METHOD(name)                                                   \
+  [[nodiscard]] array name(const axes& along, Option option,                   \
+                           reduced_axes keep = reduced_axes::dropped,          \
+                           here where = here::current()) const;                \
+  template <std::same_as<Option> Given>                                        \
+  [[nodiscard]] array name(Given option, here where = here::current()) const { \
+    return name(none, option, reduced_axes::dropped, where);                   \
+  }
+  JIT_REDUCTION_METHOD_WITH(sum, jit::dtype)
+  JIT_REDUCTION_METHOD_WITH(prod, jit::dtype)
+  JIT_REDUCTION_METHOD_WITH(mean, jit::dtype)
+  JIT_REDUCTION_METHOD_WITH(var, ddof)
+  JIT_REDUCTION_METHOD_WITH(std, ddof)
   JIT_REDUCTION_METHOD(max)
   JIT_REDUCTION_METHOD(min)
   JIT_REDUCTION_METHOD(argmax)
   JIT_REDUCTION_METHOD(argmin)
   JIT_REDUCTION_METHOD(all)
   JIT_REDUCTION_METHOD(any)
+#undef JIT_REDUCTION_METHOD_WITH
 #undef JIT_REDUCTION_METHOD
 
   /// NumPy's `x[i, j, ...]`; see `jit::index`. On a variable it can also be assigned to.
@@ -137,6 +169,8 @@ class array {
   explicit operator Number() const {
     return item<Number>(here());
   }
+  // GCC 12 fails to instantiate the template for a defaulted `==`.
+  explicit operator bool() const { return item<bool>(here()); }
 
   /// The elements in row-major order, converted.
   template <element Number>

@@ -83,6 +83,7 @@ class selection : public array {
   }
 
   // With a name it is a plain value.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the value is copied first
   selection& operator=(const selection& other) & {
     return *this = static_cast<const array&>(other);
   }
@@ -96,6 +97,7 @@ class selection : public array {
   /// with no other array. Of several writes to one element, the last stands.
   void operator=(assigned value) &&;  // NOLINT(misc-unconventional-assign-operator)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define JIT_COMPOUND_OPERATOR(op) \
   using array::operator op;       \
   void operator op(assigned value) &&;
@@ -110,6 +112,7 @@ class selection : public array {
   JIT_COMPOUND_OPERATOR(<<=)
   JIT_COMPOUND_OPERATOR(>>=)
 #undef JIT_COMPOUND_OPERATOR
+  // NOLINTEND(bugprone-macro-parentheses)
 
  private:
   friend array;
