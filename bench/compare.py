@@ -81,13 +81,12 @@ def check(what: str, results: list[Any], expected: list[Any]) -> None:
 def checked_timers(row: peers.Row, build: Path, folder: Path) -> dict[str, Timer]:
     generator = np.random.default_rng(0)
     inputs = [generator.standard_normal(shape, np.float32) for shape in row.shapes]
-    (folder / "shapes").write_text("".join(" ".join(map(str, s)) + "\n" for s in row.shapes))
     for number, values in enumerate(inputs):
-        values.tofile(folder / f"{number}.in")
+        np.save(folder / f"in{number}.npy", values)
 
     expected = jax.tree.leaves(row.numpy(*inputs))
     output_of(build / "bench/workloads", row.workload, folder, "--benchmark_list_tests")
-    ours = [np.fromfile(path, np.float32) for path in sorted(folder.glob("*.out"))]
+    ours = [np.load(path) for path in sorted(folder.glob("out*.npy"))]
     check(f"arrayjit on {row.name}", ours, expected)
     timers = {
         "arrayjit": arrayjit_timer(build, row.workload, folder),

@@ -16,6 +16,8 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 Array = Any
 SIGMOID_SIZES = (1, 32, 1024, 32768, 1048576)
+GIBIBYTE_OF_FLOATS = 1 << 28
+WRITTEN = 12_345_678
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,29 @@ def numpy_jacobian(w1: Array, b: Array, w2: Array, x: Array) -> Array:
     return (rows @ w1.T).reshape(len(x), -1, len(w1))
 
 
+def numpy_write() -> Callable[[Array], Array]:
+    x = np.zeros(GIBIBYTE_OF_FLOATS, np.float32)
+
+    def write(value: Array) -> Array:
+        x[WRITTEN] = value
+        return x[WRITTEN]
+
+    return write
+
+
+def jax_write() -> Callable[[Array], Array]:
+    """The array is donated, and is made at the first call so that other rows do not hold it."""
+    step = jax.jit(lambda x, value: (x.at[WRITTEN].set(value), value), donate_argnums=0)
+    state: list[Array] = []
+
+    def write(value: Array) -> Array:
+        x, element = step(state.pop() if state else jnp.zeros(GIBIBYTE_OF_FLOATS, "float32"), value)
+        state.append(x)
+        return element
+
+    return write
+
+
 def rows() -> list[Row]:
     weights: list[tuple[int, ...]] = [(32, 64), (64,), (64, 2)]
     shared = (None, None, None)
@@ -98,4 +123,10 @@ def rows() -> list[Row]:
             jax.jit(jax.vmap(jax.jacrev(predict, 3), (*shared, 0))),
         ),
         *eager,
+        Row("eager_write", "eager_write", [()], numpy_write(), None),
+        Row("write", "write", [()], numpy_write(), jax_write()),
+        Row("eager_mask", "eager_mask", [(1 << 20,)], lambda x: x[x > 0], None),
+        Row("cumsum", "cumsum", [(1 << 20,)], np.cumsum, jax.jit(jnp.cumsum)),
+        Row("sort", "sort", [(1 << 20,)], np.sort, jax.jit(jnp.sort)),
+        Row("sort_rows", "sort", [(1 << 14, 64)], np.sort, jax.jit(jnp.sort)),
     ]

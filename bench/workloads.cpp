@@ -2,13 +2,10 @@
 //
 // usage: workloads WORKLOAD FOLDER [Google Benchmark's flags]
 //
-// FOLDER holds the inputs: `shapes`, with a line of sizes for each, and their float32 elements in
-// `0.in`, `1.in` and so on. Results go to `0.out` and so on, to be checked, and are then timed.
+// FOLDER holds the inputs, as `in0.npy`, `in1.npy` and so on. Results go to `out0.npy` and so on,
+// to be checked, and are then timed.
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <sstream>
 
 #include <benchmark/benchmark.h>
 #include <jit/jit.h>
@@ -34,18 +31,25 @@ array squared_error(const Weights& p, const array& x, const array& y) {
   return jit::sum(jit::square(predict(p, x) - y));
 }
 
+/// Times `write` on one element of an array of 1 GiB, and the reading back of that element.
+template <class Write>
+auto on_a_gibibyte(Write write) {
+  return [write,
+          x = std::make_shared<array>(jit::zeros({1 << 28}, jit::float32))](const array& value) {
+    *x = write(std::move(*x), value);
+    return std::as_const(*x)(12'345'678);
+  };
+}
+
+array write_element(array x, const array& value) {
+  x(12'345'678) = value;
+  return x;
+}
+
 Arrays read_inputs(const fs::path& folder) {
   Arrays inputs;
-  std::ifstream shapes(folder / "shapes");
-  for (std::string line; std::getline(shapes, line);) {
-    std::istringstream words(line);
-    const std::vector<std::int64_t> sizes(std::istream_iterator<std::int64_t>(words), {});
-    const fs::path file = folder / fmt::format("{}.in", inputs.size());
-    std::vector<float> elements(fs::file_size(file) / sizeof(float));
-    std::ifstream(file, std::ios::binary)
-        .read(reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(float));
-    inputs.push_back(jit::asarray(elements).reshape(sizes));
-  }
+  const auto next = [&] { return folder / fmt::format("in{}.npy", inputs.size()); };
+  while (fs::exists(next())) inputs.push_back(jit::load(next()));
   return inputs;
 }
 
@@ -53,9 +57,7 @@ template <class F, class... Arguments>
 void measure(const fs::path& folder, const F& f, const Arguments&... arguments) {
   int number = 0;
   for (const array& result : jit::leaves(f(arguments...))) {
-    const auto bytes = std::as_bytes(result.span<float>());
-    std::ofstream(folder / fmt::format("{}.out", number++), std::ios::binary)
-        .write(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    jit::save(folder / fmt::format("out{}.npy", number++), result);
   }
   benchmark::RegisterBenchmark("call",
                                [&](benchmark::State& state) {
@@ -82,6 +84,16 @@ void run(std::string_view workload, const fs::path& folder) {
   } else if (workload == "batch_jacobian") {
     measure(folder, jit::function(jit::vmap(jit::jacrev<1>(predict), {jit::none, 0})), weights(),
             in.at(3));
+  } else if (workload == "eager_write") {
+    measure(folder, on_a_gibibyte(write_element), in.at(0));
+  } else if (workload == "write") {
+    measure(folder, on_a_gibibyte(jit::function(write_element)), in.at(0));
+  } else if (workload == "eager_mask") {
+    measure(folder, [](const array& x) { return x(x > 0); }, in.at(0));
+  } else if (workload == "cumsum") {
+    measure(folder, jit::function([](const array& x) { return jit::cumsum(x, -1); }), in.at(0));
+  } else if (workload == "sort") {
+    measure(folder, jit::function([](const array& x) { return jit::sort(x); }), in.at(0));
   } else {
     throw std::invalid_argument(fmt::format("there is no workload named {}", workload));
   }
