@@ -3,7 +3,18 @@ include(Catch)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
-add_executable(arrayjit_tests ${sources})
+
+# The examples of the arrays guide run as tests, and the reference must follow the headers.
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract_examples.py ${PROJECT_SOURCE_DIR}/docs/arrays.md)
+add_custom_command(OUTPUT guide_test.cpp COMMAND Python3::Interpreter ${extract} guide_test.cpp
+  DEPENDS ${extract})
+set_source_files_properties(guide_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused)
+add_test(NAME "the function reference follows the headers"
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/function_reference.py
+          --compiler ${CMAKE_CXX_COMPILER})
+
+add_executable(arrayjit_tests ${sources} guide_test.cpp)
 target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads)
 
@@ -69,6 +80,4 @@ add_refused_statement("x.at(0).set(1)" "it returns a new array")
 add_test(NAME "in C++23 brackets take several indices"
   COMMAND ${syntax_check} -std=c++2b -Werror COMMAND_EXPAND_LISTS)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/numpy/CMakeLists.txt)
-  add_subdirectory(numpy)
-endif()
+add_subdirectory(numpy)

@@ -1,0 +1,48 @@
+"""Turns the C++ examples of a page into a test, with a test case for each section.
+
+A statement that ends in `// -> TEXT` must print as TEXT, white space aside. One that ends in
+`// throws NAME` must throw `jit::NAME`.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+PROLOGUE = """#include <regex>
+
+#include "tests/support/catch.h"
+#include <jit/jit.h>
+
+using jit::array, jit::asarray, jit::slice, jit::none;
+using namespace std::complex_literals;
+
+template <class T>
+static std::string printed(const T& value) {
+  return std::regex_replace(fmt::format("{}", value), std::regex("\\\\s+"), " ");
+}
+"""
+
+
+def as_check(line: str) -> str:
+    if found := re.fullmatch(r"(.*); +// -> (.*?)(  +\(.*\))?", line):
+        return f"CHECK(printed({found[1]}) == {json.dumps(' '.join(found[2].split()))});"
+    if found := re.fullmatch(r"(.*); +// throws (\w+).*", line):
+        return f"CHECK_THROWS_AS(([&] {{ return {found[1]}; }})(), jit::{found[2]});"
+    if "// ->" in line or "// throws" in line:
+        sys.exit(f"This example cannot be checked: {line}")
+    return line
+
+
+def as_tests(page: Path) -> str:
+    text = PROLOGUE
+    for section in re.split(r"^## ", page.read_text(), flags=re.MULTILINE)[1:]:
+        if blocks := re.findall(r"^```cpp\n(.*?)^```", section, re.MULTILINE | re.DOTALL):
+            name = json.dumps(f"{page.name}: {section.splitlines()[0]}".replace(",", ""))
+            body = "\n".join(map(as_check, "".join(blocks).splitlines()))
+            text += f'\nTEST_CASE({name}, "[docs]") {{\n{body}\n}}\n'
+    return text
+
+
+if __name__ == "__main__":
+    Path(sys.argv[2]).write_text(as_tests(Path(sys.argv[1])))
