@@ -152,7 +152,8 @@ array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
     const Tensor number =
         same.held != nullptr ? Tensor() : Tensor::copy_of(output.type, {}, same.number.data());
     const Tensor& source = same.held != nullptr ? Access::tensor_of(*same.held) : number;
-    const bool must_copy = !executable.overwritten.empty() && !source.is_unique();
+    const bool must_copy =
+        executable.overwritten.empty() ? source.is_adopted() : !source.is_unique();
     values = (must_copy ? runtime::copied(source, site_) : source).view_as(output.type, sizes);
     buffers[output.buffer] = values.data();
   } else {

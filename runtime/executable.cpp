@@ -3,6 +3,7 @@
 #include <fmt/args.h>
 
 #include "runtime/allocator.h"
+#include "runtime/copy.h"
 
 namespace jit::runtime {
 namespace {
@@ -75,7 +76,11 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs[i];
     if (output.buffer < tensors.size()) {
-      values[i] = tensors[output.buffer]->view_as(output.type, output.sizes);
+      // Whether a result comes down to an argument is the optimizer's affair, so it must not decide
+      // how long borrowed memory is needed.
+      const Tensor& same = *tensors[output.buffer];
+      values[i] =
+          (same.is_adopted() ? copied(same, caller) : same).view_as(output.type, output.sizes);
     } else {
       values[i] = allocate_result(output.type, output.sizes, caller);
       tensors.push_back(&values[i]);

@@ -85,7 +85,7 @@ bool tensor::is_unique() const {
   const auto is_alone = [](const header* counted) {
     return counted->references.load(std::memory_order_acquire) == 1;
   };
-  return is_alone(header_) && is_alone(owner()) && !owner()->is_adopted;
+  return is_alone(header_) && is_alone(owner()) && !is_adopted();
 }
 
 }  // namespace jit::detail

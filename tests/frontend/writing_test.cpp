@@ -197,6 +197,18 @@ TEST_CASE("no write shows through another array", "[writing]") {
   CHECK(holds(order, int64, {3}, {2, 0, 1}));
 }
 
+TEST_CASE("a computed result does not depend on borrowed memory", "[writing]") {
+  std::vector<std::int64_t> data{1, 2};
+  const array borrowed = jit::borrow(data);
+  const jit::function assign([](array x, const array& values) {
+    x(slice()) = values * 1;
+    return x;
+  });
+  const Arrays results{assign(jit::arange(2), borrowed), jit::floor(borrowed)};
+  data[0] = 9;
+  for (const array& result : results) CHECK(holds(result, int64, {2}, {1, 2}));
+}
+
 TEST_CASE("a write that throws changes nothing", "[writing]") {
   array x = jit::zeros({3}, uint8);
   CHECK(throws_here<jit::index_error>([&] { x(3) = 1; }, {"index 3", "size 3"}));

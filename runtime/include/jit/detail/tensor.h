@@ -49,6 +49,7 @@ class tensor {
   [[nodiscard]] std::int64_t count() const { return header_->count; }
   [[nodiscard]] void* data() const { return header_->data; }
 
+  [[nodiscard]] bool is_adopted() const { return owner()->is_adopted; }
   /// Whether the memory is ours, and this is the only way to it.
   [[nodiscard]] bool is_unique() const;
   /// Whether the two keep one block of memory alive, even if they cover different parts of it.
