@@ -14,12 +14,16 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
-add_compile_options(-Wall -Wextra $<$<BOOL:${ARRAYJIT_WARNINGS_AS_ERRORS}>:-Werror>)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess> -Wall -Wextra $<$<BOOL:${ARRAYJIT_WARNINGS_AS_ERRORS}>:-Werror>)
 
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
 include(third_party/llvm.cmake)
 include(GNUInstallDirs)
+
+# Parsing these is a third of the time that a source file takes.
+set(common_headers <algorithm> <array> <atomic> <complex> <deque> <functional> <map> <memory>
+  <optional> <ranges> <span> <string> <variant> <vector> <fmt/format.h>)
 
 # One layer of the library: the sources in a folder, which see the layers named after it.
 function(arrayjit_layer name)
@@ -28,6 +32,7 @@ function(arrayjit_layer name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${layer_USES})
   target_compile_options(${name} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+  target_precompile_headers(${name} PRIVATE ${common_headers})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 

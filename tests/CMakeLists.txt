@@ -29,7 +29,9 @@ endif()
 # arithmetic must round as it is written.
 target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} support/catch.h)
 
 catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
 

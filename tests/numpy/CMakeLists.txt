@@ -4,6 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(numpy_driver ${sources})
 target_link_libraries(numpy_driver PRIVATE arrayjit::arrayjit nlohmann_json::nlohmann_json)
 target_compile_options(numpy_driver PRIVATE -O0)
+target_precompile_headers(numpy_driver PRIVATE ${common_headers} <nlohmann/json.hpp>)
 
 set(ARRAYJIT_TEST_PYTHON ${CMAKE_BINARY_DIR}/python-test/bin/python CACHE FILEPATH
   "A Python with third_party/requirements-test.txt installed; ./run test makes the default one")
