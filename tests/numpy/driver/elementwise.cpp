@@ -2,7 +2,7 @@
 
 #define UNARY(name) FUNCTION(name, operand)
 #define BINARY(name) FUNCTION(name, operand, operand)
-#define PREFIX(symbol) row<array>(#symbol "x", [](const array& x) { return symbol x; })
+#define PREFIX(symbol) row<array>("unary" #symbol, [](const array& x) { return symbol x; })
 #define INFIX(symbol)                    \
   row<operand, operand>("a" #symbol "b", \
                         [](const operand& a, const operand& b) { return a symbol b; })

@@ -102,7 +102,7 @@ def _log_softmax(x: Array, axis: Any = -1) -> Any:
     return shifted - np.logaddexp.reduce(shifted, axis, keepdims=True)
 
 
-def _logsumexp(x: Array, axis: Any = None, keepdims: bool = False) -> Any:
+def _logsumexp(x: Array, axis: Any = None, keepdims: Any = False) -> Any:
     return np.logaddexp.reduce(x, axis, keepdims=keepdims)
 
 
