@@ -1,7 +1,8 @@
 """Every way in which arrayjit means to differ from NumPy. No case is dropped for one.
 
 A rule takes NumPy's function and a call's arguments, and gives the answer to expect instead. A run
-prints each reason, with the number of answers that it changed.
+prints each reason, with the number of answers that it changed. A function's rules hold for the
+method of the same name too.
 """
 
 from collections import defaultdict
@@ -36,7 +37,7 @@ def expected_outcome(function: Function, call: Call) -> tuple[Outcome, list[str]
     """What arrayjit should do with the call, and the reasons why that is not what NumPy does."""
     twin, reasons = function.twin, []
     outcome = outcome_of(twin, call)
-    for reason, rule in DIFFERENCES[function.name]:
+    for reason, rule in DIFFERENCES[function.name.removeprefix(".")]:
         twin = partial(rule, twin)
         before, outcome = outcome, outcome_of(twin, call)
         if departure(before, outcome, function.tolerance_of(call), function.twin, call):
@@ -65,7 +66,7 @@ def _saturated(x: Any, dtype: DType | None) -> Any:
 SATURATES = "a float saturates when it becomes an integer, and NaN becomes 0"
 
 
-@difference(SATURATES, "astype .astype asarray")
+@difference(SATURATES, "astype asarray")
 def _converted(twin: Twin, x: Any, dtype: DType | None = None) -> Any:
     return twin(_saturated(x, dtype), dtype)
 
@@ -128,6 +129,14 @@ def _complex_expm1(twin: Twin, x: Array) -> Any:
     return np.where(np.isfinite(x), twin(x), np.exp(x) - 1) if np.iscomplexobj(x) else twin(x)
 
 
+@difference("an infinity beside a NaN, whose sign C leaves open, has that of x in sinh", "sinh")
+def _complex_sinh(twin: Twin, x: Any) -> Any:
+    result = np.asarray(twin(x))
+    if np.iscomplexobj(x):
+        np.copysign(result.real, x.real, out=result.real, where=np.isinf(result) & np.isnan(result))
+    return result
+
+
 @difference("clip takes bools also when it is given no bounds", "clip")
 def _unbounded(twin: Twin, x: Array, **bounds: Any) -> Any:
     return x if all(bound is None for bound in bounds.values()) else twin(x, **bounds)
@@ -138,7 +147,7 @@ def _lgamma(twin: Twin, x: Array) -> Any:
     return twin(np.where(np.isinf(x), np.abs(x), x))
 
 
-# Creation and products.
+# Creation, rearranging and products.
 
 
 @difference("numbers in braces that also hold arrays are weak", "asarray")
@@ -147,6 +156,23 @@ def _weak_in_braces(twin: Twin, values: Any, dtype: DType | None = None) -> Any:
     if dtype is None and any(isinstance(leaf, np.ndarray) for leaf in leaves):
         dtype = np.result_type(*leaves)
     return twin(values, dtype)
+
+
+@difference("a number is weak also where NumPy would make an array of it", "append dot inner")
+def _weak_operand(twin: Twin, x: Array, other: Any, **named: Any) -> Any:
+    return twin(x, np.asarray(other, np.result_type(x, other)), **named)
+
+
+@difference("rolling along no axes changes nothing, at rank 0 too", "roll")
+def _no_axes(twin: Twin, x: Array, shift: Any, axis: Any = None) -> Any:
+    return twin(x[None], shift, axis)[0, ...] if axis == () else twin(x, shift, axis)
+
+
+@difference("take checks indices as x[...] does, also in an empty array", "take")
+def _checked_take(twin: Twin, x: Array, indices: Any, axis: int | None) -> Any:
+    result = twin(x, indices, axis)
+    twin(np.zeros(x.size if axis is None else np.atleast_1d(x).shape[axis]), indices)
+    return result
 
 
 @difference("arange rounds each float16 once, where NumPy rounds the step first", "arange")
@@ -198,7 +224,7 @@ def _one_element(twin: Twin, x: Array, index: Any, value: Any, shared: bool) -> 
 
 @difference(
     "an array of rank 0 has no axis 0 or -1, which some of NumPy's reductions let pass",
-    """sum prod max min argmax argmin all any .sum .prod .max .min .argmax .argmin .all .any ptp
+    """sum prod max min argmax argmin all any ptp
     count_nonzero nansum nanprod nanmean nanvar nanstd nanmax nanmin nanargmax nanargmin""",
 )
 def _axis_of_rank_0(twin: Twin, x: Array, **named: Any) -> Any:
@@ -209,7 +235,7 @@ def _axis_of_rank_0(twin: Twin, x: Array, **named: Any) -> Any:
 
 @difference(
     "16-bit floats accumulate in float32",
-    """sum prod mean var std .sum .prod .mean .var .std nansum nanprod nanmean nanvar nanstd
+    """sum prod mean var std nansum nanprod nanmean nanvar nanstd
     cumsum cumprod nancumsum nancumprod cumulative_sum cumulative_prod""",
 )
 def _wide_accumulator(twin: Twin, x: Array, **named: Any) -> Any:

@@ -1,6 +1,5 @@
 """The table of functions under test, which the modules of `families` fill."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -38,13 +37,6 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _numpy_twin(name: str) -> Twin:
-    if name.startswith("."):
-        return lambda x, *rest, **named: operator.methodcaller(name[1:], *rest, **named)(x)
-    twin: Twin = getattr(np, name)
-    return twin
-
-
 def cases_of(
     names: str,
     tolerance: Tolerance = EXACT,
@@ -53,16 +45,16 @@ def cases_of(
     twin: Twin | None = None,
     weight: int = 1,
 ) -> Callable[[Drawer], Drawer]:
-    """Makes a function the source of calls to each of the names, where ".name" is a method.
+    """Makes a function the source of calls to each of the names.
 
-    The twin is by default NumPy's function or method of that name.
+    The twin is by default NumPy's function of that name.
     """
 
     def add(draw: Drawer) -> Drawer:
         for name in names.split():
             assert name not in FUNCTIONS, name
             FUNCTIONS[name] = Function(
-                name, draw, twin or _numpy_twin(name), tolerance, on_complex or tolerance, weight
+                name, draw, twin or getattr(np, name), tolerance, on_complex or tolerance, weight
             )
         return draw
 

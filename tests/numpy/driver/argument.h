@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <variant>
@@ -57,6 +58,14 @@ READS(jit::operand);
 READS(jit::reduced_axes);
 READS(jit::shape);
 
+/// The argument as a `T`, which it must be.
+template <class T>
+T required(const Argument& argument) {
+  const std::optional<T> value = Reader<T>::read(argument);
+  if (!value) throw std::invalid_argument("an argument is of the wrong type");
+  return *value;
+}
+
 /// The enumerator that the argument names, given the names in the order of their declaration.
 template <class Enum>
 std::optional<Enum> enumerator(const Argument& argument, const std::vector<std::string>& names) {
@@ -69,8 +78,9 @@ std::optional<Enum> enumerator(const Argument& argument, const std::vector<std::
 template <class T>
 struct Reader<std::optional<T>> {
   static std::optional<std::optional<T>> read(const Argument& argument) {
-    std::optional<T> value;
-    if (!argument.as<std::monostate>() && !(value = Reader<T>::read(argument))) return std::nullopt;
+    const bool is_none = argument.as<std::monostate>() != nullptr;
+    const std::optional<T> value = is_none ? std::nullopt : Reader<T>::read(argument);
+    if (!is_none && !value) return std::nullopt;
     return std::make_optional(value);
   }
 };

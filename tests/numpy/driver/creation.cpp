@@ -18,7 +18,7 @@ READS(jit::dtype_kind) {
 
 READS(typed) {
   if (const auto type = Reader<dtype>::read(argument)) return typed(*type);
-  return typed(Reader<array>::read(argument).value());
+  return typed(required<array>(argument));
 }
 
 namespace {

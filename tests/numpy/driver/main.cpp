@@ -11,7 +11,7 @@ namespace {
 Table whole_table() {
   Table table;
   for (const auto family : {creation_table, elementwise_table, indexing_table, manipulation_table,
-                            products_table, reductions_table, statistics_table}) {
+                            methods_table, products_table, reductions_table, statistics_table}) {
     table.merge(family());
   }
   return table;
@@ -30,7 +30,7 @@ Arrays call(const Json& request, Arrays& inputs) {
 jit::array decode_input(const Json& input) {
   if (input.contains("array")) return decode_array(input["array"]);
   Arrays none;
-  return Reader<jit::array>::read(decode_argument(input["number"], none)).value();
+  return required<jit::array>(decode_argument(input["number"], none));
 }
 
 Arrays call_eagerly(const Json& request, Arrays& inputs) {

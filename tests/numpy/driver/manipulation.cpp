@@ -8,7 +8,7 @@ READS(jit::pad_mode) {
 
 READS(jit::sections) {
   const auto count = Reader<int>::read(argument);
-  return count ? jit::sections(*count) : jit::sections(Reader<shape>::read(argument).value());
+  return count ? jit::sections(*count) : jit::sections(required<shape>(argument));
 }
 
 Table manipulation_table() {
@@ -16,18 +16,14 @@ Table manipulation_table() {
   using jit::detail::literal;
   return {
       FUNCTION(astype, operand, dtype),
-      METHOD(astype, dtype),
       FUNCTION(reshape, operand, shape),
-      METHOD(reshape, shape),
       FUNCTION(ravel, operand),
-      METHOD(ravel),
       FUNCTION(expand_dims, operand, axes),
       FUNCTION(squeeze, operand, axes),
       FUNCTION(atleast_1d, operand),
       FUNCTION(atleast_2d, operand),
       FUNCTION(atleast_3d, operand),
       FUNCTION(transpose, operand, axes),
-      METHOD(T),
       FUNCTION(permute_dims, operand, axes),
       FUNCTION(matrix_transpose, operand),
       FUNCTION(swapaxes, operand, int, int),

@@ -1,7 +1,6 @@
 #include "table.h"
 
 #define REDUCTION(name) FUNCTION(name, operand, axes, reduced_axes)
-#define WITH_METHOD(name) REDUCTION(name), METHOD(name, axes, reduced_axes)
 #define ACCUMULATION(name) FUNCTION(name, operand, axes, dtype, reduced_axes)
 #define DISPERSION(name) FUNCTION(name, operand, axes, jit::ddof, reduced_axes)
 #define RUNNING(name) FUNCTION(name, operand, MaybeAxis, MaybeDtype, bool)
@@ -11,9 +10,9 @@ namespace driver {
 Table reductions_table() {
   return {
       // clang-format off
-      WITH_METHOD(sum), WITH_METHOD(prod), WITH_METHOD(mean), WITH_METHOD(var), WITH_METHOD(std),
-      WITH_METHOD(max), WITH_METHOD(min), WITH_METHOD(argmax), WITH_METHOD(argmin),
-      WITH_METHOD(all), WITH_METHOD(any),
+      REDUCTION(sum), REDUCTION(prod), REDUCTION(mean), REDUCTION(var), REDUCTION(std),
+      REDUCTION(max), REDUCTION(min), REDUCTION(argmax), REDUCTION(argmin),
+      REDUCTION(all), REDUCTION(any),
       REDUCTION(count_nonzero), REDUCTION(ptp), REDUCTION(nansum), REDUCTION(nanprod),
       REDUCTION(nanmean), REDUCTION(nanvar), REDUCTION(nanstd), REDUCTION(nanmax),
       REDUCTION(nanmin), REDUCTION(nanargmax), REDUCTION(nanargmin),

@@ -34,6 +34,7 @@ Table creation_table();
 Table elementwise_table();
 Table indexing_table();
 Table manipulation_table();
+Table methods_table();
 Table products_table();
 Table reductions_table();
 Table statistics_table();
@@ -85,8 +86,3 @@ Table::value_type row(const char* name, F f) {
 /// The row of `jit::name(...)`.
 #define FUNCTION(name, ...) \
   ::driver::row<__VA_ARGS__>(#name, [](const auto&... values) RETURNS(jit::name(values...)))
-
-/// The row of `x.name(...)`, which is called ".name".
-#define METHOD(name, ...)                               \
-  ::driver::row<jit::array __VA_OPT__(, ) __VA_ARGS__>( \
-      "." #name, [](const jit::array& x, const auto&... values) RETURNS(x.name(values...)))

@@ -10,18 +10,16 @@ from functions import cases_of
 
 
 @cases_of("astype", weight=3)
-@cases_of(".astype")
 def astype(draw: Draw) -> Call:
     return Call(draw.array(wild=True), draw.dtype())
 
 
-@cases_of("ravel .ravel fliplr flipud atleast_1d atleast_2d atleast_3d matrix_transpose")
-@cases_of(".T", twin=np.transpose)
+@cases_of("ravel fliplr flipud atleast_1d atleast_2d atleast_3d matrix_transpose")
 def one_array(draw: Draw) -> Call:
     return Call(draw.array())
 
 
-@cases_of("reshape .reshape")
+@cases_of("reshape")
 def reshape(draw: Draw) -> Call:
     x = draw.array()
     sizes = [1] * draw.randint(0 if x.size == 1 else 1, 4)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cases import Array, Call, Shape
+from cases import Array, Call, Shape, Weak
 from draw import ANY, Draw
 from families.reductions import accumulator
 from functions import cases_of
@@ -40,7 +40,8 @@ def matmul(draw: Draw) -> Call:
 def _contraction(draw: Draw, axis_of_b: int) -> Call:
     a = draw.shape(0, 3)
     b = _with_axis(draw.shape(0, 2), axis_of_b, a[-1]) if a else draw.shape(0, 2)
-    return Call(*terms(draw, a, () if draw.chance(0.1) else draw.spoil(b)))
+    x, y = terms(draw, a, draw.spoil(b))
+    return Call(x, Weak(draw.pick(2, -3, 0.1, True)) if draw.chance(0.1) else y)
 
 
 cases_of("dot", SUM)(lambda draw: _contraction(draw, -2))

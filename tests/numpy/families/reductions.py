@@ -40,13 +40,13 @@ def factors(draw: Draw) -> Array:
     return np.where(usable, x / np.abs(x) ** 0.9, x).astype(x.dtype)
 
 
-@cases_of("max min .max .min nanmax nanmin ptp", EITHER_ZERO)
-@cases_of("all any .all .any count_nonzero")
+@cases_of("max min nanmax nanmin ptp", EITHER_ZERO)
+@cases_of("all any count_nonzero")
 def selecting(draw: Draw) -> Call:
     return reduction(draw, draw.array(wild=True))
 
 
-@cases_of("argmax argmin .argmax .argmin nanargmax nanargmin")
+@cases_of("argmax argmin nanargmax nanargmin")
 def locating(draw: Draw) -> Call:
     x = draw.array(wild=True)
     return draw.call(x, axis=draw.axis_or_none(x.ndim), keepdims=draw.chance(0.5))
@@ -59,22 +59,10 @@ def adding(draw: Draw) -> Call:
     return reduction(draw, x, dtype=accumulator(draw, x))
 
 
-@cases_of(".sum .mean", SUM)
-@cases_of(".var", SQUARES)
-@cases_of(".std", BLEND)
-def method(draw: Draw) -> Call:
-    return reduction(draw, draw.array())
-
-
 @cases_of("prod nanprod", PRODUCT, on_complex=COMPLEX_PRODUCT)
 def multiplying(draw: Draw) -> Call:
     x = factors(draw)
     return reduction(draw, x, dtype=x.dtype if x.dtype.kind in "biu" else accumulator(draw, x))
-
-
-@cases_of(".prod", PRODUCT, on_complex=COMPLEX_PRODUCT)
-def multiplying_method(draw: Draw) -> Call:
-    return reduction(draw, factors(draw))
 
 
 @cases_of("var nanvar", SQUARES)
