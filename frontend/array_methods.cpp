@@ -14,6 +14,10 @@ array array::T(here where) const { return jit::transpose({*this, where}); }
 array array::mT(here where) const { return matrix_transpose({*this, where}); }
 std::vector<array> array::nonzero(here where) const { return jit::nonzero({*this, where}); }
 
+array array::flatten(here where) const {
+  return tensor_ && tensor_.is_adopted() ? copy(where).ravel(where) : ravel(where);
+}
+
 array array::clip(const std::optional<array>& low, const std::optional<array>& high,
                   here where) const {
   return jit::clip({*this, where}, low, high);

@@ -59,6 +59,8 @@ Pair::Pair(std::string_view name, const operand& a, const operand& b)
       common(result_type(both, site)) {}
 
 array Pair::apply(dtype type, Computation computation) const {
+  // The result is weak too, and may yet meet an array wider than the default float.
+  if (both[0].is_weak() && both[1].is_weak() && is_inexact(type)) type = promote(type, float64);
   return map_op(site, computation.body, computation.option, {{both[0], type}, {both[1], type}});
 }
 

@@ -136,7 +136,8 @@ void write_npz(const std::filesystem::path& path, const NamedTensors& named, com
   Replacement file(path, subject);
   if (named.empty()) {
     // libzip writes nothing for no members. This is the record that ends an empty directory.
-    file.append(std::string(empty_zip_magic) + std::string(18, '\0'));
+    file.append(empty_zip_magic);
+    file.append(std::string(18, '\0'));
   } else {
     write_members(file, named, method, subject);
   }

@@ -204,6 +204,14 @@ const array* mask_in(const jit::index& entry) {
   return held != nullptr && held->dtype() == bool_ ? held : nullptr;
 }
 
+const array* unknown_mask(IndexEntries entries, const Site& site) {
+  for (const jit::index& entry : entries) {
+    const array* mask = mask_in(entry);
+    if (mask != nullptr && Access::traced(*mask) != nullptr && !try_known(*mask, site)) return mask;
+  }
+  return nullptr;
+}
+
 int first_axis_of(const Site& site, const Shape& shape, IndexEntries entries,
                   std::size_t position) {
   const int left_over = axes_left_over(site, shape, entries);

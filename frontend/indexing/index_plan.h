@@ -32,6 +32,9 @@ IndexPlan plan_index(const Site& site, const ir::Shape& shape, IndexEntries entr
 /// The mask in an entry, or null.
 const array* mask_in(const jit::index& entry);
 
+/// A mask whose elements are not known while tracing, or null.
+const array* unknown_mask(IndexEntries entries, const Site& site);
+
 /// The first axis that entry number `position` applies to. Throws if there are too many entries.
 int first_axis_of(const Site& site, const ir::Shape& shape, IndexEntries entries,
                   std::size_t position);

@@ -32,7 +32,7 @@ void Positions::add(Value index, const ir::Dim& axis, const ir::Dim& size) {
   const Value i = as_position(index);
   const Value below = ir::less(i, n);
   const Value inside = below & ir::less_equal(-n, i);
-  if (mode_ == bounds::check) {
+  if (mode_ == bounds::check && (index.rank() == 0 || ir::element_count(common_) != 0)) {
     ir::check(inside, std::array{i, beside(axis), n},
               {ir::Failure::Kind::index, std::string(site_of("index", detail::here()).op),
                std::string(out_of_bounds)});

@@ -67,8 +67,10 @@ array gathered(const Site& site, const IndexPlan& plan, const Argument& source, 
                const std::optional<array>& fill) {
   constexpr std::array bodies{gather_body<bounds::check>, gather_body<bounds::clip>,
                               gather_body<bounds::fill>, gather_body<bounds::wrap>};
-  // Where the indices broadcast to nothing, NumPy does not look at them.
-  if (ir::element_count(plan.common) == 0) mode = bounds::clip;
+  // Where the indices broadcast to nothing, NumPy looks only at those of rank 0. Eagerly those have
+  // been taken as integers.
+  if (ir::element_count(plan.common) == 0 && (mode != bounds::check || Trace::current() == nullptr))
+    mode = bounds::clip;
   OpCall call(site, bodies.at(static_cast<std::size_t>(mode)));
   for (const int axis : plan.indexed) call.add_size(std::max(plan.source_axes[axis], 0));
   add_source(call, plan, source);

@@ -16,15 +16,6 @@ namespace {
 using namespace frontend;
 using ir::Op;
 
-/// A mask whose elements are not known while tracing, or null.
-const array* unknown_mask(IndexEntries entries, const Site& site) {
-  for (const index& entry : entries) {
-    const array* mask = mask_in(entry);
-    if (mask != nullptr && Access::traced(*mask) != nullptr && !try_known(*mask, site)) return mask;
-  }
-  return nullptr;
-}
-
 /// What `x(...)` is before it is known whether it will be read or assigned to. A traced mask can
 /// be written through but not read through, so that error waits for a use.
 array read_if_possible(const array& x, const detail::subscript& at) {
@@ -63,8 +54,15 @@ array updated(std::string_view name, array& x, IndexEntries entries, const opera
     given = clip(given, Access::weak_scalar(Scalar::lowest(type)), highest);  // or it would wrap
   }
   if (combiner == Op::subtract) {
-    given = -as_assigned(site, given, type);
+    given = -as_assigned(site, given,
+                         is_half(type) && !both[1].is_weak() ? promote(type, given.dtype()) : type);
     combiner = Op::add;
+  }
+  if (is_half(type) && !both[1].is_weak() &&
+      given.dtype() != type) {  // the values may not fit in it
+    array wide = x.astype(promote(float32, given.dtype()));
+    write(site, wide, entries, std::move(given), combiner, mode);
+    return wide.astype(type);
   }
   write(site, x, entries, std::move(given), combiner, mode);
   return std::move(x);
@@ -97,14 +95,12 @@ void selection::combine(const char* name, binary op, assigned& value) {
   const IndexEntries entries = origin_->entries;
   array selected = std::exchange(static_cast<array&>(*this), array());
 
-  if (unknown_mask(entries, site) != nullptr) {
-    if (const std::optional<array> mask = mask_for_where(site, target, entries, value.value)) {
-      array all = target;
-      target = where({*mask, value.where},
-                     compound_assign(name, all, op, {value.value, value.where}), target);
-      return;
-    }
-  }
+  const auto replace = [&](array old, const array& given) {
+    return compound_assign(name, old, op, {given, value.where});
+  };
+  if (unknown_mask(entries, site) != nullptr &&
+      write_by_where(site, target, entries, value.value, replace))
+    return;
   // To NumPy one element is a scalar: the result is computed apart, and then converted.
   require_value(selected, site);
   const auto is_ellipsis = [](const index& entry) {

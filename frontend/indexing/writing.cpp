@@ -69,6 +69,11 @@ bool write_one_element(const Site& site, const array& x, IndexEntries entries, c
   return true;
 }
 
+bool is_integer_entry(const jit::index& entry) {
+  const auto* held = std::get_if<array>(&entry);
+  return std::holds_alternative<std::int64_t>(entry) || (held != nullptr && held->dtype() != bool_);
+}
+
 /// The shape without the axes of size 1 that lead it.
 Shape without_leading_ones(const Shape& shape) {
   return {std::ranges::find_if(shape, [](const ir::Dim& size) { return size != 1; }), shape.end()};
@@ -150,23 +155,47 @@ array as_assigned(const Site& site, const array& values, dtype type) {
   return converted(site, given, type, given.shape());
 }
 
-std::optional<array> mask_for_where(const Site& site, const array& x, IndexEntries entries,
-                                    const array& values) {
-  const auto picks = [](const jit::index& entry) {
-    const auto* range = std::get_if<slice>(&entry);
-    return !std::holds_alternative<ellipsis_t>(entry) && (range == nullptr || *range != slice());
+bool write_by_where(const Site& site, array& x, IndexEntries entries, const array& values,
+                    const std::function<array(array, const array&)>& replace) {
+  const auto has_shape = [](const jit::index& entry) {
+    const auto* held = std::get_if<array>(&entry);
+    return held != nullptr && (held->ndim() > 0 || held->dtype() == bool_);
   };
-  const auto found = std::ranges::find_if(entries, picks);
-  if (std::ranges::count_if(entries, picks) != 1 || mask_in(*found) == nullptr) return std::nullopt;
-
-  const Argument mask(*mask_in(*found), site);
+  const auto found = std::ranges::find_if(entries, has_shape);
+  if (std::ranges::count_if(entries, has_shape) != 1 || mask_in(*found) == nullptr) return false;
+  const array& mask = *mask_in(*found);
+  const std::size_t position = found - entries.begin();
   const Shape shape = type_of(x, site).shape;
-  const int axis = first_axis_of(site, shape, entries, found - entries.begin());
-  check_mask(site, *mask_in(*found), shape, axis);
-  const Shape rest = ir::drop_front(shape, axis + mask.rank());
-  if (values.ndim() > std::ssize(rest) || ir::element_count(mask.shape()) == 0) return std::nullopt;
-  aligned_shape(site, values, rest);
-  return reshaped(site, mask, ir::join(mask.shape(), Shape(rest.size(), 1)));
+  int axis = first_axis_of(site, shape, entries, position);
+  check_mask(site, mask, shape, axis);
+
+  // The same expression with whole axes for the mask, and where those are in what it selects.
+  std::vector<jit::index> around(entries.begin(), found);
+  around.insert(around.end(), mask.ndim(), slice());
+  around.insert(around.end(), found + 1, entries.end());
+  for (const jit::index& entry : entries.first(position)) {
+    axis += (std::holds_alternative<newaxis_t>(entry) ? 1 : 0) - (is_integer_entry(entry) ? 1 : 0);
+  }
+  const array old = read(site, x, around);
+  const Shape rest = ir::drop_front(type_of(old, site).shape, axis + mask.ndim());
+  // Beside an integer the mask's axis may move to the front, so only one value is sure to line up.
+  const Shape essential = without_leading_ones(type_of(values, site).shape);
+  const std::size_t most_axes = std::ranges::any_of(entries, is_integer_entry) ? 0 : rest.size();
+  if (essential.size() > most_axes || mask.size() == 0) return false;
+
+  const array aligned = reshaped(site, {values, site}, essential);
+  aligned_shape(site, aligned, rest);
+  const array picks =
+      reshaped(site, {mask, site}, ir::join(type_of(mask, site).shape, Shape(rest.size(), 1)));
+  const array replaced = replace(old, aligned);
+  const Composite call(site);
+  array result = where(picks, replaced, old);
+  if (entries.size() == 1) {
+    x = std::move(result);
+  } else {
+    write(site, x, around, std::move(result));
+  }
+  return true;
 }
 
 void write(const Site& site, array& x, IndexEntries entries, array values,
@@ -176,10 +205,12 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   values = as_assigned(site, values, type.element);
 
   // A mask that is as large as the array costs one pass however it is used.
-  if (const std::optional<array> mask = mask_for_where(site, x, entries, values);
-      mask && (mask->size() == x.size() || Trace::current() != nullptr)) {
-    const Composite call(site);
-    x = where(*mask, combiner ? combined(site, *combiner, x, values) : values, x);
+  const array* lone = entries.size() == 1 ? mask_in(entries[0]) : nullptr;
+  const auto replace = [&](const array& old, const array& given) {
+    return combiner ? combined(site, *combiner, old, given) : given;
+  };
+  if (((lone != nullptr && lone->size() == x.size()) || unknown_mask(entries, site) != nullptr) &&
+      write_by_where(site, x, entries, values, replace)) {
     return;
   }
 

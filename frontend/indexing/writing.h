@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "frontend/indexing/index_plan.h"
 
 namespace jit::frontend {
@@ -9,11 +11,11 @@ namespace jit::frontend {
 void write(const Site& site, array& x, IndexEntries entries, array values,
            std::optional<ir::Op> combiner = std::nullopt, bounds mode = bounds::check);
 
-/// For an expression that is one mask among whole axes: the mask, shaped to broadcast against `x`,
-/// provided that `values` does not vary among the elements that it picks. `where` can then do the
-/// write, whose shapes do not depend on the mask's elements.
-std::optional<array> mask_for_where(const Site& site, const array& x, IndexEntries entries,
-                                    const array& values);
+/// Writes through a mask by `where`, whose shapes do not depend on the mask's elements. `replace`
+/// makes the new elements from the old and `values`. False, and nothing done, unless there is one
+/// mask, no index array, and the same value for every element that the mask picks.
+bool write_by_where(const Site& site, array& x, IndexEntries entries, const array& values,
+                    const std::function<array(array old, const array& values)>& replace);
 
 /// `values` as NumPy converts what is assigned to an array of dtype `type`.
 array as_assigned(const Site& site, const array& values, dtype type);

@@ -98,7 +98,7 @@ def table(text: str) -> str:
         for pattern, replacement in SHORTER:
             declaration = re.sub(pattern, replacement, declaration)
         name = re.search(r"(\w+)\(", declaration)
-        is_plumbing = "detail" in namespace or re.search(r"operator|jit_tree|::at\(", declaration)
+        is_plumbing = "detail" in namespace or re.search(r"operator|jit_tree|~|::at\(", declaration)
         if not name or is_plumbing or not comment or re.match("static_assert|using", declaration):
             continue
         prefix = (namespace + "::").removeprefix("jit::")

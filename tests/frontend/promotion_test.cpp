@@ -161,6 +161,8 @@ TEST_CASE("the default float is for what nothing else gives a width", "[promotio
   }
   CHECK((whole * imaginary).dtype() == complex64);
   CHECK(holds(wide * 0.1, float64, {2}, {0.1, 3 * 0.1}));
+  const array rate = 1 - 0x1p-30;  // weak, so it has no width to lose
+  CHECK(holds(wide * (1 - rate), float64, {2}, {0x1p-30, 0x3p-30}));
   CHECK(
       throws_here<jit::dtype_error>([] { const jit::default_float_scope bad(int32); }, {"int32"}));
 }

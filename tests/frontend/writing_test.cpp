@@ -39,6 +39,10 @@ TEST_CASE("every form of index can be assigned to", "[writing]") {
   CHECK(leaves([](array& x) { x(x(slice(), 0) > 0) = asarray({7, 8, 9}); }, {0, 1, 2, 7, 8, 9}));
   CHECK(leaves([](array& x) { x(slice(), asarray({true, false, true})) = asarray({8, 9}); },
                {8, 1, 9, 8, 4, 9}));
+  CHECK(leaves([](array& x) { x(1, x(0) > 0) = asarray({9}); }, {0, 1, 2, 3, 9, 9}));
+  CHECK(leaves([](array& x) { x(x(0, 1), none, x(0) > 1) += 10; }, {0, 1, 2, 3, 4, 15}));
+  CHECK(leaves([](array& x) { x(x(slice(), 0) > 0, slice(2)) = asarray({8, 9}); },
+               {0, 1, 2, 8, 9, 5}));
   CHECK(leaves([](array& x) { x(0) = 2.9; }, {2, 2, 2, 3, 4, 5}));
 }
 
@@ -70,6 +74,7 @@ TEST_CASE("at takes in every duplicate, and set keeps the last", "[writing]") {
   CHECK(always_gives(
       [&](const array& a, const array& b) { return at(a).multiply(b * std::complex(0.F, 1.F)); },
       x.astype(complex64), u, make(complex64, {3}, {-0.0, -1, 2, 0, -60, 0}), 1e-7));
+  CHECK(holds(make(float16, {-60000}).at(0).add(asarray(70000.F)), float16, {1}, {10000}));
   CHECK(holds(make(int8, {100}).at(0).min(asarray(300)), int8, {1}, {100}));
   CHECK(same(x, make(float32, {1, 2, 3})));
 }
@@ -258,6 +263,8 @@ TEST_CASE("a selection is an array to trees and transforms", "[writing]") {
   const auto doubled =
       jit::tree_map([](const array& leaf) { return 2 * leaf; }, std::tuple(x(0), x(1)));
   CHECK(holds(std::get<1>(doubled), float32, {2}, {4, 6}));
+  CHECK(holds(jit::tree_map([](const array& a, const array& b) { return a + b; }, x(0), x.T()(0)),
+              float32, {2}, {0, 3}));
   const jit::function generic([](auto pair) { return pair.first(0) + pair.second(1); });
   CHECK(holds(generic(std::pair(x(0), x(1))), float32, {}, {3}));
   CHECK(holds(generic(std::pair(x(1), x(1))), float32, {}, {5}));

@@ -31,6 +31,10 @@ struct slice {
   explicit slice(bound end) : stop(end) {}
   slice(bound begin, bound end, std::int64_t stride = 1) : start(begin), stop(end), step(stride) {}
 
+  template <class... Numbers>
+    requires(std::floating_point<Numbers> || ...)
+  explicit slice(Numbers...) = delete;  // they would be truncated
+
   bool operator==(const slice&) const = default;
 
   bound start;

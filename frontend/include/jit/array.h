@@ -74,10 +74,9 @@ class array {
   /// The array with its axes reversed.
   [[nodiscard]] array T(here where = here::current()) const;
   /// The array with its last two axes exchanged.
-  [[nodiscard]] array mT(
-      here where = here::current()) const;  // NOLINT(readability-identifier-naming)
-  /// The elements in one axis, as `ravel` gives them.
-  [[nodiscard]] array flatten(here where = here::current()) const { return ravel(where); }
+  [[nodiscard]] array mT(here where = here::current()) const;
+  /// The elements in one axis, as `ravel` gives them, but never in borrowed memory.
+  [[nodiscard]] array flatten(here where = here::current()) const;
 
   // Each of these is the free function of the same name.
   [[nodiscard]] array astype(jit::dtype type, here where = here::current()) const;

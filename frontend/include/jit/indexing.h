@@ -20,6 +20,7 @@ struct index : std::variant<std::int64_t, slice, newaxis_t, ellipsis_t, array> {
   }
   index(slice range) : variant(range) {}
   index(newaxis_t tag) : variant(tag) {}
+  index(std::nullopt_t) : variant(newaxis) {}
   index(ellipsis_t tag) : variant(tag) {}
   index(array positions) : variant(std::move(positions)) {}
 };
@@ -44,6 +45,8 @@ class subscript {
   }
   subscript(const std::vector<index>& all, here at = here::current())
       : entries(all.begin(), all.end()), where(at) {}
+  template <element T>
+  subscript(std::initializer_list<T>) = delete;  // `x({1})` is not `x(1)`: write `x(asarray({1}))`
   subscript(const subscript&) = delete;
   subscript& operator=(const subscript&) = delete;
   inline ~subscript();
@@ -131,6 +134,11 @@ class indexed {
   using here = detail::here;
 
  public:
+  indexed(const indexed&) = default;
+  indexed(indexed&&) = default;
+  indexed& operator=(const indexed&) = delete;  // `x.at(0) = y.at(1)` would write nothing
+  ~indexed() = default;
+
   /// The selected elements. `fill` defaults to NaN, or to the far end of an integer type.
   [[nodiscard]] array get(bounds mode = bounds::check,
                           const std::optional<array>& fill = none) const;

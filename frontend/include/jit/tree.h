@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <jit/detail/callable.h>
 #include <jit/detail/tree_walk.h>
 
 /// Makes a struct a tree: `JIT_TREE(Params, w1, b, w2);`. Write it in the struct's namespace or in
@@ -64,12 +65,13 @@ std::vector<array> leaves(const Tree& tree) {
 }
 
 /// A tree like `first` whose every leaf is `f` of the trees' leaves in that place.
-template <class Tree, std::same_as<Tree>... Rest>
+template <class First, class... Rest, class Tree = detail::held<First>>
+  requires(std::same_as<detail::held<Rest>, Tree> && ...)
 Tree tree_map(const std::type_identity_t<detail::leaf_function<array, detail::as_leaf<Rest>...>>& f,
-              const Tree& first, const Rest&... rest) {
+              const First& first, const Rest&... rest) {
   static_assert(detail::array_or_tree<Tree>,
                 "This is not a tree. Register a struct with JIT_TREE.");
-  (detail::require_same_structure("tree_map", first, rest, f.where), ...);
+  (detail::require_same_structure<Tree>("tree_map", first, rest, f.where), ...);
   return [&](const auto&... others) {
     Tree result = first;
     std::size_t i = 0;
