@@ -48,6 +48,15 @@ add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
 
+# See `arrayjit_layer` for why an empty function is a fault.
+add_test(NAME "no function of the library is empty"
+  COMMAND ${CMAKE_READELF} --symbols --wide $<TARGET_OBJECTS:arrayjit_runtime>
+          $<TARGET_OBJECTS:arrayjit_compiler> $<TARGET_OBJECTS:arrayjit_codegen>
+          $<TARGET_OBJECTS:arrayjit_frontend>
+  COMMAND_EXPAND_LISTS)
+set_tests_properties("no function of the library is empty" PROPERTIES
+  FAIL_REGULAR_EXPRESSION " 0 FUNC +[A-Z]+ +[A-Z]+ +[0-9]")
+
 set(syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Werror=unused-result
   "-I$<JOIN:$<TARGET_PROPERTY:arrayjit_tests,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>"
   ${CMAKE_CURRENT_SOURCE_DIR}/frontend/must_not_compile.cpp)
