@@ -34,7 +34,7 @@ array squared_error(const Weights& p, const array& x, const array& y) {
 /// Times `write` on one element of an array of 1 GiB, and the reading back of that element.
 template <class Write>
 auto on_a_gibibyte(Write write) {
-  return [write,
+  return [write = std::move(write),
           x = std::make_shared<array>(jit::zeros({1 << 28}, jit::float32))](const array& value) {
     *x = write(std::move(*x), value);
     return std::as_const(*x)(12'345'678);

@@ -1,6 +1,5 @@
 #include "frontend/trace.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "frontend/hidden_key.h"
@@ -54,8 +53,8 @@ Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Consta
   }
   ir::Graph graph = trace.builder_.finish(outputs);
   if (trace.key_) {
-    std::ranges::stable_partition(graph.parameters,
-                                  [&](ir::NodeId id) { return id != trace.key_.id(); });
+    std::erase(graph.parameters, trace.key_.id());
+    graph.parameters.push_back(trace.key_.id());
   }
   return {std::move(graph), std::move(trace.captures_), std::move(weak_outputs), trace.draws_ > 0};
 }

@@ -48,7 +48,7 @@ void overwrite_in_place(std::vector<Chain>& chains, Program& program, Arguments 
     Buffer& source = program.buffers[home[*stage.copied]];
     const bool is_temporary = source.kind == Buffer::Kind::temporary;
     const bool is_argument = !is_temporary && source.slot < program.argument_count;
-    if (!is_temporary && !(is_argument && arguments == Arguments::writable)) continue;
+    if (!is_temporary && (!is_argument || arguments == Arguments::read_only)) continue;
     if (is_argument && home[*stage.copied] == *stage.copied)
       program.overwritten.push_back(source.slot);
 

@@ -110,6 +110,7 @@ array dynamic_slice(const operand& x, const Arrays& starts, const shape& sizes, 
   return call.run(block);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): owning `x` is what allows writing into it
 array dynamic_update_slice(array x, const operand& block, const Arrays& starts, bounds mode) {
   const Site site = site_of("dynamic_update_slice", block);
   const Argument target(x, site);

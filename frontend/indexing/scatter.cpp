@@ -12,7 +12,6 @@
 namespace jit::frontend {
 namespace {
 
-using ir::Dim;
 using ir::Op;
 using ir::Shape;
 using ir::Value;

@@ -30,8 +30,8 @@ Scalar assigned_number(const Site& site, Scalar number, dtype type) {
   bool is_lost = is_complex(number.type()) && !is_complex(type);
   if (is_integer(type) && is_floating(number.type())) {
     const double whole = std::trunc(number.as<double>());
-    is_lost = !(whole >= Scalar::lowest(type).as<double>() &&
-                whole < Scalar::highest(type).as<double>() + 1);
+    is_lost = std::isnan(whole) || whole < Scalar::lowest(type).as<double>() ||
+              whole >= Scalar::highest(type).as<double>() + 1;
   } else if (is_integer(type) && is_integer(number.type())) {
     is_lost = !fits(number, type);
   }

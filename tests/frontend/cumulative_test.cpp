@@ -5,7 +5,6 @@
 namespace tests {
 namespace {
 
-using jit::keepdims;
 using jit::none;
 
 TEST_CASE("running sums and products", "[cumulative]") {

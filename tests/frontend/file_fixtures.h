@@ -114,9 +114,11 @@ inline Bytes zip(const std::vector<Member>& members, Zip64 wide = Zip64::local) 
     const std::uint64_t packed_size = member.claimed_packed_size.value_or(packed.size());
     const auto header = [&](bool is_wide, const Bytes& more_fields) {
       const Bytes extra = is_wide ? u16(1) + u16(16) + u64(size) + u64(packed_size) : "";
-      return u16(45) + u16(0) + u16(member.is_deflated ? 8 : 0) + u16(0) + u16(0x21) +
-             u32(crc32_of(content)) + (is_wide ? u64(~0ULL) : u32(packed_size) + u32(size)) +
-             u16(member.name.size()) + u16(extra.size()) + more_fields + member.name + extra;
+      std::string header = u16(45) + u16(0) + u16(member.is_deflated ? 8 : 0) + u16(0) + u16(0x21) +
+                           u32(crc32_of(content)) +
+                           (is_wide ? u64(~0ULL) : u32(packed_size) + u32(size)) +
+                           u16(member.name.size()) + u16(extra.size());
+      return header.append(more_fields).append(member.name).append(extra);
     };
     directory +=
         "PK\1\2" + u16(45) + header(wide == Zip64::everywhere, Bytes(10, '\0') + u32(file.size()));

@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::complex_literals;
 using jit::keepdims;
-using jit::none;
 using jit::shape_error;
 using X = const array&;
 

@@ -176,7 +176,7 @@ TEST_CASE("indices pick", "[rearranging]") {
   CHECK(holds(jit::take(x, {}), float64, {0}, {}));
   CHECK(holds(jit::take(x, {std::size_t{1}, -1}), float64, {2}, {-2, -3}));
   CHECK(holds(jit::take(x, make(bool_, {1, 0})), float64, {2}, {-2, -9}));
-  CHECK(throws_here<index_error>([&] { jit::take(x, i, 1); }, {"index 3", "axis 1"}));
+  CHECK(throws_here<index_error>([&] { jit::take(x, i, 1); }, {"take", "index 3", "axis 1"}));
   CHECK(throws_here<index_error>([&] { jit::take(x, 0.5); }, {"take", "integers"}));
   CHECK(throws_here<shape_error>([&] { jit::take_along_axis(x, i); }, {"as many axes"}));
 }

@@ -45,7 +45,7 @@ struct Producer {
   std::vector<float> data = {0, 1, 2, 3, 4, 5};
   Sizes sizes = {2, 3};
   Sizes strides = {3, 1};
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): set on construction
   DLTensor& tensor = managed.dl_tensor;
   int deletions = 0;
 };
@@ -176,7 +176,7 @@ TEST_CASE("another major version of DLPack is refused and released", "[sharing]"
 TEMPLATE_TEST_CASE("an exported tensor shares the array's memory and keeps its value", "[sharing]",
                    DLManagedTensor, Versioned) {
   array x = make(float32, {2, 3}, {0, 1, 2, 3, 4, 5});
-  TestType* managed = exported<TestType>(x);
+  auto* managed = exported<TestType>(x);
   const DLTensor& tensor = managed->dl_tensor;
   CHECK(tensor.data == x.span<float>().data());
   CHECK(tensor.byte_offset == 0);
@@ -196,7 +196,7 @@ TEMPLATE_TEST_CASE("an exported tensor shares the array's memory and keeps its v
 TEMPLATE_TEST_CASE("an export's deleter lets go of the memory", "[sharing]", DLManagedTensor,
                    Versioned) {
   Producer<TestType> producer;
-  TestType* managed = exported<TestType>(producer.hand_over());
+  auto* managed = exported<TestType>(producer.hand_over());
   CHECK(producer.deletions == 0);
   managed->deleter(managed);
   CHECK(producer.deletions == 1);

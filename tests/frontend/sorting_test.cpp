@@ -9,7 +9,6 @@
 namespace tests {
 namespace {
 
-using jit::keepdims;
 using jit::none;
 
 TEST_CASE("every dtype sorts stably, with NaNs last", "[sorting]") {
@@ -24,9 +23,9 @@ TEST_CASE("every dtype sorts stably, with NaNs last", "[sorting]") {
       CAPTURE(type, descending);
       std::vector<std::int64_t> order(values.size());
       std::iota(order.begin(), order.end(), 0);
-      std::ranges::stable_sort(order, [&](auto i, auto j) {
-        if (std::isnan(values[j])) return !std::isnan(values[i]);
-        return descending ? values[i] > values[j] : values[i] < values[j];
+      std::ranges::sort(order, {}, [&](auto i) {
+        const bool is_nan = std::isnan(values[i]);
+        return std::tuple(is_nan, is_nan ? 0 : values[i] * (descending ? -1 : 1), i);
       });
       CHECK(same(jit::argsort(x, 0, descending), jit::asarray(order)));
     }

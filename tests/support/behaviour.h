@@ -9,7 +9,8 @@ namespace tests {
 /// `(np.arange(n) * 7 % 29 - 9.0).reshape(sizes)`.
 inline array scattered(const Sizes& sizes) {
   Data data(float64, sizes);
-  for (std::size_t i = 0; i < data.count(); ++i) data.values[i] = Number(i * 7 % 29) - 9;
+  for (std::size_t i = 0; i < data.count(); ++i)
+    data.values[i] = static_cast<Number>(i * 7 % 29) - 9;
   return array_of(data);
 }
 

@@ -238,7 +238,7 @@ class Evaluation {
   }
 
   void cumulative() {
-    const ir::Reduction& reduction = node_.get<ir::Reduction>();
+    const auto& reduction = node_.get<ir::Reduction>();
     generate([&](Index index) {
       const Element term = read(*x_[0], index);
       return index[reduction.axes[0]]-- == 0 ? term
@@ -251,8 +251,9 @@ class Evaluation {
     for (std::size_t first = 0; first < y_.count(); first += length) {
       const std::span row = std::span(y_.values).subspan(first, length);
       std::iota(row.begin(), row.end(), 0);
-      std::ranges::stable_sort(
-          row, {}, [&](Number i) { return x_[0]->values[first + static_cast<std::size_t>(i)]; });
+      std::ranges::sort(row, {}, [&](Number i) {
+        return std::pair(x_[0]->values[first + static_cast<std::size_t>(i)], i);
+      });
     }
   }
 

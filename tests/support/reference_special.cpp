@@ -14,7 +14,11 @@ Number erf_slope(Number y) { return 2 * std::numbers::inv_sqrtpi_v<Number> * std
 
 /// Newton's method. Each step doubles the digits, so after a step this small none is left to gain.
 Number refined(Number y, const auto& step_at) {
-  for (Number step = inf; std::abs(step) > 1e-11L * std::abs(y); y -= step) step = step_at(y);
+  Number step = inf;
+  while (std::abs(step) > 1e-11L * std::abs(y)) {
+    step = step_at(y);
+    y -= step;
+  }
   return y;
 }
 
@@ -37,7 +41,7 @@ Number exact_erfinv(Number x) {
 
 Number exact_ndtr(Number x) {
   const Number t = -x / sqrt2;
-  if (!(t > 1 && t < 100)) return std::erfc(t) / 2;
+  if (std::isnan(t) || t <= 1 || t >= 100) return std::erfc(t) / 2;
   // One step of Newton's method on 2 t^2 = x^2 finds what rounding took from t.
   const Number square = x * x;
   const Number lost = (std::fma(-2 * t, t, square) + std::fma(x, x, -square)) / (4 * t);

@@ -52,7 +52,7 @@ struct sections {
   sections(T number) : count(number) {}
   sections(std::initializer_list<detail::any_integer> list) : positions(list) {}
   template <std::ranges::common_range Range>
-  sections(const Range& list) : positions(list) {}
+  sections(const Range& list) : positions(list) {}  // NOLINT(modernize-pass-by-value)
 
   std::optional<std::int64_t> count;
   shape positions;
