@@ -49,11 +49,11 @@ add_test(NAME "results have the same bits at any thread count"
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
 
 # See `arrayjit_layer` for why an empty function is a fault.
+foreach(layer runtime compiler codegen frontend)
+  list(APPEND objects "$<FILTER:$<TARGET_OBJECTS:arrayjit_${layer}>,INCLUDE,[.]o$>")
+endforeach()
 add_test(NAME "no function of the library is empty"
-  COMMAND ${CMAKE_READELF} --symbols --wide $<TARGET_OBJECTS:arrayjit_runtime>
-          $<TARGET_OBJECTS:arrayjit_compiler> $<TARGET_OBJECTS:arrayjit_codegen>
-          $<TARGET_OBJECTS:arrayjit_frontend>
-  COMMAND_EXPAND_LISTS)
+  COMMAND ${CMAKE_READELF} --symbols --wide ${objects} COMMAND_EXPAND_LISTS)
 set_tests_properties("no function of the library is empty" PROPERTIES
   FAIL_REGULAR_EXPRESSION " 0 FUNC +[A-Z]+ +[A-Z]+ +[0-9]")
 
