@@ -126,7 +126,7 @@ def rows() -> list[Row]:
         Row("eager_write", "eager_write", [()], numpy_write(), None),
         Row("write", "write", [()], numpy_write(), jax_write()),
         Row("eager_mask", "eager_mask", [(1 << 20,)], lambda x: x[x > 0], None),
-        Row("cumsum", "cumsum", [(1 << 20,)], np.cumsum, jax.jit(jnp.cumsum)),
+        Row("cumsum", "cumsum", [(1 << 15,)], np.cumsum, jax.jit(jnp.cumsum)),
         Row("sort", "sort", [(1 << 20,)], np.sort, jax.jit(jnp.sort)),
         Row("sort_rows", "sort", [(1 << 14, 64)], np.sort, jax.jit(jnp.sort)),
     ]
