@@ -223,8 +223,8 @@ def _one_element(twin: Twin, x: Array, index: Any, value: Any, shared: bool) -> 
 
 
 @difference(
-    "an array of rank 0 has no axis 0 or -1, which some of NumPy's reductions let pass",
-    """sum prod max min argmax argmin all any ptp
+    "an array of rank 0 has no axis 0 or -1, which some of NumPy's functions let pass",
+    """sum prod max min argmax argmin all any ptp squeeze
     count_nonzero nansum nanprod nanmean nanvar nanstd nanmax nanmin nanargmax nanargmin""",
 )
 def _axis_of_rank_0(twin: Twin, x: Array, **named: Any) -> Any:
