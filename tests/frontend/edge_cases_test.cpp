@@ -147,6 +147,8 @@ TEST_CASE("casts saturate and do not vanish", "[edge cases]") {
                             make(int32, {0, 0x1p31 - 1, 0x1p31 - 1})));
   CHECK(gives_at_any_length([](const array& x) { return x.astype(float32).astype(float64); },
                             scalar(float64, 0x1p24 + 1), scalar(float64, 0x1p24)));
+  CHECK(gives_at_any_length([](const array& x) { return x.astype(float16).astype(float32); },
+                            scalar(float32, 2049), scalar(float32, 2048)));
 }
 
 TEST_CASE("long sums do not stall", "[edge cases]") {
