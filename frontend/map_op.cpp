@@ -1,5 +1,6 @@
 #include "frontend/map_op.h"
 
+#include "frontend/movement.h"
 #include "frontend/shapes.h"
 
 namespace jit::frontend {
@@ -11,13 +12,7 @@ array map_op(const Site& site, Body body, std::int64_t option,
   ir::Shape common = at_least;
   for (const ir::Shape* shape : shapes) {
     if (shape->empty() || *shape == common) continue;
-    std::optional<ir::Shape> wider = common_shape(common, *shape);
-    if (!wider) {
-      site.fail<shape_error>(
-          "shapes {} and {} do not broadcast; from the last axis on, sizes must be equal or 1",
-          to_string(common), to_string(*shape));
-    }
-    common = std::move(*wider);
+    common = broadcast_together(site, common, *shape);
   }
 
   OpCall call(site, body);
