@@ -6,13 +6,18 @@ from pathlib import Path
 HEADERS = Path(__file__).resolve().parents[2] / "frontend/include/jit"
 
 EXEMPT_HEADERS = {
+    "control_flow.h": "has no twin in NumPy",
+    "custom_derivatives.h": "has no twin in NumPy",
+    "debug.h": "has no twin in NumPy",
     "files.h": "reads and writes files; files_test.cpp checks it",
     "function.h": "has no twin in NumPy, and runs half of the cases",
+    "gradient_tape.h": "has no twin in NumPy",
     "random.h": "follows JAX's streams, not NumPy's",
     "settings.h": "has no twin in NumPy",
     "sharing.h": "is about memory, not values",
     "transforms.h": "has no twin in NumPy",
     "tree.h": "has no twin in NumPy",
+    "variable.h": "has no twin in NumPy",
 }
 EXEMPT_FUNCTIONS = {
     "item": "gives a C++ number, by the conversion that astype makes",
