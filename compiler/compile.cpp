@@ -16,7 +16,7 @@ namespace jit::compiler {
 using codegen::cpu::Form;
 using codegen::cpu::generate;
 
-Lowered::Lowered(ir::Graph traced, Target for_target, ir::Arguments arguments)
+Lowered::Lowered(ir::Graph traced, Target for_target, const ir::Arguments& arguments)
     : target(std::move(for_target)),
       graph(std::move(traced)),
       optimized(passes::optimize(graph, target)),
@@ -35,7 +35,7 @@ std::string Lowered::text(Stage stage) const {
 }
 
 runtime::Executable compile(const ir::Graph& graph, std::string_view name, const Target& target,
-                            ir::Arguments arguments) {
+                            const ir::Arguments& arguments) {
   runtime::thread_count();  // reports a bad setting here, since generated code cannot throw
   const Lowered lowered(graph, target, arguments);
   dump_if_asked(lowered, name);
@@ -51,11 +51,12 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
         {static_cast<std::size_t>(program.buffers[buffer].slot), type.element,
          ir::is_constant(type.shape) ? ir::to_sizes(type.shape) : shape()});
   }
-  for (const ir::Step& step : program.steps) {
-    if (const auto* check = std::get_if<ir::Check>(&step)) {
+  ir::for_each_step(program, [&](const ir::Step& step) {
+    if (const auto* check = std::get_if<ir::Check>(&step))
       executable.checks.push_back({check->failure, check->location});
-    }
-  }
+    if (const auto* request = std::get_if<ir::Request>(&step))
+      executable.effects.push_back(request->effect);
+  });
   runtime::count_compilation();
   return executable;
 }

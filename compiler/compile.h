@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 #include "compiler/target.h"
 #include "runtime/executable.h"
 
@@ -13,7 +13,7 @@ enum class Stage : std::uint8_t { graph, optimized, fused, mlir, llvm, assembly 
 
 /// A graph, taken as far as its kernels.
 struct Lowered {
-  Lowered(ir::Graph traced, Target for_target, ir::Arguments arguments = ir::Arguments::read_only);
+  Lowered(ir::Graph traced, Target for_target, const ir::Arguments& arguments = {});
 
   [[nodiscard]] std::string text(Stage stage) const;
 
@@ -27,6 +27,6 @@ struct Lowered {
 /// With `JIT_DUMP` set, also writes every stage there, in files named after `name`.
 runtime::Executable compile(const ir::Graph& graph, std::string_view name,
                             const Target& target = host_target(),
-                            ir::Arguments arguments = ir::Arguments::read_only);
+                            const ir::Arguments& arguments = {});
 
 }  // namespace jit::compiler

@@ -32,7 +32,8 @@ const detail::tensor& array::concrete(const char* op, here where) const {
   const Site site{op, where};
   if (traced_ && traced_->trace->is_open) {
     site.fail<trace_error>(
-        "{} has no value to read while it is traced; choose with jit::where, return it from the "
+        "{} has no value to read while it is traced; choose with jit::where or jit::cond, return "
+        "it from the "
         "function, or pass it as a plain C++ argument",
         origin_of(*traced_));
   }

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "frontend/recording.h"
 #include "frontend/trace.h"
 
 namespace jit::frontend {
@@ -36,6 +37,11 @@ ir::Mask weakness_of(const std::vector<array>& values) {
   return weak;
 }
 
+void set_weakness(std::span<array> values, const ir::Mask& weak) {
+  for (std::size_t i = 0; i < weak.size(); ++i)
+    values[i] = Access::with_weakness(std::move(values[i]), weak[i]);
+}
+
 Scalar widen(Scalar number) {
   const dtype type = number.type();
   if (type == bool_ || type == float64 || type == int64) return number;
@@ -48,7 +54,7 @@ Argument::Argument(const array& x, const Site& site)
     : held_(&x), type_(type_of(x, site)), weak_(Access::is_weak(x)) {
   if (const auto* traced = Access::traced(x); traced != nullptr && !traced->trace->is_open)
     throw_escaped(*traced, site);
-  if (const Tensor& values = Access::tensor_of(x); values && weak_) {
+  if (const Tensor& values = Access::tensor_of(x); values && weak_ && !is_followed(values)) {
     number_ = Scalar::load(values.type(), values.data());
   }
 }

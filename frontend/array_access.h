@@ -84,6 +84,9 @@ ir::Type type_of(const array& x, const Site& site);
 std::vector<ir::Type> types_of(const std::vector<array>& values, const Site& site);
 ir::Mask weakness_of(const std::vector<array>& values);
 
+/// Makes each of the first of `values` weak or not, as `weak` says.
+void set_weakness(std::span<array> values, const ir::Mask& weak);
+
 /// The dtype that a C++ number has on its own: bool, int64, float64 or complex128, or uint64 if it
 /// must.
 Scalar widen(Scalar number);
@@ -101,7 +104,7 @@ class Argument {
   [[nodiscard]] const ir::Shape& shape() const { return type_.shape; }
   [[nodiscard]] int rank() const { return type_.rank(); }
   [[nodiscard]] bool is_weak() const { return weak_; }
-  /// The value of a C++ number, or of a weak array that is not traced.
+  /// The value of a C++ number, or of a weak array that is neither traced nor on a tape.
   [[nodiscard]] const std::optional<Scalar>& number() const { return number_; }
   /// The array, if `number` is empty.
   [[nodiscard]] const array& held() const { return *held_; }

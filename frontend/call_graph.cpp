@@ -1,62 +1,127 @@
 #include "frontend/call_graph.h"
 
-#include "compiler/compile.h"
+#include <algorithm>
+
 #include "compiler/ir/text.h"
 #include "compiler/passes/dead_code.h"
+#include "frontend/hidden_key.h"
+#include "frontend/invocation.h"
+#include "frontend/recording.h"
 #include "runtime/cache.h"
+#include "runtime/copy.h"
 
 namespace jit::frontend {
 namespace {
 
-/// Turns each constant into a last parameter, and appends its value to `arguments`.
+/// Makes the constants the first parameters, and puts their values before `arguments`.
 ir::Graph lift_constants(const ir::Graph& graph, std::vector<Tensor>& arguments) {
   ir::Builder builder;
+  std::vector<Tensor> constants;
   const auto lift = [&](ir::NodeId, const ir::Node& node, const ir::Values& operands) {
     if (node.op != ir::Op::constant) return builder.replay(node, operands);
-    arguments.push_back(node.get<Tensor>());
+    constants.push_back(node.get<Tensor>());
     return builder.parameter(node.type);
   };
-  return builder.finish(ir::rewrite_into(builder, graph, builder.parameters_like(graph), lift));
+  ir::Graph lifted =
+      builder.finish(ir::rewrite_into(builder, graph, builder.parameters_like(graph), lift));
+  std::ranges::rotate(lifted.parameters, lifted.parameters.end() - std::ssize(constants));
+  arguments = ir::join(std::move(constants), arguments);
+  return lifted;
 }
 
-detail::key structure_of(const ir::Graph& graph) {
+detail::key structure_of(const Callable& callable) {
   detail::key key;
-  key.add_text(ir::to_text(graph, ir::Locations::omit));
-  for (const ir::Node& node : graph.nodes) {
-    if (ir::is_ordered(node.op)) key.add_text(node.location.text());  // it may be reported
-  }
+  key.add_text(ir::to_text(callable.graph, ir::Locations::omit));
+  ir::for_each_node(callable.graph, [&](const ir::Node& node) {
+    if (node.op == ir::Op::check) key.add_text(node.location.text());  // it may be reported
+  });
+  for (const auto [argument, output] : callable.arguments.replaced)
+    key.add((argument << 32) | output);
   return key;
 }
 
-Arrays run(const ir::Graph& graph, const Arrays& arguments, const Site& site) {
-  static auto& cache = *new runtime::Cache<runtime::Executable>;
-  std::vector<Tensor> tensors;
-  for (const array& argument : arguments) tensors.push_back(concrete_elements(argument, site));
-  const ir::Graph lifted = lift_constants(passes::remove_dead_code(graph), tensors);
-  const runtime::Executable& executable =
-      cache.get(structure_of(lifted), [&] { return compiler::compile(lifted, site.op); });
-
-  std::vector<const Tensor*> pointers;
-  for (const Tensor& tensor : tensors) pointers.push_back(&tensor);
+/// Runs a graph, which `arguments` and its variables are all the arguments of.
+std::vector<Tensor> run(const ir::Graph& graph, std::vector<Tensor> arguments, const Site& site,
+                        const Context& context, const runtime::Executable* compiled) {
+  if (compiled == nullptr) {
+    static auto& cache = *new runtime::Cache<runtime::Executable>;
+    // A value that nothing uses may still be the first NaN.
+    const Callable callable(
+        lift_constants(settings.checks_nans() ? graph : passes::remove_dead_code(graph), arguments),
+        context, false);
+    compiled = &cache.get(structure_of(callable), [&] {
+      return compiler::compile(callable.graph, site.op, compiler::host_target(),
+                               callable.arguments);
+    });
+  }
+  TensorList pointers;
+  for (const Tensor& argument : arguments) pointers.push_back(&argument);
   std::vector<Tensor> values(graph.outputs.size());
-  executable.call(pointers, values, site);
-  Arrays results;
-  for (Tensor& value : values) results.push_back(Access::make(std::move(value)));
-  return results;
+  invoke(*compiled, pointers, context, values, site,
+         [&](const Tensor& held, std::size_t) { return runtime::copied(held, site); });
+  return values;
+}
+
+/// Appends a call that has run to the recording, if that follows any of its inputs.
+void record(const ir::Graph& graph, const std::vector<Tensor>& inputs, std::span<Tensor> values,
+            const Context& context, const Site& site) {
+  if (std::ranges::none_of(inputs, is_recorded)) return;
+  Recording& recording = *Recording::current();
+  recording.builder().location = site.location;
+  ir::Values arguments;
+  for (const Tensor& input : inputs) arguments.push_back(recording.value_of(input));
+  const ir::Values outputs = recording.builder().inline_graph(graph, arguments);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = recording.note(outputs[i], values[i]);
+
+  auto next = values.end() - std::ssize(context.writes);
+  for (const Variable& variable : context.writes) {
+    const std::scoped_lock lock(variable->mutex);
+    if (variable->value.data() == next->data())
+      variable->value = *next;  // unless another thread wrote since
+    ++next;
+  }
 }
 
 }  // namespace
 
-Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site) {
+Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site,
+                  const Context& context, const runtime::Executable* compiled) {
   Trace* trace = Trace::current();
-  if (trace == nullptr) return run(graph, arguments, site);
-  trace->builder().location = site.location;
-  ir::Values values;
-  for (const array& argument : arguments) values.push_back(trace->value_of(argument, site));
+  Arrays inputs = ir::join(arguments, context.captures);
+  if (context.draws) inputs.push_back(next_hidden_key(site));
+  const std::size_t given = inputs.size();
+  if (trace != nullptr || Recording::current() != nullptr) {
+    for (const Variable& variable : context.reads) inputs.push_back(read_variable(variable, site));
+  }
+
+  if (trace != nullptr) {
+    trace->builder().location = site.location;
+    ir::Values values;
+    for (const array& input : inputs) values.push_back(trace->value_of(input, site));
+    return trace->take_outputs(context, trace->builder().inline_graph(graph, values), site);
+  }
+  std::vector<Tensor> tensors;
+  for (const array& input : inputs) tensors.push_back(concrete_elements(input, site));
+  std::vector<Tensor> values = run(graph, ir::take_front(tensors, given), site, context, compiled);
+  record(graph, tensors, values, context, site);
   Arrays results;
-  for (const ir::Value& output : trace->builder().inline_graph(graph, values))
-    results.push_back(trace->wrap(output));
+  for (const Tensor& value : ir::drop_back(values, context.writes.size()))
+    results.push_back(Access::make(value));
   return results;
+}
+
+Arrays call_closure(const Closure& closure, const Arrays& arguments, const Site& site,
+                    const runtime::Executable* compiled) {
+  Arrays results = call_graph(closure.graph, arguments, site, closure.context, compiled);
+  set_weakness(results, closure.weak_outputs);
+  return results;
+}
+
+Arrays in_a_trace(const Site& site, const std::function<Arrays(Trace&)>& body) {
+  if (Trace* trace = Trace::current()) return body(*trace);
+  return call_closure(Trace::run({}, {}, Trace::Kind::plain, site,
+                                 [&](const Arrays&) { return body(*Trace::current()); }),
+                      {}, site);
 }
 
 }  // namespace jit::frontend

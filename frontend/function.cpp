@@ -1,11 +1,11 @@
 #include <jit/function.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "compiler/compile.h"
 #include "frontend/call_graph.h"
 #include "frontend/hidden_key.h"
+#include "frontend/invocation.h"
+#include "frontend/recording.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
 #include "runtime/counters.h"
@@ -21,15 +21,10 @@ struct Traced {
   Closure closure;
   std::shared_ptr<const void> skeleton;
   runtime::Once<runtime::Executable> executable{};  ///< not needed if it is only ever inlined
+  /// A trace that creates the function's variables, and so serves the first call in place of this.
+  std::unique_ptr<const Traced> creating{};
+  runtime::Once<bool> has_created{};
 };
-
-bool is_disabled() {
-  static const bool disabled = [] {
-    const char* setting = std::getenv("JIT_DISABLE");
-    return setting != nullptr && std::string_view(setting) == "1";
-  }();
-  return disabled;
-}
 
 void add_leaf_types(flat_call& call, const Site& site) {
   const auto add = [&](const array& leaf, dtype type, const shape& sizes) {
@@ -104,18 +99,36 @@ class BeingTraced {
 struct function_core::state {
   runtime::Cache<std::unique_ptr<const Traced>> cache;
 
-  std::unique_ptr<const Traced> trace(const flat_call& call, const Site& site) const {
+  std::atomic<bool> has_traced = false;
+
+  std::unique_ptr<Traced> trace_once(const flat_call& call, const Site& site) const {
     const BeingTraced marker(this, call.signature);
     const Arrays arguments = copies_of(call);
     runtime::count_trace();
     auto traced = std::make_unique<Traced>();
     traced->closure = Trace::run(types_of(arguments, site), weakness_of(arguments),
-                                 Trace::Constants::folded, site, [&](const Arrays& leaves) {
+                                 Trace::Kind::function, site, [&](const Arrays& leaves) {
                                    refuse_arrays_in_static_values(call.signature, site);
                                    traced_result result = call.body(leaves);
                                    traced->skeleton = std::move(result.skeleton);
                                    return std::move(result.leaves);
                                  });
+    return traced;
+  }
+
+  /// Only a second trace shows what the calls after one that creates variables will do.
+  std::unique_ptr<const Traced> trace(const flat_call& call, const Site& site) {
+    std::unique_ptr<Traced> traced = trace_once(call, site);
+    if (!has_traced.exchange(true) && traced->closure.creates_variables) {
+      std::unique_ptr<Traced> creating = std::exchange(traced, trace_once(call, site));
+      traced->creating = std::move(creating);
+    }
+    if (traced->closure.creates_variables) {
+      site.fail<trace_error>(
+          "it creates a variable after its first call; create variables outside it, or only if "
+          "they "
+          "do not exist yet");
+    }
     return traced;
   }
 
@@ -133,7 +146,7 @@ struct function_core::state {
       is_new = true;
       return trace(call, site);
     });
-    if (is_new || cached.closure.captures.empty()) return cached;
+    if (is_new || cached.closure.context.captures.empty()) return cached;
     fresh = trace(call, site);
     return *fresh;
   }
@@ -153,41 +166,48 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
 
   std::unique_ptr<const Traced> fresh;
   const Traced& traced = state_->find(call, site, fresh);
-  const Closure& closure = traced.closure;
-  if (fresh || Trace::current() != nullptr) {
-    for (const array& result : call_graph(
-             closure.graph, ir::join(copies_of(call), closure.hidden_arguments(site)), site)) {
-      results.push_back(Access::with_weakness(result, closure.weak_outputs[results.size()]));
-    }
-    return traced.skeleton;
+  const auto call_generally = [&](const Traced& which, const runtime::Executable* compiled) {
+    const Arrays values = call_closure(which.closure, copies_of(call), site, compiled);
+    results = {values.begin(), values.end()};
+    return which.skeleton;
+  };
+  if (traced.creating) {
+    std::shared_ptr<const void> skeleton;
+    traced.has_created.get(
+        [&] { return (skeleton = call_generally(*traced.creating, nullptr)) != nullptr; });
+    if (skeleton) return skeleton;
   }
+  const Context& context = traced.closure.context;
+  if (fresh || !context.captures.empty() || Trace::current() != nullptr)
+    return call_generally(traced, nullptr);
 
-  small_vector<const Tensor*, 16> arguments;
+  TensorList arguments;
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
-  const array fresh_key = closure.draws ? next_hidden_key(site) : array();
-  if (closure.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   const runtime::Executable& executable = traced.executable.get([&] {
-    return compiler::compile(closure.graph, "function", compiler::host_target(),
-                             ir::Arguments::writable);
+    const Callable callable(traced.closure.graph, traced.closure.context, true);
+    return compiler::compile(callable.graph, "function", compiler::host_target(),
+                             callable.arguments);
   });
-  small_vector<Tensor, 4> overwritten(executable.overwritten.size(), Tensor());
-  for (std::size_t i = 0; i < overwritten.size(); ++i) {
-    const std::size_t position = executable.overwritten[i];
-    overwritten[i] = writable(call, *arguments[position], position, site);
-    arguments[position] = &overwritten[i];
-  }
+  if (Recording::current() != nullptr) return call_generally(traced, &executable);
+
+  const array fresh_key = context.draws ? next_hidden_key(site) : array();
+  if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  executable.call(arguments, values, site);
-  for (Tensor& value : values)
-    results.push_back(Access::make(std::move(value), closure.weak_outputs[results.size()]));
+  invoke(executable, arguments, context, values, site,
+         [&](const Tensor& held, std::size_t position) {
+           return writable(call, held, position, site);
+         });
+  for (const bool is_weak : traced.closure.weak_outputs)
+    results.push_back(Access::make(std::move(values[results.size()]), is_weak));
   return traced.skeleton;
 }
 
 lowered function_core::lower(flat_call& call, const target& processor) const {
   std::unique_ptr<const Traced> fresh;
   const Traced& traced = state_->find(call, {op_name, call.where}, fresh);
+  const Callable callable(traced.closure.graph, traced.closure.context, true);
   return lowered(std::make_shared<compiler::Lowered>(
-      traced.closure.graph, compiler::named_target(processor.name()), ir::Arguments::writable));
+      callable.graph, compiler::named_target(processor.name()), callable.arguments));
 }
 
 void throw_empty_function(here where) {

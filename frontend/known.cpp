@@ -1,28 +1,45 @@
 #include "frontend/known.h"
 
+#include <algorithm>
+
+#include "compiler/ir/region.h"
 #include "frontend/call_graph.h"
 
 namespace jit::frontend {
 namespace {
 
-/// The part of a trace that computes one node, unless a parameter is in it.
-std::optional<ir::Graph> constant_graph(const ir::Builder& trace, ir::NodeId result) {
+/// The part of a trace that computes one node, unless that takes a parameter whose value is not
+/// known. The values of the others go into `arguments`.
+std::optional<ir::Graph> constant_graph(Trace& trace, ir::NodeId result, Arrays& arguments,
+                                        const Site& site) {
+  const ir::Builder& nodes = trace.builder();
   ir::Mask needed(result + 1);
   needed[result] = true;
+  ir::Builder builder;
+  ir::Values became(nodes.size());
   for (ir::NodeId id = result; id >= 0; --id) {
     if (!needed[id]) continue;
-    if (trace[id].op == ir::Op::parameter) return std::nullopt;
-    for (const ir::NodeId operand : trace[id].operands) needed[operand] = true;
+    for (const ir::NodeId operand : nodes[id].operands) needed[operand] = true;
+    if (nodes[id].op != ir::Op::parameter) continue;
+    const array* captured = trace.captured_by(id);
+    const std::optional<array> value =
+        captured != nullptr ? try_known(*captured, site) : std::nullopt;
+    if (!value) return std::nullopt;
+    arguments.push_back(*value);
+    became[id] = builder.parameter(nodes[id].type);
   }
-  ir::Builder builder;
-  ir::Values became(result + 1);
   for (ir::NodeId id = 0; id <= result; ++id) {
-    if (!needed[id]) continue;
+    if (!needed[id] || became[id]) continue;
     ir::Values operands;
-    for (const ir::NodeId operand : trace[id].operands) operands.push_back(became[operand]);
-    became[id] = builder.replay(trace[id], operands);
+    for (const ir::NodeId operand : nodes[id].operands) operands.push_back(became[operand]);
+    if (ir::is_region(nodes[id].op)) {
+      std::ranges::copy(ir::add_without_effects(builder, nodes[id], operands),
+                        became.begin() + id + 1);
+    } else {
+      became[id] = builder.replay(nodes[id], operands);
+    }
   }
-  return builder.finish({&became.back(), 1});
+  return builder.finish({&became[result], 1});
 }
 
 }  // namespace
@@ -31,11 +48,12 @@ std::optional<array> try_known(const array& x, const Site& site) {
   require_value(x, site);
   const detail::traced_value* traced = Access::traced(x);
   if (traced == nullptr) return x;
+  Arrays arguments;
   const std::optional<ir::Graph> graph =
-      constant_graph(Trace::owner_of(*traced, site).builder(), traced->node);
+      constant_graph(Trace::owner_of(*traced, site), traced->node, arguments, site);
   if (!graph) return std::nullopt;
   const Trace::Pause eagerly;
-  return Access::with_weakness(call_graph(*graph, {}, site).front(), Access::is_weak(x));
+  return Access::with_weakness(call_graph(*graph, arguments, site).front(), Access::is_weak(x));
 }
 
 array known(const array& x, const Site& site) {

@@ -6,6 +6,7 @@
 
 #include "frontend/axis_views.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/recording.h"
 #include "frontend/shapes.h"
 #include "frontend/trace.h"
 
@@ -99,8 +100,10 @@ Value fused_splice_body(const BodyArguments& in) {
 array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim& first) {
   require_rank(shape.size(), site);
   const array whole = x.to_array();
-  return Access::make(concrete_elements(whole, site).view(ir::to_sizes(shape), first.constant()),
-                      x.is_weak());
+  const Tensor& values = concrete_elements(whole, site);
+  return Access::make(
+      noted_as_part(values.view(ir::to_sizes(shape), first.constant()), values, first.constant()),
+      x.is_weak());
 }
 
 array reshaped(const Site& site, const Argument& x, const Shape& shape) {

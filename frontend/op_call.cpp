@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "compiler/compile.h"
+#include "compiler/passes/nan_checks.h"
 #include "frontend/promotion.h"
+#include "frontend/recording.h"
 #include "frontend/trace.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
@@ -64,7 +66,44 @@ ir::Value OpCall::apply_body(ir::Builder& builder, const ir::Values& x,
 
 array OpCall::run(const ir::Shape& result, bool weak) {
   require_rank(result.size(), site_);
-  return is_eager() ? run_eagerly(result, weak) : run_traced(result, weak);
+  if (!is_eager()) return run_traced(result, weak);
+  const auto is_on_tape = [](const Input& input) {
+    return input.held != nullptr && is_recorded(Access::tensor_of(*input.held));
+  };
+  const bool records = Recording::current() != nullptr && std::ranges::any_of(inputs_, is_on_tape);
+  return records ? run_recorded(result, weak) : run_eagerly(result, weak);
+}
+
+ir::Shape OpCall::shape_seen(const Input& input, const ir::Shape& sizes) {
+  ir::Shape shape;
+  for (const int entry : input.view) shape.push_back(entry < 0 ? ir::Dim(-entry) : sizes[entry]);
+  return shape;
+}
+
+/// Runs it, and appends to the recording the same body at these sizes.
+array OpCall::run_recorded(const ir::Shape& result, bool weak) {
+  Recording& recording = *Recording::current();
+  ir::Builder& builder = recording.builder();
+  builder.location = site_.location;
+  ir::Values x;
+  for (const Input& input : inputs_) {
+    const ir::Shape shape = shape_seen(input, sizes_);
+    if (ir::element_count(shape) == 0) {
+      x.push_back(builder.zeros({input.as, shape}));
+      continue;
+    }
+    const ir::Value whole = recording.value_of(
+        input.held != nullptr ? concrete_elements(*input.held, site_)
+                              : Tensor::copy_of(input.as, {}, input.number.data()));
+    x.push_back(ir::convert(ir::reshape(whole, shape), input.as));
+  }
+  const auto run_now = [&] { return run_eagerly(result, weak); };
+  array values =
+      overwrites_ ? recording.giving_up(Access::tensor_of(*inputs_[0].held), run_now) : run_now();
+  if (!is_inexact(values.dtype())) return values;
+  return Access::make(recording.note(ir::reshape(apply_body(builder, x, sizes_), result),
+                                     Access::tensor_of(values)),
+                      weak);
 }
 
 array OpCall::run_traced(const ir::Shape& result, bool weak) {
@@ -112,21 +151,22 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
     symbols.push_back(ir::contains(fixed_sizes, i) ? sizes_[i] : ir::Dim::size(i));
   ir::Values x;
   for (const Input& input : inputs_) {
-    ir::Type type{input.held != nullptr ? input.held->dtype() : input.as, {}};
-    for (const int entry : input.view)
-      type.shape.push_back(entry < 0 ? ir::Dim(-entry) : symbols[entry]);
+    ir::Type type{input.held != nullptr ? input.held->dtype() : input.as,
+                  shape_seen(input, symbols)};
     x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
   }
-  return compiler::compile(builder.finish(std::array{apply_body(builder, x, symbols)}), site_.op,
-                           compiler::host_target(),
-                           overwrites_ ? ir::Arguments::writable : ir::Arguments::read_only);
+  const ir::Graph graph = builder.finish(std::array{apply_body(builder, x, symbols)});
+  return compiler::compile(
+      settings.checks_nans() ? passes::add_nan_checks(graph) : graph, site_.op,
+      compiler::host_target(),
+      overwrites_ && !settings.checks_nans() ? ir::Arguments{{true}, {{0, 0}}} : ir::Arguments());
 }
 
 array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
-  key.add(gives ? 1 + static_cast<unsigned>(*gives) : 0);
+  key.add((gives ? 1 + static_cast<unsigned>(*gives) : 0) | (settings.checks_nans() ? 256 : 0));
   key.add((inputs_.size() << 32) | (sizes_.size() << 16) | axes.size());
   for (const int axis : axes) key.add(axis);
   detail::small_vector<void*, 4> buffers;

@@ -45,7 +45,7 @@ class OpCall {
   void add_input(const Argument& argument, dtype as, View view = {});
 
   /// Adds, as the first input, an array that the caller is about to replace by the result. If no
-  /// other array shares its memory, the body's update or scatter happens there.
+  /// other array shares its memory, the result is made there.
   void add_target(const Argument& target, View view);
 
   /// The body's result, in the shape that the user is to see.
@@ -67,7 +67,9 @@ class OpCall {
   [[nodiscard]] ir::Value apply_body(ir::Builder& builder, const ir::Values& x,
                                      const ir::Shape& sizes) const;
   array run_traced(const ir::Shape& result, bool weak);
+  array run_recorded(const ir::Shape& result, bool weak);
   array run_eagerly(const ir::Shape& result, bool weak);
+  static ir::Shape shape_seen(const Input& input, const ir::Shape& sizes);
   [[nodiscard]] ir::Axes sizes_to_fix() const;
   [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes) const;
 

@@ -1,5 +1,6 @@
 #include "frontend/settings.h"
 
+#include <cstdlib>
 #include <utility>
 
 namespace jit {
@@ -7,6 +8,11 @@ namespace jit {
 constinit thread_local frontend::Settings frontend::settings;
 
 using frontend::settings;
+
+bool frontend::is_switched_on(const char* name) {
+  const char* setting = std::getenv(name);
+  return setting != nullptr && std::string_view(setting) == "1";
+}
 
 promotion_scope::promotion_scope(promotion mode) : outer_(std::exchange(settings.mode, mode)) {}
 

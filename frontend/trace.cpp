@@ -1,8 +1,9 @@
 #include "frontend/trace.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "frontend/hidden_key.h"
+#include "frontend/recording.h"
 
 namespace jit::frontend {
 namespace {
@@ -11,10 +12,14 @@ constinit thread_local Trace* innermost = nullptr;
 
 }  // namespace
 
-Trace::Trace(Constants constants)
+bool Context::creates(const Variable& written) const {
+  return std::ranges::count(reads, written) == 0;
+}
+
+Trace::Trace(Kind kind)
     : outer_(std::exchange(innermost, this)),
-      folds_constants_(constants == Constants::folded ||
-                       (outer_ != nullptr && outer_->folds_constants_)) {}
+      kind_(kind),
+      folds_constants_(kind == Kind::function || (outer_ != nullptr && outer_->folds_constants_)) {}
 
 Trace::~Trace() {
   state_->is_open = false;
@@ -33,30 +38,49 @@ Trace& Trace::owner_of(const detail::traced_value& value, const Site& site) {
 Trace::Pause::Pause() : paused_(std::exchange(innermost, nullptr)) {}
 Trace::Pause::~Pause() { innermost = paused_; }
 
-Arrays Closure::hidden_arguments(const Site& site) const {
-  return draws ? ir::join(captures, {next_hidden_key(site)}) : captures;
-}
-
-Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Constants constants,
+Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Kind kind,
                    const Site& site, const std::function<Arrays(const Arrays&)>& body) {
-  Trace trace(constants);
+  Trace trace(kind);
   trace.builder_.location = site.location;
+  ir::Values parameters;
   Arrays arguments;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    arguments.push_back(trace.wrap(trace.builder_.parameter(types[i]), weak[i]));
+    parameters.push_back(trace.builder_.parameter(types[i]));
+    arguments.push_back(trace.wrap(parameters[i], weak[i]));
   }
+  return trace.finish(std::move(parameters), body(arguments), site);
+}
+
+Closure Trace::finish(ir::Values parameters, const Arrays& results, const Site& site) {
+  Closure closure{.graph = {}, .context = {}, .weak_outputs = weakness_of(results)};
+  Context& context = closure.context;
   ir::Values outputs;
-  ir::Mask weak_outputs;
-  for (const array& result : body(arguments)) {
-    outputs.push_back(trace.value_of(result, site));
-    weak_outputs.push_back(Access::is_weak(result));
+  for (const array& result : results) outputs.push_back(value_of(result, site));
+  for (const auto& [captured, parameter] : captures_) {
+    context.captures.push_back(captured);
+    parameters.push_back(parameter);
   }
-  ir::Graph graph = trace.builder_.finish(outputs);
-  if (trace.key_) {
-    std::erase(graph.parameters, trace.key_.id());
-    graph.parameters.push_back(trace.key_.id());
+  context.draws = draws();
+  if (key_) parameters.push_back(key_);
+
+  for (const auto& [variable, parameter, now, is_written] : variables_) {
+    if (parameter) {
+      context.reads.push_back(variable);
+      parameters.push_back(parameter);
+    } else {
+      closure.creates_variables = true;
+      if (variable.use_count() == 1) continue;
+      if (kind_ == Kind::body)
+        site.fail<trace_error>(
+            "a variable that is created inside it outlives it; create the variable beforehand");
+    }
+    if (!is_written) continue;
+    context.writes.push_back(variable);
+    outputs.push_back(now);
   }
-  return {std::move(graph), std::move(trace.captures_), std::move(weak_outputs), trace.draws_ > 0};
+  closure.graph = builder_.finish(outputs);
+  std::ranges::transform(parameters, closure.graph.parameters.begin(), &ir::Value::id);
+  return closure;
 }
 
 ir::Value Trace::constant(const Tensor& values) {
@@ -71,16 +95,42 @@ ir::Value Trace::value_of(Scalar number) {
 ir::Value Trace::value_of(const array& x, const Site& site) {
   require_value(x, site);
   const detail::traced_value* traced = Access::traced(x);
-  if (traced == nullptr) return constant(Access::tensor_of(x));
+  if (traced == nullptr) {
+    const Tensor& values = Access::tensor_of(x);
+    if (const array* stand_in = stand_in_for(values)) return value_of(*stand_in, site);
+    return is_recorded(values) ? capture(x, values.identity(), 0, site) : constant(values);
+  }
   if (traced->trace == state_) return {builder_, traced->node};
-
   owner_of(*traced, site);
-  ir::Value& parameter = captured_[traced];
+  return capture(x, traced->trace.get(), traced->node, site);
+}
+
+ir::Value Trace::capture(const array& x, const void* owner, ir::NodeId node, const Site& site) {
+  ir::Value& parameter = captured_[{owner, node}];
   if (!parameter) {
-    parameter = builder_.parameter(traced->type);
-    captures_.push_back(x);
+    parameter = builder_.parameter(type_of(x, site));
+    captures_.push_back({x, parameter});
   }
   return parameter;
+}
+
+const array* Trace::captured_by(ir::NodeId parameter) const {
+  const auto found = std::ranges::find(captures_, parameter,
+                                       [](const Capture& each) { return each.parameter.id(); });
+  return found != captures_.end() ? &found->captured : nullptr;
+}
+
+ir::Value Trace::follow(const array& x, const Site& site) {
+  const ir::Value value = value_of(x, site);
+  if (const Tensor& values = Access::tensor_of(x))
+    followed_.try_emplace(values.identity(), values, wrap(value));
+  return value;
+}
+
+const array* Trace::stand_in_for(const Tensor& values) const {
+  const auto found = followed_.find(values.identity());
+  if (found != followed_.end()) return &found->second.second;
+  return outer_ != nullptr ? outer_->stand_in_for(values) : nullptr;
 }
 
 array Trace::wrap(ir::Value value, bool weak) {
@@ -91,6 +141,54 @@ std::pair<array, std::int64_t> Trace::count_draw(const Site& site) {
   builder_.location = site.location;
   if (!key_) key_ = builder_.parameter({uint32, {2}});
   return {wrap(key_), draws_++};
+}
+
+Trace::Held& Trace::held(const Variable& variable, const Site& site) {
+  builder_.location = site.location;
+  const auto [position, is_new] =
+      variable_positions_.try_emplace(variable->number, variables_.size());
+  if (is_new) {
+    const ir::Value parameter = builder_.parameter(variable->type);
+    variables_.push_back({variable, parameter, parameter, false});
+  }
+  return variables_[position->second];
+}
+
+void Trace::create(const Variable& variable, const array& x, const Site& site) {
+  variable_positions_[variable->number] = variables_.size();
+  variables_.push_back({variable, {}, {}, true});
+  write(variable, x, site);
+}
+
+array Trace::read(const Variable& variable, const Site& site) {
+  return wrap(held(variable, site).now);
+}
+
+void Trace::write(const Variable& variable, const array& x, const Site& site) {
+  Held& state = held(variable, site);
+  if (kind_ == Kind::mapped && state.parameter) {
+    site.fail<trace_error>(
+        "under vmap every element would write to the same variable; return the values and assign "
+        "them afterwards, or use jit::map");
+  }
+  state.now = value_of(x, site);
+  state.is_written = true;
+  ir::assign(state.now, variable->number);
+}
+
+Arrays Trace::take_outputs(const Context& context, const ir::Values& outputs, const Site& site) {
+  Arrays results;
+  for (const ir::Value& output : ir::drop_back(outputs, context.writes.size()))
+    results.push_back(wrap(output));
+  auto next = outputs.begin() + std::ssize(results);
+  for (const Variable& variable : context.writes) {
+    if (context.creates(variable)) {
+      create(variable, wrap(*next++), site);
+    } else {
+      write(variable, wrap(*next++), site);
+    }
+  }
+  return results;
 }
 
 const Tensor& concrete_elements(const array& x, const Site& site) {

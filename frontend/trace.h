@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/ir/builder.h"
-#include "frontend/array_access.h"
+#include "frontend/variable_state.h"
 
 namespace jit::frontend {
 
@@ -18,29 +18,40 @@ struct TraceState {
   std::atomic<bool> is_open = true;
 };
 
-/// A traced function. The graph's parameters are its arguments, its captures, and last a
-/// random key if it `draws` from the hidden one.
+/// What a graph takes from its surroundings, as its last parameters, and leaves in them, as its
+/// last outputs.
+struct Context {
+  Arrays captures;     ///< values of enclosing traces, and arrays that a tape follows
+  bool draws = false;  ///< from the hidden random key, so it is given a key
+  Variables reads;
+  Variables writes;  ///< in the order of `reads`, which lacks only those that the graph creates
+
+  [[nodiscard]] std::size_t parameter_count() const {
+    return captures.size() + (draws ? 1 : 0) + reads.size();
+  }
+  [[nodiscard]] bool creates(const Variable& written) const;
+};
+
+/// A traced function.
 struct Closure {
   ir::Graph graph;
-  Arrays captures;  ///< values of enclosing traces
-  ir::Mask weak_outputs;
-  bool draws = false;
-
-  /// What one call passes after its own arguments.
-  [[nodiscard]] Arrays hidden_arguments(const Site& site) const;
+  Context context;
+  ir::Mask weak_outputs;           ///< of the function's own outputs
+  bool creates_variables = false;  ///< even if none outlives it
 };
 
 /// Records the operations that its thread runs while it is the innermost trace.
 class Trace {
  public:
-  /// What becomes of the numbers and concrete arrays that a trace meets.
-  enum class Constants : std::uint8_t {
-    folded,    ///< compiled in, as a `jit::function` promises
-    as_outer,  ///< as in the enclosing trace; with none, kept apart so that `call_graph` lifts them
+  enum class Kind : std::uint8_t {
+    function,  ///< numbers and concrete arrays are compiled in, here and in the traces inside
+    plain,     ///< outside a function they are kept apart, so that `call_graph` lifts them
+    mapped,    ///< under vmap, so it may write only to its own variables
+    body,      ///< of a loop or a branch, so its own variables must end with it
   };
 
   /// Runs `body` on stand-ins for arguments of these types.
-  static Closure run(std::span<const ir::Type> types, const ir::Mask& weak, Constants constants,
+  static Closure run(std::span<const ir::Type> types, const ir::Mask& weak, Kind kind,
                      const Site& site, const std::function<Arrays(const Arrays&)>& body);
 
   /// This thread's innermost trace, or null.
@@ -65,27 +76,66 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
 
   ir::Builder& builder() { return builder_; }
+  [[nodiscard]] const std::shared_ptr<TraceState>& state() const { return state_; }
+
   ir::Value value_of(const array& x, const Site& site);
   ir::Value value_of(Scalar number);
   array wrap(ir::Value value, bool weak = false);
 
+  /// The array that a parameter captures, or null.
+  [[nodiscard]] const array* captured_by(ir::NodeId parameter) const;
+
+  /// `value_of`, but from now on a concrete array is that one node wherever it is used.
+  ir::Value follow(const array& x, const Site& site);
+
+  /// What stands for a concrete array that this trace, or one around it, follows; or null.
+  [[nodiscard]] const array* stand_in_for(const Tensor& values) const;
+
   /// The key that each call is given, and how often it has been asked for.
   std::pair<array, std::int64_t> count_draw(const Site& site);
+  [[nodiscard]] bool draws() const { return draws_ > 0; }
+
+  // A variable's value goes from node to node like any other.
+  void create(const Variable& variable, const array& x, const Site& site);
+  array read(const Variable& variable, const Site& site);
+  void write(const Variable& variable, const array& x, const Site& site);
+
+  /// Gives the variables that `context` writes the last of `outputs`, and returns the others.
+  Arrays take_outputs(const Context& context, const ir::Values& outputs, const Site& site);
 
  private:
-  explicit Trace(Constants constants);
+  struct Held {
+    Variable variable;
+    ir::Value parameter;  ///< empty if this trace creates it
+    ir::Value now;
+    bool is_written;
+  };
+
+  struct Capture {
+    array captured;
+    ir::Value parameter;
+  };
+
+  explicit Trace(Kind kind);
   ~Trace();
 
   ir::Value constant(const Tensor& values);
+  ir::Value capture(const array& x, const void* owner, ir::NodeId node, const Site& site);
+  Held& held(const Variable& variable, const Site& site);
+  Closure finish(ir::Values parameters, const Arrays& results, const Site& site);
 
   Trace* outer_;
+  Kind kind_;
   bool folds_constants_;
   std::shared_ptr<TraceState> state_ = std::make_shared<TraceState>();
   ir::Builder builder_;
   ir::Value key_;
   std::int64_t draws_ = 0;
-  Arrays captures_;
-  std::map<const detail::traced_value*, ir::Value> captured_;
+  std::vector<Capture> captures_;
+  std::map<std::pair<const void*, ir::NodeId>, ir::Value> captured_;
+  std::map<const void*, std::pair<Tensor, array>> followed_;  ///< by identity
+  std::vector<Held> variables_;
+  std::map<std::int64_t, std::size_t> variable_positions_;  ///< by number
 };
 
 /// The elements of an array that an eager operation is about to use.

@@ -15,13 +15,17 @@ namespace jit::runtime {
 struct Location {
   const char* file = nullptr;
   std::uint32_t line = 0;
+  std::uint32_t column = 0;
 
   Location() = default;
   Location(const std::source_location& where)
-      : file(where.line() == 0 ? nullptr : where.file_name()), line(where.line()) {}
+      : file(where.line() == 0 ? nullptr : where.file_name()),
+        line(where.line()),
+        column(where.column()) {}
 
   explicit operator bool() const { return file != nullptr; }
   [[nodiscard]] std::string text() const;
+  bool operator==(const Location&) const = default;
 };
 
 /// One call that the user wrote: what an error message is about.
@@ -40,7 +44,7 @@ struct Site {
 
 /// What a run-time check reports. Each `{}` in `problem` takes one of the check's details.
 struct Failure {
-  enum class Kind : std::uint8_t { index, dtype, shape };
+  enum class Kind : std::uint8_t { index, dtype, shape, nan };
 
   Kind kind = Kind::index;
   std::string op;

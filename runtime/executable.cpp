@@ -10,7 +10,23 @@ namespace {
 
 /// The host table, and the state of one call.
 struct Call : Host {
-  ScopedBlock workspace;
+  struct Workspace {
+    void* block;
+    std::int64_t bytes;
+  };
+
+  Call(const Host& table, const Executable& called, EffectHandler* effects)
+      : Host(table), executable(called), handler(effects) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    while (!workspaces.empty()) release_workspace(this);
+  }
+
+  const Executable& executable;
+  EffectHandler* handler;
+  std::exception_ptr handler_failure;  ///< no exception can pass through generated code
+  detail::small_vector<Workspace, 4> workspaces;
   std::int64_t requested_bytes = 0;
   std::int64_t failed_check = 0;
   detail::small_vector<std::int64_t, 4> details;
@@ -20,7 +36,15 @@ constexpr Host host_table = {
     .allocate_workspace =
         [](Host* host, std::int64_t bytes) {
           static_cast<Call*>(host)->requested_bytes = bytes;
-          return static_cast<Call*>(host)->workspace.acquire(bytes);
+          void* block = allocate(bytes);
+          if (block != nullptr) static_cast<Call*>(host)->workspaces.push_back({block, bytes});
+          return block;
+        },
+    .release_workspace =
+        [](Host* host) {
+          auto& workspaces = static_cast<Call*>(host)->workspaces;
+          release(workspaces.back().block, workspaces.back().bytes);
+          workspaces.pop_back();
         },
     .run_tasks =
         [](Host* host, TaskFunction function, const void* frame, std::int64_t tasks,
@@ -35,6 +59,15 @@ constexpr Host host_table = {
           static_cast<Call*>(host)->failed_check = check;
           static_cast<Call*>(host)->details = {details, details + count};
         },
+    .perform =
+        [](Host* host, std::int64_t effect, const void* const* operands) {
+          Call& call = *static_cast<Call*>(host);
+          try {
+            call.handler->perform(call.executable.effects[effect], operands);
+          } catch (...) {
+            call.handler_failure = std::current_exception();
+          }
+        },
 };
 
 [[noreturn]] void throw_failure(const Executable::Check& check, const Call& call,
@@ -46,6 +79,7 @@ constexpr Host host_table = {
   const std::string message = site.message(fmt::vformat(check.failure.problem, details));
   if (check.failure.kind == Failure::Kind::index) throw index_error(message);
   if (check.failure.kind == Failure::Kind::shape) throw shape_error(message);
+  if (check.failure.kind == Failure::Kind::nan) throw nan_error(message);
   throw dtype_error(message);
 }
 
@@ -57,10 +91,12 @@ Tensor allocate_result(dtype type, const shape& sizes, const Site& caller) try {
   caller.fail<limit_error>("{}", cause.what());
 }
 
-void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site& caller) const {
-  Call call;
-  static_cast<Host&>(call) = host_table;
-  switch (entry(&call, buffers, sizes)) {
+void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site& caller,
+                     EffectHandler* handler) const {
+  Call call(host_table, *this, handler);
+  const Status status = entry(&call, buffers, sizes);
+  if (call.handler_failure) std::rethrow_exception(call.handler_failure);
+  switch (status) {
     case Status::success: return;
     case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
     case Status::out_of_memory:
@@ -70,7 +106,7 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site
 }
 
 void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
-                      const Site& caller) const {
+                      const Site& caller, EffectHandler* handler) const {
   detail::small_vector<const Tensor*, 16> tensors(arguments.begin(), arguments.end());
   for (const Tensor& constant : constants) tensors.push_back(&constant);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -88,7 +124,7 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
   }
   detail::small_vector<void*, 16> buffers;
   for (const Tensor* tensor : tensors) buffers.push_back(tensor->data());
-  run(buffers.data(), nullptr, caller);
+  run(buffers.data(), nullptr, caller, handler);
 }
 
 }  // namespace jit::runtime

@@ -8,6 +8,7 @@
 #include <jit/detail/tensor.h>
 
 #include "runtime/diagnostics.h"
+#include "runtime/effect.h"
 #include "runtime/host.h"
 
 namespace jit::runtime {
@@ -35,14 +36,17 @@ struct Executable {
   std::vector<Output> outputs;  ///< results are numbered by their first appearance here
   std::vector<Check> checks;
   std::vector<std::size_t> overwritten;  ///< the arguments that the code writes to
+  std::vector<Effect> effects{};
 
-  /// Calls code whose sizes are all constant, and fills `values` with its outputs.
+  /// Calls code whose sizes are all constant, and fills `values` with its outputs. Code that has
+  /// effects needs a `handler`.
   void call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
-            const Site& caller = {}) const;
+            const Site& caller = {}, EffectHandler* handler = nullptr) const;
 
   /// Calls the code on `buffers`, laid out as `EntryFunction` says. A failed check that has no
   /// location of its own is reported at `caller`.
-  void run(void* const* buffers, const std::int64_t* sizes, const Site& caller = {}) const;
+  void run(void* const* buffers, const std::int64_t* sizes, const Site& caller = {},
+           EffectHandler* handler = nullptr) const;
 };
 
 /// Memory for a result. Throws `limit_error`, naming the call, if there is none.

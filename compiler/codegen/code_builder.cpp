@@ -72,6 +72,17 @@ struct CodeBuilder::State {
     return function;
   }
 
+  mlir::Block* new_block() {
+    const mlir::OpBuilder::InsertionGuard outer(at);
+    return at.createBlock(at.getInsertionBlock()->getParent());
+  }
+
+  void fill(mlir::Block* block, const std::function<void()>& body, mlir::Block* next) {
+    at.setInsertionPointToEnd(block);
+    body();
+    LLVM::BrOp::create(at, next);
+  }
+
   mlir::TypedAttr attribute(Scalar value) {
     const mlir::Type type = type_of({value.type()});
     if (type.isInteger()) {
@@ -137,6 +148,30 @@ void CodeBuilder::return_if(Code condition, const std::function<Code()>& result)
   at.setInsertionPointToEnd(current);
   LLVM::CondBrOp::create(at, unwrap(condition), leave, go_on);
   at.setInsertionPointToEnd(go_on);
+}
+
+void CodeBuilder::branch(Code condition, const std::function<void()>& if_true,
+                         const std::function<void()>& if_false) {
+  auto& at = state_->at;
+  const std::array sides{state_->new_block(), state_->new_block()};
+  mlir::Block* after = state_->new_block();
+  LLVM::CondBrOp::create(at, unwrap(condition), sides[0], sides[1]);
+  state_->fill(sides[0], if_true, after);
+  state_->fill(sides[1], if_false, after);
+  at.setInsertionPointToEnd(after);
+}
+
+void CodeBuilder::repeat_while(const std::function<Code()>& condition,
+                               const std::function<void()>& body) {
+  auto& at = state_->at;
+  mlir::Block* test = state_->new_block();
+  mlir::Block* step = state_->new_block();
+  mlir::Block* after = state_->new_block();
+  LLVM::BrOp::create(at, test);
+  at.setInsertionPointToEnd(test);
+  LLVM::CondBrOp::create(at, unwrap(condition()), step, after);
+  state_->fill(step, body, test);
+  at.setInsertionPointToEnd(after);
 }
 
 Code CodeBuilder::address_of(std::string_view function) {
@@ -298,6 +333,10 @@ void CodeBuilder::store(Code pointer, Code value, Code mask) {
   } else {
     LLVM::MaskedStoreOp::create(at, unwrap(value), unwrap(pointer), unwrap(mask), alignment);
   }
+}
+
+void CodeBuilder::copy(Code to, Code from, Code bytes) {
+  LLVM::MemcpyOp::create(state_->at, unwrap(to), unwrap(from), unwrap(bytes), false);
 }
 
 }  // namespace jit::codegen

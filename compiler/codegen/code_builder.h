@@ -72,8 +72,12 @@ class CodeBuilder {
   /// Defines a function, apart from the one being built. `body` returns its result, if it has one.
   void define(std::string_view name, Linkage linkage, std::span<const CodeType> parameters,
               const std::optional<CodeType>& result, const std::function<Code(const Codes&)>& body);
-  /// Returns early. Only outside loops.
+  // These make blocks, so they nest in one another but cannot be inside a `loop`. What outlasts a
+  // branch or a step does so in `stack_memory`.
   void return_if(Code condition, const std::function<Code()>& result);
+  void branch(Code condition, const std::function<void()>& if_true,
+              const std::function<void()>& if_false);
+  void repeat_while(const std::function<Code()>& condition, const std::function<void()>& body);
   Code address_of(std::string_view function);
   void call(std::string_view function, const Codes& arguments);
   Code call(Code function, const Codes& arguments, const std::optional<CodeType>& result);
@@ -106,6 +110,8 @@ class CodeBuilder {
   /// vector of pointers, which needs a mask, makes these a gather and a scatter.
   Code load(Code pointer, CodeType type, Code mask = {});
   void store(Code pointer, Code value, Code mask = {});
+  /// The two do not overlap.
+  void copy(Code to, Code from, Code bytes);
 
  private:
   struct State;

@@ -76,10 +76,15 @@ Value Builder::replay(const Node& node, std::span<const Value> operands) {
   return add(node.op, operands, node.attributes);
 }
 
+Values Builder::add_results(Op op, std::span<const Value> operands, const RegionPointer& region) {
+  const Value node = add(op, operands, region);
+  Values results;
+  for (const Type& type : region->types) results.push_back(add(Op::result, {node}, type));
+  return results;
+}
+
 Values Builder::inline_graph(const Graph& graph, std::span<const Value> arguments) {
-  return rewrite_into(
-      *this, graph, arguments,
-      [&](NodeId, const Node& node, const Values& operands) { return replay(node, operands); });
+  return rewrite_into(*this, graph, arguments, nullptr);
 }
 
 Graph Builder::finish(std::span<const Value> outputs) {
@@ -92,7 +97,7 @@ Graph Builder::finish(std::span<const Value> outputs) {
 }
 
 Values rewrite_into(Builder& builder, const Graph& graph, std::span<const Value> arguments,
-                    const Rewrite& rewrite) {
+                    const Rewrite& rewrite, const RegionRewrite& rewrite_region) {
   runtime::ensure(arguments.size() == graph.parameters.size(), "each parameter has an argument");
   Values became(graph.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) became[graph.parameters[i]] = arguments[i];
@@ -101,17 +106,59 @@ Values rewrite_into(Builder& builder, const Graph& graph, std::span<const Value>
   Values operands;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    if (node.op == Op::parameter) continue;
+    if (node.op == Op::parameter || node.op == Op::result) continue;
     operands.clear();
     for (const NodeId operand : node.operands) operands.push_back(became[operand]);
     builder.location = node.location ? node.location : outer;
-    became[id] = rewrite(id, node, operands);
+    if (is_region(node.op)) {
+      std::ranges::copy(rewrite_region
+                            ? rewrite_region(id, node, operands)
+                            : builder.add_results(node.op, operands, node.get<RegionPointer>()),
+                        became.begin() + id + 1);
+    } else {
+      became[id] = rewrite ? rewrite(id, node, operands) : builder.replay(node, operands);
+    }
   }
   builder.location = outer;
 
   Values outputs;
   for (const NodeId output : graph.outputs) outputs.push_back(became[output]);
   return outputs;
+}
+
+Graph build_graph(const std::vector<Type>& parameters, const Location& location,
+                  const std::function<Values(Builder&, const Values&)>& body) {
+  Builder builder;
+  builder.location = location;
+  Values arguments;
+  for (const Type& type : parameters) arguments.push_back(builder.parameter(type));
+  return builder.finish(body(builder, arguments));
+}
+
+std::vector<Type> types_of(const Values& values) {
+  std::vector<Type> types;
+  for (const Value& value : values) types.push_back(value.type());
+  return types;
+}
+
+Mask present(const Values& values) {
+  Mask mask;
+  for (const Value& value : values) mask.push_back(static_cast<bool>(value));
+  return mask;
+}
+
+Values spread_over(std::span<const Value> values, const Mask& mask) {
+  Values all;
+  auto next = values.begin();
+  for (const bool is_present : mask) all.push_back(is_present ? *next++ : Value());
+  return all;
+}
+
+Values or_zeros(Builder& builder, Values values, const std::vector<Type>& types) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!values[i]) values[i] = builder.zeros(types[i]);
+  }
+  return values;
 }
 
 Value full_like(Value like, Scalar value) {
@@ -143,6 +190,8 @@ Value conj(Value z) {
   const Value kept = real(z);
   return complex(kept, -imag(z));
 }
+
+Value copy(Value x) { return apply(Op::copy, x); }
 
 Value broadcast(Value x, Shape shape, Axes axes) {
   if (x.shape() == shape) return x;
@@ -217,6 +266,12 @@ Value check(Value holds, std::span<const Value> details, Failure failure) {
   }
   return holds.builder().add(Op::check, operands, std::move(failure));
 }
+
+Value assign(Value x, std::int64_t variable) {
+  return x.builder().add(Op::assign, {x}, Assignment{variable});
+}
+
+Value any(Value x) { return reduce(Op::maximum, x, axis_range(0, x.rank())); }
 
 Value operator+(const Operand& a, const Operand& b) { return binary(Op::add, a, b); }
 Value operator-(const Operand& a, const Operand& b) { return binary(Op::subtract, a, b); }

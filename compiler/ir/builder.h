@@ -62,12 +62,16 @@ class Builder {
 
   /// Appends a node like `node`, on other operands.
   Value replay(const Node& node, std::span<const Value> operands);
+  /// Appends a region and its `result` nodes, and returns those.
+  Values add_results(Op op, std::span<const Value> operands, const RegionPointer& region);
+
   /// Appends a copy of `graph` and returns its outputs.
   Values inline_graph(const Graph& graph, std::span<const Value> arguments);
 
   /// Hands over the graph. The builder and its values are not to be used afterwards.
   Graph finish(std::span<const Value> outputs);
 
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
   const Node& operator[](NodeId id) const { return nodes_[id]; }
 
   /// Given to every node that is appended.
@@ -83,10 +87,28 @@ inline const Node& Value::node() const { return (*builder_)[id_]; }
 /// Says what a node becomes, given what its operands became.
 using Rewrite = std::function<Value(NodeId id, const Node& node, const Values& operands)>;
 
-/// Passes every node of `graph` but its parameters through `rewrite`, in order and at the node's
-/// location. Returns what the outputs became.
+/// The same for a region's results.
+using RegionRewrite = std::function<Values(NodeId id, const Node& node, const Values& operands)>;
+
+/// Passes every node of `graph` but its parameters through a rewrite, in order and at the node's
+/// location. Without one, a node is replayed. Returns what the outputs became.
 Values rewrite_into(Builder& builder, const Graph& graph, std::span<const Value> arguments,
-                    const Rewrite& rewrite);
+                    const Rewrite& rewrite, const RegionRewrite& rewrite_region = nullptr);
+
+/// The graph that `body` makes of parameters of these types.
+Graph build_graph(const std::vector<Type>& parameters, const Location& location,
+                  const std::function<Values(Builder&, const Values&)>& body);
+
+std::vector<Type> types_of(const Values& values);
+
+/// Which of `values` are not empty.
+Mask present(const Values& values);
+
+/// `values`, in the places that `mask` marks, and empty values between them.
+Values spread_over(std::span<const Value> values, const Mask& mask);
+
+/// `values`, with zeros for those that are empty.
+Values or_zeros(Builder& builder, Values values, const std::vector<Type>& types);
 
 /// An array of `like`'s type that holds `value` everywhere.
 Value full_like(Value like, Scalar value);
@@ -102,6 +124,9 @@ Value complex(Value real, Value imag);
 Value real(Value z);
 Value imag(Value z);
 Value conj(Value z);
+
+/// `x` as a value of its own: to a tape it has its own identity, and in a program its own memory.
+Value copy(Value x);
 
 /// Repeats `x`, whose axes become `axes` (ascending) of `shape`.
 Value broadcast(Value x, Shape shape, Axes axes);
@@ -135,6 +160,13 @@ Value matmul(Value a, Value b);
 /// Stops the program unless `holds` is true everywhere. `details` are int64 arrays of its shape;
 /// the message shows the largest of each among the places that fail.
 Value check(Value holds, std::span<const Value> details, Failure failure);
+
+/// Notes that a variable holds `x` from here on. Its value is passed on as any other is; this is
+/// for the sake of a later check that fails, and leaves it so.
+Value assign(Value x, std::int64_t variable);
+
+/// Whether any element of a bool array is true.
+Value any(Value x);
 
 /// A number that takes its type from the value beside it.
 class Operand {

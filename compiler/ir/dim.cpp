@@ -77,7 +77,7 @@ std::string operand_text(const Dim& dim) {
 
 std::string atom_text(const Atom& atom) {
   switch (atom.kind) {
-    case Atom::Kind::size: return fmt::format("s{}", atom.id);
+    case Atom::Kind::size: return atom.id == Dim::steps_id ? "steps" : fmt::format("s{}", atom.id);
     case Atom::Kind::axis: return fmt::format("i{}", atom.id);
     case Atom::Kind::loaded: return fmt::format("%{}", atom.id);
     case Atom::Kind::quotient:

@@ -32,6 +32,10 @@ class Dim {
 
   /// Size number `id` of an executable, given at each call. Never negative.
   static Dim size(int id);
+  /// The number of steps of the nearest enclosing `recompute`.
+  static Dim steps() { return size(steps_id); }
+  static constexpr int steps_id = -1;
+
   /// A loop variable, in [0, bound).
   static Dim axis(int id, const Dim& bound);
   /// What instruction `id` of a kernel computed, known to be in [0, bound).

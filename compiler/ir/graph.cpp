@@ -12,6 +12,52 @@ Shape Window::place_of(const Shape& index) const {
   return place;
 }
 
+std::vector<Type> Graph::types(const std::vector<NodeId>& ids) const {
+  std::vector<Type> all;
+  for (const NodeId id : ids) all.push_back(nodes[id].type);
+  return all;
+}
+
+Mask negated(Mask mask) {
+  mask.flip();
+  return mask;
+}
+
+std::vector<Region::Carry> Region::carries() const {
+  std::vector<Carry> pairs;
+  std::size_t result = 0;
+  for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+    if (operands[operand] != Role::carried) continue;
+    while (results.at(result) != Role::carried) ++result;
+    pairs.push_back({operand, result++});
+  }
+  return pairs;
+}
+
+bool has_effects(const Node& node) {
+  return is_ordered(node.op) || (is_region(node.op) && node.region().has_effects);
+}
+
+void for_each_node(const Graph& graph, const std::function<void(const Node&)>& visit) {
+  for (const Node& node : graph.nodes) {
+    visit(node);
+    if (!is_region(node.op)) continue;
+    for (const Graph& body : node.region().bodies) for_each_node(body, visit);
+  }
+}
+
+bool has_op(const Graph& graph, Op op) {
+  bool found = false;
+  for_each_node(graph, [&](const Node& node) { found |= node.op == op; });
+  return found;
+}
+
+bool has_dtype(const Graph& graph, bool (*is_wanted)(dtype)) {
+  bool found = false;
+  for_each_node(graph, [&](const Node& node) { found |= is_wanted(node.type.element); });
+  return found;
+}
+
 std::vector<int> count_uses(const Graph& graph) {
   std::vector<int> uses(graph.size());
   for (const Node& node : graph.nodes) {
@@ -31,13 +77,14 @@ int count_sizes(const Graph& graph) {
       });
     }
   };
-  for (const Node& node : graph.nodes) {
+  for_each_node(graph, [&](const Node& node) {
     look_in(node.type.shape);
+    if (is_region(node.op)) look_in({node.region().length});
     if (const auto* size = std::get_if<Dim>(&node.attributes)) look_in({*size});
     if (const auto* window = std::get_if<Window>(&node.attributes)) {
       look_in(join(window->starts, window->steps));
     }
-  }
+  });
   return count;
 }
 

@@ -2,6 +2,7 @@
 // is the order of effects. Passes never edit a graph; they build the next one.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -11,12 +12,15 @@
 #include "compiler/ir/op.h"
 #include "compiler/ir/type.h"
 #include "runtime/diagnostics.h"
+#include "runtime/effect.h"
 
 namespace jit::ir {
 
 using Tensor = detail::tensor;
+using runtime::Assignment;
 using runtime::Failure;
 using runtime::Location;
+using runtime::Message;
 
 /// A node's position in its graph.
 using NodeId = int;
@@ -60,8 +64,12 @@ struct Combiner {
   bool operator==(const Combiner&) const = default;
 };
 
-using Attributes = std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes,
-                                Window, int, Reduction, Combiner, Failure, dtype>;
+struct Region;
+using RegionPointer = std::shared_ptr<const Region>;
+
+using Attributes =
+    std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes, Window, int,
+                 Reduction, Combiner, Failure, dtype, Message, Assignment, RegionPointer>;
 
 struct Node {
   Op op;
@@ -74,6 +82,7 @@ struct Node {
   [[nodiscard]] const T& get() const {
     return std::get<T>(attributes);
   }
+  [[nodiscard]] const Region& region() const { return *get<RegionPointer>(); }
 };
 
 struct Graph {
@@ -83,10 +92,62 @@ struct Graph {
 
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   const Node& operator[](NodeId id) const { return nodes[id]; }
+
+  [[nodiscard]] std::vector<Type> types(const std::vector<NodeId>& ids) const;
 };
 
 /// One flag for each parameter, or each output, of a graph.
 using Mask = std::vector<bool>;
+
+/// The entries of `values` that `mask` marks.
+template <class Vector>
+Vector filter(const Vector& values, const Mask& mask) {
+  Vector kept;
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    if (mask[i]) kept.push_back(values[i]);
+  }
+  return kept;
+}
+
+Mask negated(Mask mask);
+
+/// How a region's operand, or result, passes between it and its bodies.
+enum class Role : std::uint8_t {
+  whole,    ///< as it is
+  carried,  ///< the nth carried output is the nth carried parameter of the next step
+  stacked,  ///< a row at each step
+};
+using Roles = std::vector<Role>;
+
+/// The graphs that a node runs, and how. Its results are the `result` nodes that follow it.
+struct Region {
+  std::vector<Graph> bodies;
+  Roles operands{};
+  Roles results{};
+  Dim length{};               ///< of a scan
+  bool is_reversed = false;   ///< a scan starts from the last row
+  std::size_t arguments = 0;  ///< how many operands a custom derivative is for
+
+  // `add_region` derives these.
+  std::vector<Type> types{};  ///< of the results
+  bool has_effects = false;
+
+  struct Carry {
+    std::size_t operand;
+    std::size_t result;
+  };
+  [[nodiscard]] std::vector<Carry> carries() const;
+};
+
+/// Whether a node is ordered, or runs one that is.
+bool has_effects(const Node& node);
+
+/// Calls `visit` on every node, those in regions too, in program order.
+void for_each_node(const Graph& graph, const std::function<void(const Node&)>& visit);
+
+/// Whether a graph has such a node, at any depth.
+bool has_op(const Graph& graph, Op op);
+bool has_dtype(const Graph& graph, bool (*is_wanted)(dtype));
 
 /// How often each node is an operand or an output.
 std::vector<int> count_uses(const Graph& graph);

@@ -7,17 +7,6 @@
 
 namespace jit::ir {
 
-BufferId Program::add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason) {
-  buffers.push_back(
-      {.kind = kind, .element = element, .count = std::move(count), .reason = std::move(reason)});
-  return static_cast<BufferId>(buffers.size()) - 1;
-}
-
-int Program::kernel_count() const {
-  return static_cast<int>(std::ranges::count_if(
-      steps, [](const Step& step) { return std::holds_alternative<Kernel>(step); }));
-}
-
 std::vector<BufferId> buffers_of(const Kernel& kernel) {
   std::vector<BufferId> buffers;
   for_each_nest(kernel.body, [&](const Nest& nest) {

@@ -1,4 +1,4 @@
-// What a graph becomes once it is fused: a `Program` of kernels over flat buffers. A kernel is a
+// The kernels that a graph becomes once it is fused, over flat buffers. A kernel is a
 // grid of independent tasks; a task is a tree of loops with a `Nest` at each leaf; a nest is scalar
 // code over a box of indices. Movement ops are gone: they have become the offsets of loads.
 #pragma once
@@ -89,50 +89,7 @@ struct Kernel {
   /// The work, in units of the least that is worth sharing among threads.
   Dim shares;
   Dim scratch_bytes;
-};
-
-/// Stops the program if element 0 of `verdict` is 0. The elements after it are the details.
-struct Check {
-  BufferId verdict;
-  Failure failure;
-  Location location;
-};
-
-using Step = std::variant<Kernel, Check>;
-
-struct Buffer {
-  enum class Kind : std::uint8_t {
-    unused,
-    external,   ///< an argument, a constant or a result: entry number `slot` of the caller's table
-    temporary,  ///< at byte `offset` of the workspace
-    scratch,    ///< at byte `offset` of the running thread's scratch space
-  };
-
-  Kind kind = Kind::unused;
-  dtype element = bool_;
-  Dim count{};
-  int slot = 0;
-  Dim offset{};
-  std::string reason{};  ///< why a temporary was not fused away
-
-  [[nodiscard]] Dim bytes() const { return count * itemsize(element); }
-};
-
-/// Whether a program may use its arguments' memory for what it computes from them.
-enum class Arguments : bool { read_only, writable };
-
-struct Program {
-  std::vector<Buffer> buffers;
-  std::vector<Step> steps;
-  std::vector<Tensor> constants;
-  std::vector<BufferId> outputs;
-  int argument_count = 0;
-  std::vector<std::size_t> overwritten;  ///< the arguments that it writes to
-  int size_count = 0;                    ///< of symbolic sizes, which are numbered from 0
-  Dim workspace_bytes;
-
-  BufferId add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason = {});
-  [[nodiscard]] int kernel_count() const;
+  bool is_inlined = false;  ///< into the loop around it, where its buffers can be registers
 };
 
 /// Calls `visit` on every nest below `body`, in order.
@@ -146,6 +103,9 @@ void for_each_nest(Statements& body, const Visit& visit) {
     }
   }
 }
+
+/// Whether a kernel runs on the calling thread, whatever its sizes turn out to be.
+inline bool is_serial(const Kernel& kernel) { return kernel.grid.empty() || kernel.shares == 0; }
 
 /// The buffers that a kernel touches, in order of first mention.
 std::vector<BufferId> buffers_of(const Kernel& kernel);

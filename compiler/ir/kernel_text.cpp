@@ -104,12 +104,51 @@ class KernelPrinter {
 std::string place_text(const Buffer& buffer) {
   if (buffer.kind == Buffer::Kind::external) return fmt::format("slot {}", buffer.slot);
   if (buffer.kind == Buffer::Kind::scratch) return fmt::format("scratch + {}", buffer.offset);
+  if (buffer.kind == Buffer::Kind::local) return "registers";
   return fmt::format("workspace + {}  # {}", buffer.offset, buffer.reason);
 }
 
-}  // namespace
+std::string buffer_list(const std::vector<BufferId>& buffers, const Roles& roles = {}) {
+  std::string text;
+  for (std::size_t i = 0; i < buffers.size(); ++i)
+    text += fmt::format("{} {}b{}", i == 0 ? "" : ",", roles.empty() ? "" : role_text(roles[i]),
+                        buffers[i]);
+  return text;
+}
 
-std::string to_text(const Program& program) {
+std::string indented(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c != '\n' && (result.empty() || result.back() == '\n')) result += "  ";
+    result += c;
+  }
+  return result;
+}
+
+std::string program_text(const Program& program, bool is_body, int& kernels);
+
+std::string step_text(const Step& step, int& kernels) {
+  if (const auto* kernel = std::get_if<Kernel>(&step))
+    return fmt::format("kernel {} {}", kernels++, KernelPrinter().print(*kernel));
+  if (const auto* check = std::get_if<Check>(&step))
+    return fmt::format("check b{} \"{}: {}\"\n", check->verdict, check->failure.op,
+                       check->failure.problem);
+  if (const auto* request = std::get_if<Request>(&step))
+    return fmt::format("{}{}\n",
+                       std::holds_alternative<Message>(request->effect) ? "print" : "assign",
+                       buffer_list(request->operands));
+  const auto& control = std::get<Control>(step);
+  const Region& region = *control.region;
+  std::string text = fmt::format("{}{}{} ->{}", primitives::primitive(control.op).name,
+                                 buffer_list(control.operands, region.operands),
+                                 region_attributes(control.op, region),
+                                 buffer_list(control.results, region.results));
+  for (const Program& body : control.bodies)
+    text += fmt::format(" {{\n{}}}", indented(program_text(body, true, kernels)));
+  return text + "\n";
+}
+
+std::string program_text(const Program& program, bool is_body, int& kernels) {
   std::string text = fmt::format("workspace {} bytes\n", program.workspace_bytes);
   for (std::size_t id = 0; id < program.buffers.size(); ++id) {
     const Buffer& buffer = program.buffers[id];
@@ -118,22 +157,20 @@ std::string to_text(const Program& program) {
         fmt::format("b{}: {}[{}] at {}\n", id, buffer.element, buffer.count, place_text(buffer));
   }
   for (const std::size_t slot : program.overwritten) {
-    text +=
-        fmt::format("slot {} is overwritten, so the call copies it unless it was moved in\n", slot);
+    text += fmt::format("slot {} is overwritten{}\n", slot,
+                        is_body ? "" : ", so the call copies it unless it was moved in");
   }
-  int number = 0;
-  for (const Step& step : program.steps) {
-    if (const auto* check = std::get_if<Check>(&step)) {
-      text += fmt::format("\ncheck b{} \"{}: {}\"\n", check->verdict, check->failure.op,
-                          check->failure.problem);
-    } else {
-      text +=
-          fmt::format("\nkernel {} {}", number++, KernelPrinter().print(std::get<Kernel>(step)));
-    }
-  }
+  for (const Step& step : program.steps) text += "\n" + step_text(step, kernels);
   text += "\nreturn";
   for (const BufferId output : program.outputs) text += fmt::format(" b{}", output);
   return text + "\n";
+}
+
+}  // namespace
+
+std::string to_text(const Program& program) {
+  int kernels = 0;
+  return program_text(program, false, kernels);
 }
 
 std::string fingerprint(const Kernel& kernel) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 
 namespace jit::ir {
 

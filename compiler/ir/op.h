@@ -14,6 +14,7 @@ enum class Op : std::uint8_t {
   iota,
   dimension,
   // movement
+  copy,
   broadcast,
   reshape,
   transpose,
@@ -30,6 +31,18 @@ enum class Op : std::uint8_t {
   matmul,
   // ordered
   check,
+  print,
+  assign,
+  // regions, which hold graphs; see `region.h`
+  scan,
+  while_loop,
+  cond,
+  checkpoint,
+  recompute,
+  custom_jvp,
+  custom_vjp,
+  custom_linear,
+  result,
   // elementwise, from here to the end
   convert,
   bitcast,
@@ -104,10 +117,21 @@ constexpr bool is_elementwise(Op op) { return op >= Op::convert; }
 /// Whether each element of a result accumulates over axes that the result lacks.
 constexpr bool accumulates(Op op) { return op == Op::reduce || op == Op::matmul; }
 
-/// Whether a result is its first operand with some elements changed.
-constexpr bool overwrites(Op op) { return op == Op::update || op == Op::scatter; }
+/// Whether a result starts as a copy of its first operand, which may then be written over.
+constexpr bool overwrites(Op op) { return op == Op::copy || op == Op::update || op == Op::scatter; }
+
+/// Whether a node only says where its one operand's elements go.
+constexpr bool is_view(Op op) { return op >= Op::broadcast && op <= Op::slice; }
+
+constexpr bool is_region(Op op) { return op >= Op::scan && op < Op::result; }
+constexpr bool is_loop(Op op) { return op == Op::scan || op == Op::while_loop; }
+
+/// Whether a region's bodies include rules for its derivative.
+constexpr bool is_custom(Op op) { return op >= Op::custom_jvp && op <= Op::custom_linear; }
 
 /// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
-constexpr bool is_ordered(Op op) { return op == Op::check; }
+constexpr bool is_ordered(Op op) { return op >= Op::check && op <= Op::assign; }
+
+constexpr bool has_value(Op op) { return !is_ordered(op) && !is_region(op); }
 
 }  // namespace jit::ir

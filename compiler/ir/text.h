@@ -16,6 +16,12 @@ enum class Locations : bool { omit, show };
 ///     }
 std::string to_text(const Graph& graph, Locations locations = Locations::show);
 
+/// What comes before a region's operand or result.
+std::string role_text(Role role);
+
+/// What comes after its operands.
+std::string region_attributes(Op op, const Region& region);
+
 /// "main.cpp:7"
 std::string short_text(const Location& location);
 

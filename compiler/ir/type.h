@@ -58,6 +58,12 @@ Vector drop_front(const Vector& values, std::size_t first) {
   return Vector(values.begin() + first, values.end());
 }
 
+/// The first `count` entries of `values`.
+template <class Vector>
+Vector take_front(const Vector& values, std::size_t count) {
+  return Vector(values.begin(), values.begin() + count);
+}
+
 /// The entries of `values` but the last `count`.
 template <class Vector>
 Vector drop_back(const Vector& values, std::size_t count) {

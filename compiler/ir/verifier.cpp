@@ -42,13 +42,21 @@ void verify(const Graph& graph) {
     OperandTypes types;
     for (const NodeId operand : node.operands) {
       require(operand >= 0 && operand < id, id, "uses a value before its definition");
-      require(!is_ordered(graph[operand].op), id, "uses an effect as a value");
+      require(has_value(graph[operand].op) != (node.op == Op::result), id,
+              "takes a region if it is a result, and values otherwise");
       types.push_back(&graph[operand].type);
     }
     require(infer_type(node, types) == node.type, id, "does not have the type that its rule gives");
+    if (!is_region(node.op)) continue;
+    for (const Graph& body : node.region().bodies) verify(body);
+    NodeId next = id;
+    for (const Type& type : node.region().types) {
+      require(++next < graph.size() && graph[next].op == Op::result && graph[next].type == type, id,
+              "is not followed by its results");
+    }
   }
   for (const NodeId id : graph.outputs) {
-    require(id >= 0 && id < graph.size() && !is_ordered(graph[id].op), id,
+    require(id >= 0 && id < graph.size() && has_value(graph[id].op), id,
             "is an output but not a value");
   }
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 #include "compiler/passes/nest_edits.h"
 #include "compiler/target.h"
 

@@ -53,7 +53,9 @@ class Chainer {
         target_(target),
         followers_(stages_.size()),
         waiting_for_(stages_.size()),
-        readers_(program.buffers.size()) {
+        readers_(program.buffers.size()),
+        readers_left_(program.buffers.size()),
+        reads_(stages_.size()) {
     link_stages();
   }
 
@@ -64,9 +66,10 @@ class Chainer {
     }
     while (!ready_.empty()) {
       std::vector<std::size_t> members;
-      for (std::optional<std::size_t> next = *ready_.begin(); next; next = continuation(members)) {
+      for (std::optional<std::size_t> next = first_to_run(); next; next = continuation(members)) {
         members.push_back(*next);
         ready_.erase(*next);
+        for (const BufferId buffer : reads_[*next]) --readers_left_[buffer];
         for (const std::size_t follower : followers_[*next]) {
           if (--waiting_for_[follower] == 0) ready_.insert(follower);
         }
@@ -92,22 +95,41 @@ class Chainer {
       if (before != after && followers_[before].insert(after).second) ++waiting_for_[after];
     };
     std::map<BufferId, std::size_t> writer;
-    std::optional<std::size_t> last_check;
+    std::optional<std::size_t> last_step;
     for (std::size_t i = 0; i < stages_.size(); ++i) {
+      const auto read = [&](BufferId buffer) {
+        if (!readers_[buffer].insert(i).second) return;
+        reads_[i].push_back(buffer);
+        ++readers_left_[buffer];
+      };
       for_each_access(nests_of({&i, 1}), [&](const Nest&, const Instruction& access) {
         if (access.kind == Instruction::Kind::store) {
           writer[access.buffer] = i;
         } else {
-          readers_[access.buffer].insert(i);
+          read(access.buffer);
         }
       });
-      if (!stages_[i].check) continue;
-      if (last_check) link(*last_check, i);
-      last_check = i;
+      const std::optional<Step>& step = stages_[i].step;
+      if (!step) continue;
+      for (const BufferId buffer : buffers_of(*step)) read(buffer);
+      if (const auto* control = std::get_if<Control>(&*step)) {
+        for (const BufferId result : control->results) writer[result] = i;
+      }
+      if (last_step) link(*last_step, i);
+      last_step = i;
     }
     for (const auto& [buffer, stage] : writer) {
       for (const std::size_t reader : readers_[buffer]) link(stage, reader);
     }
+  }
+
+  /// A write waits, if it can, until nothing else is to read its array, and so needs no copy.
+  [[nodiscard]] std::size_t first_to_run() const {
+    const auto found = std::ranges::find_if(ready_, [&](std::size_t stage) {
+      const std::optional<BufferId>& copied = stages_[stage].copied;
+      return !copied || readers_left_[*copied] <= 1;
+    });
+    return found != ready_.end() ? *found : *ready_.begin();
   }
 
   /// A ready stage that reads what the chain made, and can join it.
@@ -130,7 +152,8 @@ class Chainer {
 
   /// A matmul whose shared operand is large would read it again for every tile.
   [[nodiscard]] bool can_chain(std::size_t stage) const {
-    if (stages_[stage].nests.size() != 1 || stages_[stage].check) return false;
+    if (stages_[stage].nests.size() != 1 || stages_[stage].step || stages_[stage].copied)
+      return false;
     const Nest& nest = stages_[stage].nests.front();
     if (nest.is_sort) return false;
     if (!nest.is_matmul || nest.axes.size() < 3) return true;
@@ -238,6 +261,8 @@ class Chainer {
   std::vector<std::set<std::size_t>> followers_;
   std::vector<int> waiting_for_;
   std::vector<std::set<std::size_t>> readers_;
+  std::vector<int> readers_left_;
+  std::vector<std::vector<BufferId>> reads_;
   std::set<std::size_t> ready_;
 };
 

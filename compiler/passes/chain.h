@@ -17,7 +17,7 @@ struct Chain {
   std::vector<ir::BufferId> internal;  ///< needed by no other chain, so a tile of each is enough
 };
 
-/// Puts stages in an order to run them in, checks in their own order, and forms chains on the way.
+/// Puts stages in an order to run them in, steps in their own order, and forms chains on the way.
 std::vector<Chain> form_chains(std::vector<Stage> stages, const ir::Program& program,
                                const compiler::Target& target);
 

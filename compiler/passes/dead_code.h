@@ -4,7 +4,11 @@
 
 namespace jit::passes {
 
-/// Removes the nodes that no output and no effect needs. Parameters stay.
-ir::Graph remove_dead_code(const ir::Graph& graph);
+/// Removes the nodes that no output and no effect needs, and likewise the operands and results of
+/// regions. Parameters stay, unless `parameters` is given and does not mark them.
+ir::Graph remove_dead_code(const ir::Graph& graph, const ir::Mask& parameters = {});
+
+/// The parameters that an output or an effect needs.
+ir::Mask live_parameters(const ir::Graph& graph);
 
 }  // namespace jit::passes

@@ -67,7 +67,8 @@ class Grouper {
       : graph_(graph), reasons_(choose_roots(graph)), roots_(graph.size()) {
     const Mask nothing_stored(graph.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
-      if (!reasons_[id].empty() && !is_given(id)) add(id, nothing_stored);
+      if (!reasons_[id].empty() && !is_given(id) && graph[id].op != Op::result)
+        add(id, nothing_stored);
     }
   }
 
@@ -81,7 +82,8 @@ class Grouper {
 
     Mask stored(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (roots_[id].leader >= 0) stored[id] = declare_if_stored(program, id);
+      if (roots_[id].leader >= 0 && !works_on_buffers(graph_[id].op))
+        stored[id] = declare_if_stored(program, id);
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (roots_[id].leader != id) continue;
@@ -91,8 +93,7 @@ class Grouper {
         const NodeId source = behind_reshapes(graph_, graph_[id].operands[0]);
         if (!reasons_[source].empty()) stage.copied = source;
       }
-      if (graph_[id].op == Op::check)
-        stage.check = {id, graph_[id].get<Failure>(), graph_[id].location};
+      if (!has_value(graph_[id].op)) stage.step = step_of(id);
     }
     return fused;
   }
@@ -120,6 +121,7 @@ class Grouper {
     for (const Nest& nest : build_nests(graph_, reasons_, root.group, nothing_stored)) {
       record_reads(id, nest);
     }
+    if (!has_value(graph_[id].op)) add_step(id);
 
     for (const Read& read : root.reads) {
       if (is_given(read.value)) continue;
@@ -133,6 +135,42 @@ class Grouper {
            i < readers.size(); ++i) {
         if (reads_aligned(readers[i], read.value)) try_merge(id, readers[i]);
       }
+    }
+  }
+
+  /// A step counts as a reader of the one before it, so that no merge can reverse the two.
+  void add_step(NodeId id) {
+    if (last_step_) roots_[*last_step_].readers.push_back(id);
+    last_step_ = id;
+    if (!works_on_buffers(graph_[id].op)) return;
+    for (const BufferId operand : operand_buffers(id)) roots_[operand].readers.push_back(id);
+    for (const BufferId result : result_buffers(id)) {
+      roots_[result].leader = id;
+      roots_[id].group.members.push_back({result, false});
+    }
+  }
+
+  [[nodiscard]] std::vector<BufferId> operand_buffers(NodeId id) const {
+    std::vector<BufferId> buffers;
+    for (const NodeId operand : graph_[id].operands)
+      buffers.push_back(behind_reshapes(graph_, operand));
+    return buffers;
+  }
+
+  [[nodiscard]] std::vector<BufferId> result_buffers(NodeId id) const {
+    std::vector<BufferId> buffers;
+    while (++id < graph_.size() && graph_[id].op == Op::result) buffers.push_back(id);
+    return buffers;
+  }
+
+  [[nodiscard]] Step step_of(NodeId id) const {
+    const Node& node = graph_[id];
+    switch (node.op) {
+      case Op::check: return Check{id, node.get<Failure>(), node.location};
+      case Op::print: return Request{node.get<Message>(), operand_buffers(id)};
+      case Op::assign: return Request{node.get<Assignment>(), operand_buffers(id)};
+      default:
+        return Control{node.op, node.get<RegionPointer>(), operand_buffers(id), result_buffers(id)};
     }
   }
 
@@ -265,6 +303,7 @@ class Grouper {
   const Graph& graph_;
   std::vector<std::string_view> reasons_;
   std::vector<Root> roots_;
+  std::optional<NodeId> last_step_;
 };
 
 }  // namespace

@@ -3,14 +3,14 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 
 namespace jit::passes {
 
-/// Loops that have to run together and in order, and the check that follows them, if any.
+/// Loops that have to run together and in order, and the step that follows them, if any.
 struct Stage {
   std::vector<ir::Nest> nests;
-  std::optional<ir::Check> check;
+  std::optional<ir::Step> step;  ///< these keep their order; a control has no bodies yet
   /// The buffer that the first nest merely copies, for the others to write over.
   std::optional<ir::BufferId> copied;
 };

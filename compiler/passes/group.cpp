@@ -90,6 +90,7 @@ Group group_of(const Graph& graph, NodeId root) {
     pairs.makes_pairs = true;
     return pairs;
   }
+  if (!has_value(node.op)) return squeezed(Group::Kind::solitary, {}, {}, root);
   switch (node.op) {
     case Op::reduce:
       return squeezed(Group::Kind::reduction, graph[node.operands[0]].type.shape,
@@ -104,8 +105,8 @@ Group group_of(const Graph& graph, NodeId root) {
     case Op::update:
     case Op::scatter:
     case Op::cumulative:
-    case Op::argsort:
-    case Op::check: return squeezed(Group::Kind::solitary, {}, {}, root);
+    case Op::copy:
+    case Op::argsort: return squeezed(Group::Kind::solitary, {}, {}, root);
     default: break;
   }
   return squeezed(Group::Kind::map, node.type.shape, {}, root);

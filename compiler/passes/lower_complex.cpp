@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/ir/region.h"
 #include "compiler/passes/complex_math.h"
 
 namespace jit::passes {
@@ -60,7 +61,14 @@ class ComplexLowering {
     }
     return builder_.finish(rewrite_into(
         builder_, graph_, parameters,
-        [&](NodeId id, const Node& node, const Values& x) { return lower(id, node, x); }));
+        [&](NodeId id, const Node& node, const Values& x) { return lower(id, node, x); },
+        [&](NodeId id, const Node& node, const Values& x) {
+          Values results = add_with_bodies(builder_, node, x, lower_complex);
+          for (const Value& result : results) {
+            if (is_complex(graph_[++id].type.element)) split(id, result);
+          }
+          return results;
+        }));
   }
 
  private:
@@ -87,13 +95,14 @@ class ComplexLowering {
       z.push_back(parts_[node.operands[i]].real ? parts_[node.operands[i]] : Parts{x[i], {}});
     }
     if (!is_complex(node.type.element)) {
-      return !z.empty() && z[0].imag ? real_result(node, z) : builder_.replay(node, x);
+      return is_elementwise(node.op) && z[0].imag ? real_result(node, z) : builder_.replay(node, x);
     }
     const Shape shape = paired(node.type.shape);
     switch (node.op) {
       case Op::constant:
         return split(id, builder_.constant(node.get<Tensor>().view_as(real_dtype(node.type.element),
                                                                       to_sizes(shape))));
+      case Op::copy: parts_[id] = z[0]; return x[0];
       case Op::reshape:  // shares its operand's memory, if it is a result
         parts_[id] = each_part(node, z);
         return reshape(x[0], shape);
@@ -156,9 +165,7 @@ class ComplexLowering {
 }  // namespace
 
 Graph lower_complex(Graph graph) {
-  if (std::ranges::none_of(graph.nodes,
-                           [](const Node& node) { return is_complex(node.type.element); }))
-    return graph;
+  if (!has_dtype(graph, is_complex)) return graph;
   return ComplexLowering(graph).run();
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/passes/multiply_add.h"
 
-#include "compiler/ir/builder.h"
+#include "compiler/ir/region.h"
 
 namespace jit::passes {
 
@@ -21,7 +21,10 @@ Graph fuse_multiply_adds(const Graph& graph) {
     }
     return builder.replay(node, x);
   };
-  return builder.finish(rewrite_into(builder, graph, builder.parameters_like(graph), fuse));
+  return builder.finish(rewrite_into(builder, graph, builder.parameters_like(graph), fuse,
+                                     [&](NodeId, const Node& node, const Values& x) {
+                                       return add_with_bodies(builder, node, x, fuse_multiply_adds);
+                                     }));
 }
 
 }  // namespace jit::passes

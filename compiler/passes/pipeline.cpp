@@ -3,25 +3,61 @@
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/common_subexpressions.h"
 #include "compiler/passes/dead_code.h"
+#include "compiler/passes/expand_markers.h"
 #include "compiler/passes/fuse.h"
 #include "compiler/passes/in_place.h"
 #include "compiler/passes/lower_complex.h"
 #include "compiler/passes/multiply_add.h"
+#include "compiler/passes/own_carries.h"
 #include "compiler/passes/plan_memory.h"
+#include "compiler/passes/region_boundaries.h"
+#include "compiler/passes/registers.h"
+#include "compiler/passes/rescue_variables.h"
 #include "compiler/passes/schedule.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/widen_halves.h"
 
 namespace jit::passes {
+namespace {
+
+/// Works from the outside in, so that a body is simplified knowing which operands are constant.
+ir::Graph tidy(const ir::Graph& graph) {
+  return merge_common_subexpressions(move_across_boundaries(simplify(graph), tidy));
+}
+
+/// Everything but the memory plan.
+ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
+                       const ir::Arguments& arguments) {
+  auto [program, stages] = fuse(own_carries(graph));
+  std::vector<Chain> chains = form_chains(std::move(stages), program, target);
+  // Whether an array is still to be read is known only once the stages have their order.
+  overwrite_in_place(chains, program, arguments);
+  schedule(std::move(chains), program, target);
+
+  for (ir::Step& step : program.steps) {
+    auto* control = std::get_if<ir::Control>(&step);
+    if (control == nullptr) continue;
+    const ir::Region& region = *control->region;
+    for (const ir::Graph& body : region.bodies) {
+      ir::Program& planned = control->bodies.emplace_back(plan_steps(
+          body, target, {ir::having(region.operands, ir::Role::carried), region.carries()}));
+      keep_in_registers(planned);
+      plan_memory(planned);
+    }
+  }
+  return std::move(program);
+}
+
+}  // namespace
 
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
   // Transforms leave much that is dead, and removing it first spares every later pass.
-  ir::Graph result = remove_dead_code(graph);
+  ir::Graph result = remove_dead_code(expand_markers(graph));
   // From here on there are no complex numbers, and 16-bit floats are only moved and converted.
   result = widen_halves(lower_complex(std::move(result)));
-  result = simplify(result);
-  result = merge_common_subexpressions(result);
-  result = remove_dead_code(result);
+  result = tidy(result);
+  // The checks that could be proved are gone by now.
+  result = remove_dead_code(rescue_variables(result));
   // Only now are use counts final, and a multiply may fuse only if it has one use.
   if (target.has_fma) result = remove_dead_code(fuse_multiply_adds(result));
   ir::verify(result);
@@ -29,15 +65,11 @@ ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
 }
 
 ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target,
-                         ir::Arguments arguments) {
-  auto [program, stages] = fuse(graph);
-  std::vector<Chain> chains = form_chains(std::move(stages), program, target);
-  // Whether an array is still to be read is known only once the stages have their order.
-  overwrite_in_place(chains, program, arguments);
-  schedule(std::move(chains), program, target);
+                         const ir::Arguments& arguments) {
+  ir::Program program = plan_steps(graph, target, arguments);
   // Scheduling adds buffers, shrinks others to a tile, and fixes the order that lifetimes follow.
   plan_memory(program);
-  return std::move(program);
+  return program;
 }
 
 }  // namespace jit::passes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 #include "compiler/target.h"
 
 namespace jit::passes {
@@ -10,6 +10,6 @@ ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target);
 
 /// The passes from an optimized graph to kernels.
 ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target,
-                         ir::Arguments arguments = ir::Arguments::read_only);
+                         const ir::Arguments& arguments = {});
 
 }  // namespace jit::passes

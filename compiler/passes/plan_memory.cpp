@@ -88,10 +88,28 @@ Dim plan(Program& program, Buffer::Kind kind, const std::vector<std::vector<Buff
       if (unplaced.erase(id) > 0) arena.place(id, padded_bytes(program.buffers[id]));
     }
     for (const BufferId id : touched[step]) {
-      if (last_use.contains(id) && last_use[id] == step) arena.free(id);
+      if (last_use.contains(id) && last_use[id] == step) {
+        arena.free(id);
+        last_use.erase(id);
+      }
     }
   }
   return arena.finish(program);
+}
+
+/// Adds the temporaries that a control's bodies need.
+void provide_for(Control& control, Program& program) {
+  for (const Region::Carry carry : control.region->carries()) {
+    const Dim bytes = program.buffers[control.results[carry.result]].bytes();
+    const auto is_in_place = [&](const Program& body) { return body.leaves_in_place(carry); };
+    if (!fits_locally(bytes) && !std::ranges::all_of(control.bodies, is_in_place))
+      control.spares[carry.result] =
+          program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "the next value of a carry");
+  }
+  const Dim bytes = workspace_of(control);
+  if (bytes != 0 && !mentions(bytes, Dim::steps()))
+    control.workspace =
+        program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "a body's workspace");
 }
 
 }  // namespace
@@ -99,13 +117,11 @@ Dim plan(Program& program, Buffer::Kind kind, const std::vector<std::vector<Buff
 void plan_memory(Program& program) {
   std::vector<std::vector<BufferId>> touched;
   for (Step& step : program.steps) {
-    if (auto* kernel = std::get_if<Kernel>(&step)) {
-      touched.push_back(buffers_of(*kernel));
-      // A kernel's buffers are all live at once: its code takes them not to overlap.
+    if (auto* control = std::get_if<Control>(&step)) provide_for(*control, program);
+    touched.push_back(buffers_of(step));
+    // A kernel's buffers are all live at once: its code takes them not to overlap.
+    if (auto* kernel = std::get_if<Kernel>(&step))
       kernel->scratch_bytes = plan(program, Buffer::Kind::scratch, {touched.back()});
-    } else {
-      touched.push_back({std::get<Check>(step).verdict});
-    }
   }
   program.workspace_bytes = plan(program, Buffer::Kind::temporary, touched);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 
 namespace jit::passes {
 

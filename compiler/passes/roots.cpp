@@ -18,10 +18,6 @@ constexpr int nested_budget = 400;    // bounds the depth of recursion, and the 
 constexpr int deepest_inlining = 200;
 constexpr int most_regroupings = 3;  // each multiplies the size of the index expressions
 
-bool is_view(Op op) {
-  return op == Op::broadcast || op == Op::reshape || op == Op::transpose || op == Op::slice;
-}
-
 /// How a node's elements are asked for, looking through views.
 struct Demand {
   int uses = 0;
@@ -107,25 +103,27 @@ std::string_view reason_of_its_own(const Node& node) {
     case Op::scatter: return "a scatter";
     case Op::cumulative: return "a running total";
     case Op::argsort: return "a sort";
+    case Op::copy: return "a carry";
     case Op::check: return "a check";
-    default: return {};
+    case Op::result: return "a result of control flow";
+    default: return works_on_buffers(node.op) ? "a step of its own" : "";
   }
 }
 
-/// Marks the small reads of arrays that a later node overwrites. Inlined into a use after the
+/// Marks the small reads of arrays that some node overwrites. Inlined into a use after the
 /// write, one would make that write copy the whole array.
 void mark_early_reads(const Graph& graph, std::vector<std::string_view>& reasons) {
   Mask is_written(graph.size());
-  for (NodeId id = graph.size(); id-- > 0;) {
+  for (const Node& node : graph.nodes) {
+    if (overwrites(node.op)) is_written[behind_reshapes(graph, node.operands[0])] = true;
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    if (node.op != Op::slice && node.op != Op::gather && !overwrites(node.op)) continue;
-    const NodeId source = behind_reshapes(graph, node.operands[0]);
-    if (overwrites(node.op)) {
-      is_written[source] = true;
-    } else if (is_written[source] && !reason_of_its_own(graph[source]).empty() &&
-               reasons[id].empty() &&
-               is_at_most(2 * element_count(node.type.shape),
-                          element_count(graph[source].type.shape))) {
+    if (node.op != Op::slice && node.op != Op::gather) continue;
+    NodeId source = node.operands[0];
+    while (is_view(graph[source].op)) source = graph[source].operands[0];
+    if (is_written[source] && !reason_of_its_own(graph[source]).empty() &&
+        is_at_most(2 * element_count(node.type.shape), element_count(graph[source].type.shape))) {
       reasons[id] = read_before_write;
     }
   }
@@ -157,6 +155,11 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
   std::vector<std::string_view> reasons(graph.size());
   for (const NodeId output : graph.outputs) reasons[behind_reshapes(graph, output)] = "a result";
 
+  for (const Node& node : graph.nodes) {
+    if (!works_on_buffers(node.op)) continue;
+    for (const NodeId operand : node.operands)
+      reasons[behind_reshapes(graph, operand)] = "passed on in memory";
+  }
   mark_early_reads(graph, reasons);
   std::vector<Expression> expressions(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {

@@ -15,6 +15,9 @@ inline constexpr std::string_view read_before_write = "read from an array that i
 /// why it is a root, or nothing. A root still needs no memory if all its uses share its nest.
 std::vector<std::string_view> choose_roots(const ir::Graph& graph);
 
+/// Whether a node becomes a step that is handed its operands' buffers, and has no nest.
+constexpr bool works_on_buffers(ir::Op op) { return !ir::has_value(op) && op != ir::Op::check; }
+
 /// Whether a node joins rows so short that they unroll. It is then a choice among its parts, which
 /// folds away. A longer concatenation is a root, written a part at a time.
 bool is_short_concatenation(const ir::Node& node);

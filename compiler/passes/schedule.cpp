@@ -187,7 +187,7 @@ void schedule(std::vector<Chain> chains, Program& program, const compiler::Targe
       unwrap_single_steps(kernel.body);
       program.steps.emplace_back(std::move(kernel));
     }
-    if (first.check) program.steps.emplace_back(*first.check);
+    if (first.step) program.steps.push_back(std::move(*first.step));
   }
 }
 

@@ -16,13 +16,31 @@ using namespace ir;
 class Simplifier {
  public:
   Graph run(const Graph& graph) {
-    return builder_.finish(rewrite_into(builder_, graph, builder_.parameters_like(graph),
-                                        [&](NodeId, const Node& node, const Values& x) {
-                                          return emit(node.op, x, node.attributes);
-                                        }));
+    return builder_.finish(emit_graph(graph, builder_.parameters_like(graph)));
   }
 
  private:
+  Values emit_graph(const Graph& graph, const Values& arguments) {
+    return rewrite_into(
+        builder_, graph, arguments,
+        [&](NodeId, const Node& node, const Values& x) {
+          return emit(node.op, x, node.attributes);
+        },
+        [&](NodeId, const Node& node, const Values& x) { return emit_region(node, x); });
+  }
+
+  Values emit_region(const Node& node, const Values& x) {
+    const Region& region = node.region();
+    if (const std::optional<Scalar> which = node.op == Op::cond ? filled_with(x[0]) : std::nullopt)
+      return emit_graph(
+          region.bodies[std::min<std::size_t>(which->bits(), region.bodies.size() - 1)], x);
+    if (node.op != Op::scan || region.length != 0)
+      return builder_.add_results(node.op, x, node.get<RegionPointer>());
+    Values results(region.types.size());
+    for (const auto [operand, result] : region.carries()) results[result] = x[operand];
+    return or_zeros(builder_, results, region.types);
+  }
+
   Value emit(Op op, const Values& x, const Attributes& attributes = {}) {
     // A check that always holds is the one ordered node that can go, so it must never be added.
     if (op == Op::check && filled_with(x[0]) == Scalar(true)) return x[0];
@@ -34,6 +52,7 @@ class Simplifier {
 
   Value structural(Value y, const Values& x) {
     switch (y.op()) {
+      case Op::copy: return x[0];
       case Op::iota: return y.shape()[y.node().get<Placement>().axes[0]] == 1 ? full_like(y, 0) : y;
       case Op::broadcast:
       case Op::reshape:

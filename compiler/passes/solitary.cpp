@@ -39,12 +39,14 @@ class SolitaryRoot {
   [[nodiscard]] std::vector<Nest> nests() const {
     switch (node_.op) {
       case Op::concatenate: return concatenation();
+      case Op::copy: return {copy(node_.operands[0], whole())};
       case Op::update:
         return {copy(node_.operands[0], whole()), copy(node_.operands[1], node_.get<Window>())};
       case Op::scatter: return {copy(node_.operands[0], whole()), scatter()};
       case Op::cumulative: return {running_total()};
       case Op::argsort: return {sort()};
-      default: return {verdict()};
+      case Op::check: return {verdict()};
+      default: return {};
     }
   }
 

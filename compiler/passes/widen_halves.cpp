@@ -1,8 +1,6 @@
 #include "compiler/passes/widen_halves.h"
 
-#include <algorithm>
-
-#include "compiler/ir/builder.h"
+#include "compiler/ir/region.h"
 
 namespace jit::passes {
 namespace {
@@ -23,18 +21,14 @@ bool does_arithmetic(const Node& node) {
 }  // namespace
 
 Graph widen_halves(Graph graph) {
-  if (std::ranges::none_of(graph.nodes,
-                           [](const Node& node) { return is_half(node.type.element); }))
-    return graph;
-  Builder builder;
-  const auto widen = [&](NodeId, const Node& node, Values x) {
+  if (!has_dtype(graph, is_half)) return graph;
+  return rewrite_everywhere(graph, [](Builder& builder, const Node& node, Values x) {
     if (!does_arithmetic(node)) return builder.replay(node, x);
     for (Value& operand : x) {
       if (is_half(operand.element())) operand = convert(operand, float32);
     }
     return convert(builder.replay(node, x), node.type.element);
-  };
-  return builder.finish(rewrite_into(builder, graph, builder.parameters_like(graph), widen));
+  });
 }
 
 }  // namespace jit::passes

@@ -16,6 +16,7 @@ Type matmul_type(const Node&, const OperandTypes& x) {
 }
 
 Values matmul_transpose(const TransposeCall& call) {
+  require_linear(call.x[0] || call.x[1], call.node);
   if (call.x[1]) return {matmul(call.cotangent, swap_last_axes(call.x[1])), Value()};
   return {Value(), matmul(swap_last_axes(call.x[0]), call.cotangent)};
 }

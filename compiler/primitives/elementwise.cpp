@@ -206,7 +206,7 @@ Value digamma(const At& at) {
 
 }  // namespace slope
 
-// Transposes of the primitives that the derivatives above apply to tangents.
+// Transposes of the primitives that the derivatives above, or a user's, apply to tangents.
 
 Values add_transpose(const TransposeCall& call) { return {call.cotangent, call.cotangent}; }
 
@@ -214,9 +214,13 @@ Values subtract_transpose(const TransposeCall& call) { return {call.cotangent, -
 
 Values negate_transpose(const TransposeCall& call) { return {-call.cotangent}; }
 
-Values scale_transpose(const TransposeCall& call) {
-  return {apply(Op::scale, call.cotangent, call.x[1]), Value()};
+Values product_transpose(const TransposeCall& call) {
+  require_linear(call.x[1] || (call.x[0] && call.node.op != Op::divide), call.node);
+  const Value term = apply(call.node.op, call.cotangent, call.x[call.x[1] ? 1 : 0]);
+  return {term, term};
 }
+
+Values no_transpose(const TransposeCall&) { return {}; }
 
 Values convert_transpose(const TransposeCall& call) {
   return {convert(call.cotangent, call.types[0]->element)};
@@ -251,7 +255,7 @@ constexpr Primitive row(Op op, std::string_view name, std::size_t arity,
   return {op, name, {arity}, infer, jvp, transpose, batch, cost};
 }
 
-constexpr auto any = same_type<anything>;
+constexpr auto all = same_type<anything>;
 constexpr auto numbers = same_type<number>;
 constexpr auto reals = same_type<real_number>;
 constexpr auto inexact = same_type<is_inexact>;
@@ -265,21 +269,22 @@ constexpr std::array rows = {
     row(Op::bitcast, "bitcast", 1, bitcast_type, 0, flat),
     row(Op::complex, "complex", 2, complex_type, 0, linear_jvp, complex_transpose),
     row(Op::imag, "imag", 1, imag_type, 0, linear_jvp, imag_transpose),
-    row(Op::stop_gradient, "stop_gradient", 1, any, 0, flat),
+    row(Op::stop_gradient, "stop_gradient", 1, all, 0, flat, no_transpose),
     row(Op::select, "select", 3, select_type, 1, linear_jvp, select_transpose),
     row(Op::add, "add", 2, numbers, 1, add_jvp, add_transpose),
     row(Op::subtract, "subtract", 2, numbers, 1, subtract_jvp, subtract_transpose),
-    row(Op::multiply, "multiply", 2, numbers, 1, chain<right, left>),
-    row(Op::divide, "divide", 2, inexact, 6, chain<slope::dividend, slope::divisor>),
+    row(Op::multiply, "multiply", 2, numbers, 1, chain<right, left>, product_transpose),
+    row(Op::divide, "divide", 2, inexact, 6, chain<slope::dividend, slope::divisor>,
+        product_transpose),
     row(Op::fma, "fma", 3, floats, 1, fma_jvp),
-    row(Op::scale, "scale", 2, inexact, 3, chain<right, left>, scale_transpose),
+    row(Op::scale, "scale", 2, inexact, 3, chain<right, left>, product_transpose),
     row(Op::floor_divide, "floor_divide", 2, reals, library, flat),
     row(Op::remainder, "remainder", 2, reals, library, chain<one, slope::modulus>),
     row(Op::gcd, "gcd", 2, integers, 8 * library),
     row(Op::pow, "pow", 2, numbers, library, chain<pow_base_slope, pow_exponent_slope>),
-    row(Op::maximum, "maximum", 2, any, 1,
+    row(Op::maximum, "maximum", 2, all, 1,
         chain<extreme_slope<true, true>, extreme_slope<true, false>>),
-    row(Op::minimum, "minimum", 2, any, 1,
+    row(Op::minimum, "minimum", 2, all, 1,
         chain<extreme_slope<false, true>, extreme_slope<false, false>>),
     row(Op::negate, "negate", 1, numbers, 1, linear_jvp, negate_transpose),
     row(Op::abs, "abs", 1, reals, 1, chain<slope::abs>),

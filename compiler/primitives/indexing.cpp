@@ -124,6 +124,7 @@ Value only_the_last(Value updates, const Values& indices, const Shape& shape) {
 }
 
 Values scatter_transpose(const TransposeCall& call) {
+  require_linear(call.node.get<Combiner>().op.value_or(Op::add) == Op::add, call.node);
   const Values indices = drop_front(call.x, 2);
   Values cotangents(call.x.size());
   cotangents[0] = call.cotangent;

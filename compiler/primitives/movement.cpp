@@ -8,6 +8,10 @@
 namespace jit::primitives {
 namespace {
 
+Type copy_type(const Node&, const OperandTypes& x) { return *x[0]; }
+Values copy_transpose(const TransposeCall& call) { return {call.cotangent}; }
+Value copy_batch(const BatchCall& call) { return copy(call.x[0]); }
+
 Type broadcast_type(const Node& node, const OperandTypes& x) {
   const auto& [shape, axes] = node.get<Placement>();
   require(
@@ -126,6 +130,7 @@ Value concatenate_batch(const BatchCall& call) {
 }
 
 constexpr std::array rows = {
+    Primitive{Op::copy, "copy", {1}, copy_type, linear_jvp, copy_transpose, copy_batch},
     Primitive{Op::broadcast,
               "broadcast",
               {1},

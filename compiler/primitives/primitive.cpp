@@ -11,7 +11,7 @@ const Primitive& primitive(Op op) {
     for (const auto family :
          {source_primitives(), movement_primitives(), indexing_primitives(), reduction_primitives(),
           sequence_primitives(), contraction_primitives(), ordered_primitives(),
-          elementwise_primitives()}) {
+          control_primitives(), marker_primitives(), elementwise_primitives()}) {
       for (const Primitive& row : family) by_op.at(static_cast<std::size_t>(row.op)) = &row;
     }
     runtime::ensure(std::ranges::count(by_op, nullptr) == 0, "every op has a row in some family");
@@ -28,6 +28,13 @@ Values BatchCall::mapped_from(std::size_t first) const {
   Values values;
   for (std::size_t i = first; i < x.size(); ++i) values.push_back(mapped(i));
   return values;
+}
+
+void require_linear(bool holds, const Node& node) {
+  if (holds) return;
+  runtime::Site{primitive(node.op).name, node.location}.fail<trace_error>(
+      "here a custom_jvp rule is not linear in its tangents, so reverse mode cannot transpose it; "
+      "only add, move and scale them, or use custom_vjp");
 }
 
 bool are_ascending_axes(const Axes& axes, int rank) {

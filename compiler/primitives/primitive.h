@@ -56,6 +56,8 @@ constexpr Arity at_least(std::size_t count) {
   return {count, std::numeric_limits<std::size_t>::max()};
 }
 
+struct RegionRules;
+
 struct Primitive {
   Op op;
   std::string_view name;
@@ -69,6 +71,8 @@ struct Primitive {
   Value (*batch)(const BatchCall& call) = nullptr;
   /// Roughly the vector instructions that one element takes; it steers fusion and threading.
   int cost = 0;
+  /// A region has these in place of the three rules above.
+  const RegionRules* region = nullptr;
 };
 
 const Primitive& primitive(Op op);
@@ -80,6 +84,8 @@ std::span<const Primitive> reduction_primitives();
 std::span<const Primitive> sequence_primitives();
 std::span<const Primitive> contraction_primitives();
 std::span<const Primitive> ordered_primitives();
+std::span<const Primitive> control_primitives();
+std::span<const Primitive> marker_primitives();
 std::span<const Primitive> elementwise_primitives();
 
 /// How a type rule says no.
@@ -90,6 +96,10 @@ struct BrokenRule : std::logic_error {
 inline void require(bool holds, const char* otherwise) {
   if (!holds) throw BrokenRule(otherwise);
 }
+
+/// Throws `trace_error` unless a node is linear in the tangents that it takes. Only a user's own
+/// derivative can make one that is not.
+void require_linear(bool holds, const Node& node);
 
 /// Whether `axes` ascend, and lie below `rank`.
 bool are_ascending_axes(const Axes& axes, int rank);

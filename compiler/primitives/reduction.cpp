@@ -78,7 +78,7 @@ Value reduce_jvp(const JvpCall& call) {
 
 Values reduce_transpose(const TransposeCall& call) {
   const auto& [combiner, axes] = call.node.get<Reduction>();
-  runtime::ensure(combiner == Op::add, "only a sum is applied to a tangent");
+  require_linear(combiner == Op::add, call.node);
   return {spread(call.cotangent, call.types[0]->shape, axes)};
 }
 

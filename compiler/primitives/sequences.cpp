@@ -79,6 +79,7 @@ Value cumulative_jvp(const JvpCall& call) {
 }
 
 Values cumulative_transpose(const TransposeCall& call) {
+  require_linear(call.node.get<Reduction>().combiner == Op::add, call.node);
   const int axis = call.node.get<Reduction>().axes[0];
   return {reversed(cumulative(Op::add, reversed(call.cotangent, axis), axis), axis)};
 }

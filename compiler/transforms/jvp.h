@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "compiler/ir/graph.h"
 
 namespace jit::transforms {
@@ -12,7 +14,12 @@ struct Jvp {
   ir::Mask active_outputs;
 };
 
-/// Forward-mode differentiation in the parameters that `active` marks, which must be inexact.
-Jvp jvp(const ir::Graph& graph, const ir::Mask& active);
+/// For some nodes, a parameter that holds the node's value already.
+using SavedValues = std::map<ir::NodeId, ir::NodeId>;
+
+/// Forward-mode differentiation in the parameters that `active` marks, which must be inexact. The
+/// outputs that `forced` marks get a tangent even if it is zero.
+Jvp jvp(const ir::Graph& graph, const ir::Mask& active, const ir::Mask& forced = {},
+        const SavedValues& saved = {});
 
 }  // namespace jit::transforms

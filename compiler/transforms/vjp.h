@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/graph.h"
+#include "compiler/transforms/jvp.h"
 
 namespace jit::transforms {
 
@@ -14,7 +14,9 @@ struct Vjp {
 };
 
 /// Reverse-mode differentiation: the jvp, split into the part that depends on a tangent, which is
-/// linear and gets transposed, and the part that does not.
-Vjp vjp(const ir::Graph& graph, const ir::Mask& active);
+/// linear and gets transposed, and the part that does not. The outputs that `auxiliary` marks take
+/// no cotangent.
+Vjp vjp(const ir::Graph& graph, const ir::Mask& active, const ir::Mask& auxiliary = {},
+        const SavedValues& saved = {});
 
 }  // namespace jit::transforms

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "compiler/ir/builder.h"
-#include "compiler/primitives/primitive.h"
+#include "compiler/primitives/region_rules.h"
 
 namespace jit::transforms {
 
 using namespace ir;
 
-Batched vmap(const Graph& graph, const Mask& batched, const Dim& size) {
+Batched vmap(const Graph& graph, const Mask& batched, const Dim& size, const Mask& forced) {
   Builder builder;
   Mask is_batched(graph.size());
   Values parameters;
@@ -19,18 +18,34 @@ Batched vmap(const Graph& graph, const Mask& batched, const Dim& size) {
     is_batched[graph.parameters[i]] = batched[i];
     parameters.push_back(builder.parameter(std::move(type)));
   }
+  const auto batched_operands = [&](const Node& node) {
+    Mask operands;
+    for (const NodeId operand : node.operands) operands.push_back(is_batched[operand]);
+    return std::ranges::count(operands, true) > 0 ? operands : Mask();
+  };
 
-  const Values outputs =
-      rewrite_into(builder, graph, parameters, [&](NodeId id, const Node& node, const Values& x) {
-        Mask operands;
-        for (const NodeId operand : node.operands) operands.push_back(is_batched[operand]);
-        if (std::ranges::count(operands, true) == 0) return builder.replay(node, x);
-        is_batched[id] = true;
-        return primitives::primitive(node.op).batch({node, x, operands, size});
-      });
+  const auto of_node = [&](NodeId id, const Node& node, const Values& x) {
+    const Mask operands = batched_operands(node);
+    if (operands.empty()) return builder.replay(node, x);
+    is_batched[id] = true;
+    return primitives::primitive(node.op).batch({node, x, operands, size});
+  };
+  const auto of_region = [&](NodeId id, const Node& node, const Values& x) {
+    const Mask operands = batched_operands(node);
+    if (operands.empty()) return builder.add_results(node.op, x, node.get<RegionPointer>());
+    auto [results, mask] =
+        primitives::primitive(node.op).region->batch({builder, node, x}, operands, size);
+    std::copy(mask.begin(), mask.end(), is_batched.begin() + id + 1);
+    return results;
+  };
+  Values outputs = rewrite_into(builder, graph, parameters, of_node, of_region);
 
   Mask batched_outputs;
-  for (const NodeId output : graph.outputs) batched_outputs.push_back(is_batched[output]);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const bool varies = is_batched[graph.outputs[i]];
+    batched_outputs.push_back(varies || (!forced.empty() && forced[i]));
+    if (batched_outputs[i] && !varies) outputs[i] = primitives::repeat_first(outputs[i], size);
+  }
   return {builder.finish(outputs), std::move(batched_outputs)};
 }
 

@@ -11,7 +11,8 @@ struct Batched {
 };
 
 /// Maps `graph` over a new axis of length `size` in the parameters that `batched` marks. Work that
-/// depends on none of them is still done once.
-Batched vmap(const ir::Graph& graph, const ir::Mask& batched, const ir::Dim& size);
+/// depends on none of them is still done once. The outputs that `forced` marks get the axis anyway.
+Batched vmap(const ir::Graph& graph, const ir::Mask& batched, const ir::Dim& size,
+             const ir::Mask& forced = {});
 
 }  // namespace jit::transforms

@@ -4,6 +4,7 @@
 
 #include "frontend/composite.h"
 #include "frontend/known.h"
+#include "frontend/recording.h"
 #include "frontend/shapes.h"
 
 namespace jit::frontend {
@@ -171,9 +172,10 @@ class Planner {
       site_.fail<index_error>(
           "an index array must hold integers or bools, not {}; convert it with astype", type);
     }
-    // Under a trace, a value that is taken as an integer would be compiled in.
+    // Under a trace or a tape, a value that is taken as an integer would be compiled in.
     const std::optional<std::int64_t> position =
-        Trace::current() == nullptr ? integer_in(positions) : std::nullopt;
+        Trace::current() == nullptr && Recording::current() == nullptr ? integer_in(positions)
+                                                                       : std::nullopt;
     if (position) {
       add(*position);
     } else if (type == bool_) {
@@ -233,7 +235,8 @@ void check_mask(const Site& site, const array& mask, const Shape& shape, int axi
 }
 
 void* element_at(const Tensor& values, IndexEntries entries) {
-  if (!values || entries.size() != values.sizes().size() || Trace::current() != nullptr)
+  if (!values || entries.size() != values.sizes().size() || Trace::current() != nullptr ||
+      is_recorded(values))
     return nullptr;
   std::int64_t offset = 0;
   for (std::size_t axis = 0; axis < entries.size(); ++axis) {

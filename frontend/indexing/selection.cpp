@@ -4,7 +4,6 @@
 #include <jit/elementwise.h>
 #include <jit/indexing.h>
 
-#include "frontend/composite.h"
 #include "frontend/compound_assignment.h"
 #include "frontend/indexing/reading.h"
 #include "frontend/indexing/writing.h"
@@ -32,40 +31,6 @@ void require_origin(const detail::subscript* origin, const Site& site) {
   site.fail<error>(
       "this is a copy of some elements, and a write to it would be lost; assign to x(...) in the "
       "statement that indexes x");
-}
-
-array updated(std::string_view name, array& x, IndexEntries entries, const operand& values,
-              Op combiner, bounds mode) {
-  const Site site = site_of(name, values);
-  const std::array both{Argument(x, site), Argument(values, site)};
-  const dtype type = both[0].element();
-  if (const dtype common = result_type(both, site); !is_same_kind(common, type)) {
-    site.fail<dtype_error>(
-        "a {} result does not fit in an array of {}; convert one of them with astype", common,
-        type);
-  }
-  if (type == bool_ && combiner == Op::add) combiner = Op::maximum;
-  if (type == bool_ && combiner == Op::multiply) combiner = Op::minimum;
-  array given = both[1].to_array();
-  const Composite call(site);
-  const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
-  if (is_extreme && is_integer(type) && !both[1].is_weak() && !holds_exactly(type, given.dtype())) {
-    const array highest = Access::weak_scalar(Scalar::highest(type));
-    given = clip(given, Access::weak_scalar(Scalar::lowest(type)), highest);  // or it would wrap
-  }
-  if (combiner == Op::subtract) {
-    given = -as_assigned(site, given,
-                         is_half(type) && !both[1].is_weak() ? promote(type, given.dtype()) : type);
-    combiner = Op::add;
-  }
-  if (is_half(type) && !both[1].is_weak() &&
-      given.dtype() != type) {  // the values may not fit in it
-    array wide = x.astype(promote(float32, given.dtype()));
-    write(site, wide, entries, std::move(given), combiner, mode);
-    return wide.astype(type);
-  }
-  write(site, x, entries, std::move(given), combiner, mode);
-  return std::move(x);
 }
 
 }  // namespace
@@ -125,9 +90,10 @@ array indexed::set(const operand& values, bounds mode) && {
   return std::move(source_);
 }
 
-#define JIT_UPDATE(name, combiner)                                          \
-  array indexed::name(const operand& values, bounds mode) && {              \
-    return updated("at." #name, source_, entries_, values, combiner, mode); \
+#define JIT_UPDATE(name, combiner)                                                    \
+  array indexed::name(const operand& values, bounds mode) && {                        \
+    combine(site_of("at." #name, values), source_, entries_, values, combiner, mode); \
+    return std::move(source_);                                                        \
   }
 JIT_UPDATE(add, Op::add)
 JIT_UPDATE(subtract, Op::subtract)

@@ -14,7 +14,9 @@
 #include "frontend/indexing/scatter.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
+#include "frontend/recording.h"
 #include "frontend/shapes.h"
+#include "frontend/trace.h"
 #include "frontend/window.h"
 #include "runtime/copy.h"
 
@@ -60,7 +62,7 @@ bool write_one_element(const Site& site, const array& x, IndexEntries entries, c
   const Tensor& source = Access::tensor_of(value);
   void* element = element_at(target, entries);
   if (element == nullptr || !source || !source.sizes().empty() || !target.is_unique() ||
-      Access::is_weak(x))
+      Access::is_weak(x) || is_recorded(source))
     return false;
   const Scalar given = Scalar::load(source.type(), source.data());
   const Scalar number = Access::is_weak(value) ? assigned_number(site, given, target.type())
@@ -222,10 +224,10 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   }
 
   // Values that are a part of `x` are copied, so that `x` need not be.
-  if (const Tensor& part = Access::tensor_of(values); part && Access::tensor_of(x) &&
-                                                      part.has_same_owner(Access::tensor_of(x)) &&
-                                                      part.count() < x.size()) {
-    values = Access::make(runtime::copied(part, site));
+  if (const Tensor& part = Access::tensor_of(values);
+      part && Access::tensor_of(x) && part.has_same_owner(Access::tensor_of(x)) &&
+      part.count() < x.size() && Trace::current() == nullptr) {
+    values = Access::make(noted_as_part(runtime::copied(part, site), part, 0));
   }
   const auto is_of_source = [&](int axis) { return plan.source_axes[axis] != IndexPlan::new_axis; };
   if (std::ranges::none_of(plan.indexed, is_of_source)) {
@@ -236,6 +238,39 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   } else {
     x = scattered(site, x, plan, values, aligned, combiner, mode);
   }
+}
+
+void combine(const Site& site, array& x, IndexEntries entries, const operand& values, Op combiner,
+             bounds mode) {
+  const std::array both{Argument(x, site), Argument(values, site)};
+  const dtype type = both[0].element();
+  if (const dtype common = result_type(both, site); !is_same_kind(common, type)) {
+    site.fail<dtype_error>(
+        "a {} result does not fit in an array of {}; convert one of them with astype", common,
+        type);
+  }
+  if (type == bool_ && combiner == Op::add) combiner = Op::maximum;
+  if (type == bool_ && combiner == Op::multiply) combiner = Op::minimum;
+  array given = both[1].to_array();
+  const Composite call(site);
+  const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
+  if (is_extreme && is_integer(type) && !both[1].is_weak() && !holds_exactly(type, given.dtype())) {
+    const array highest = Access::weak_scalar(Scalar::highest(type));
+    given = clip(given, Access::weak_scalar(Scalar::lowest(type)), highest);  // or it would wrap
+  }
+  if (combiner == Op::subtract) {
+    given = -as_assigned(site, given,
+                         is_half(type) && !both[1].is_weak() ? promote(type, given.dtype()) : type);
+    combiner = Op::add;
+  }
+  if (is_half(type) && !both[1].is_weak() &&
+      given.dtype() != type) {  // the values may not fit in it
+    array wide = x.astype(promote(float32, given.dtype()));
+    write(site, wide, entries, std::move(given), combiner, mode);
+    x = wide.astype(type);
+    return;
+  }
+  write(site, x, entries, std::move(given), combiner, mode);
 }
 
 }  // namespace jit::frontend

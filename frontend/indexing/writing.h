@@ -11,6 +11,11 @@ namespace jit::frontend {
 void write(const Site& site, array& x, IndexEntries entries, array values,
            std::optional<ir::Op> combiner = std::nullopt, bounds mode = bounds::check);
 
+/// The same for `x.at(...).add(values)` and its kin, which also subtract, and refuse values of a
+/// higher kind than `x`.
+void combine(const Site& site, array& x, IndexEntries entries, const operand& values,
+             ir::Op combiner, bounds mode = bounds::check);
+
 /// Writes through a mask by `where`, whose shapes do not depend on the mask's elements. `replace`
 /// makes the new elements from the old and `values`. False, and nothing done, unless there is one
 /// mask, no index array, and the same value for every element that the mask picks.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 #include "compiler/target.h"
 
 namespace jit::codegen::cpu {

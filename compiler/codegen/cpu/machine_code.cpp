@@ -13,6 +13,7 @@
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 namespace jit::codegen::cpu {
@@ -55,6 +56,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   hoist.addPass(llvm::LICMPass(llvm::LICMOptions()));
   llvm::FunctionPassManager passes;
   passes.addPass(llvm::EarlyCSEPass());
+  passes.addPass(llvm::SROAPass(llvm::SROAOptions::ModifyCFG));  // local buffers become registers
   passes.addPass(llvm::InstCombinePass());
   passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(hoist), true));
   passes.addPass(llvm::SimplifyCFGPass());

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "compiler/codegen/code_builder.h"
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/program.h"
 
 namespace jit::codegen::cpu {
 

@@ -4,14 +4,18 @@
 // IWYU pragma: begin_exports
 #include <jit/array.h>
 #include <jit/constants.h>
+#include <jit/control_flow.h>
 #include <jit/counters.h>
 #include <jit/creation.h>
 #include <jit/cumulative.h>
+#include <jit/custom_derivatives.h>
+#include <jit/debug.h>
 #include <jit/dtype_info.h>
 #include <jit/elementwise.h>
 #include <jit/error.h>
 #include <jit/files.h>
 #include <jit/function.h>
+#include <jit/gradient_tape.h>
 #include <jit/indexing.h>
 #include <jit/manipulation.h>
 #include <jit/matmul.h>
@@ -27,6 +31,7 @@
 #include <jit/statistics.h>
 #include <jit/transforms.h>
 #include <jit/tree.h>
+#include <jit/variable.h>
 // IWYU pragma: end_exports
 
 /// For programs in which the name `jit` is taken.

@@ -1,6 +1,6 @@
 // Derivatives and vectorisation. They nest in any order, inside or outside a `jit::function`.
-// Each traces the function that it is given; outside a `jit::function` the result is then compiled,
-// and found again by its structure.
+// Outside one, a derivative runs its function eagerly and records it, so the function may look at
+// its values; the derivative of that record is compiled, and found again by its structure.
 #pragma once
 
 #include <algorithm>
@@ -23,14 +23,17 @@ auto grad(F f, detail::here where = detail::here::current()) {
   });
 }
 
-/// Like `grad`, but gives a pair of the function's value and its gradient.
+/// Like `grad`, but gives a pair of the function's result and the gradient. That result may be a
+/// tree, such as a pair: its first array is differentiated, and the others are auxiliary.
 template <std::size_t First = 0, std::size_t... More, class F>
 auto value_and_grad(F f, detail::here where = detail::here::current()) {
   return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
     auto call = detail::call_in<First, More...>(g, arguments...);
     const detail::arrays results =
         detail::flat_value_and_grad("value_and_grad", call.flatten_to_differentiate(where), true);
-    return std::pair(results.front(), call.like_input_or_inputs(results.begin() + 1));
+    auto next = results.begin();
+    auto value = call.like_result(next);
+    return std::pair(std::move(value), call.like_input_or_inputs(next));
   });
 }
 
@@ -117,22 +120,20 @@ void jit_tree_visit_fields(jit_tree_tag, std::type_identity<jacobian_blocks<Outp
   visit("blocks", tree.blocks);
 }
 
-/// The Jacobian in argument `First`, by reverse mode. A block has the output's axes and then the
-/// input's. The result is shaped like whichever of the two is a tree; if both are, it is a
-/// `jacobian_blocks`.
-template <std::size_t First = 0, std::size_t... More, class F>
-auto jacrev(F f, detail::here where = detail::here::current()) {
-  return detail::transform(std::move(f), [where](F& g, const auto&... arguments) {
-    auto call = detail::call_in<First, More...>(g, arguments...);
+namespace detail {
+
+template <std::size_t... Chosen, class F>
+auto jacobian_by(arrays (*mode)(const flat_function&, bool), F f, here where) {
+  return transform(std::move(f), [=](F& g, const auto&... arguments) {
+    auto call = call_in<Chosen...>(g, arguments...);
     using output = typename decltype(call)::result_type;
-    using input = decltype(call.like_input_or_inputs(detail::arrays().begin()));
+    using input = decltype(call.like_input_or_inputs(arrays().begin()));
     constexpr bool both_are_trees = !std::same_as<output, array> && !std::same_as<input, array>;
-    const detail::arrays results =
-        detail::flat_jacrev(call.flatten_to_differentiate(where), both_are_trees);
+    const arrays results = mode(call.flatten_to_differentiate(where), both_are_trees);
     auto next = results.begin();
     if constexpr (both_are_trees) {
       jacobian_blocks<output, input> jacobian(call.like_result(next), {});
-      detail::for_each_leaf(jacobian.outputs, [&](const array&) {
+      for_each_leaf(jacobian.outputs, [&](const array&) {
         jacobian.blocks.push_back(call.like_input_or_inputs(next));
       });
       return jacobian;
@@ -142,6 +143,29 @@ auto jacrev(F f, detail::here where = detail::here::current()) {
       return call.like_result(next);
     }
   });
+}
+
+}  // namespace detail
+
+/// The Jacobian in argument `First`, by reverse mode. A block has the output's axes and then the
+/// input's. The result is shaped like whichever of the two is a tree; if both are, it is a
+/// `jacobian_blocks`.
+template <std::size_t First = 0, std::size_t... More, class F>
+auto jacrev(F f, detail::here where = detail::here::current()) {
+  return detail::jacobian_by<First, More...>(detail::flat_jacrev, std::move(f), where);
+}
+
+/// The same by forward mode, which is cheaper for a function with more outputs than inputs.
+template <std::size_t First = 0, std::size_t... More, class F>
+auto jacfwd(F f, detail::here where = detail::here::current()) {
+  return detail::jacobian_by<First, More...>(detail::flat_jacfwd, std::move(f), where);
+}
+
+/// The Jacobian of the Jacobian. Over a struct, `hessian(f)(p).of(&Params::w).b` is the block with
+/// the axes of `w` and then those of `b`.
+template <std::size_t First = 0, std::size_t... More, class F>
+auto hessian(F f, detail::here where = detail::here::current()) {
+  return jacfwd<First, More...>(jacrev<First, More...>(std::move(f), where), where);
 }
 
 /// `f` mapped over an axis of its arguments, as whole-array operations and not as a loop.
@@ -160,6 +184,12 @@ auto vmap(F f, const std::vector<std::optional<int>>& input_axes = {}, int outpu
     const detail::arrays results = detail::flat_vmap(flat, call.per_input(axes), output_axis);
     return call.like_result(results.begin());
   });
+}
+
+/// `f` of each row of `xs`, an array or a tree, stacked: `vmap(f)(xs)`.
+template <class F, class Rows>
+auto vectorized_map(F f, const Rows& xs, detail::here where = detail::here::current()) {
+  return vmap(std::move(f), {}, 0, where)(xs);
 }
 
 }  // namespace jit

@@ -52,6 +52,12 @@ class limit_error : public error {
   using error::error;
 };
 
+/// A NaN, made while `debug::nan_check_scope` is on.
+class nan_error : public error {
+ public:
+  using error::error;
+};
+
 /// A fault in arrayjit itself.
 class internal_error : public error {
  public:

@@ -51,6 +51,26 @@ template <class Argument, bool AsArray = false>
 using held = std::conditional_t<(AsArray && element<Argument>) || leaf_type<std::decay_t<Argument>>,
                                 array, std::decay_t<const Argument>>;
 
+template <class T>
+struct with_traced_numbers {
+  using type = held<T, true>;
+};
+
+template <class... Entries>
+struct with_traced_numbers<std::tuple<Entries...>> {
+  using type = std::tuple<typename with_traced_numbers<std::remove_cvref_t<Entries>>::type...>;
+};
+
+template <class First, class Second>
+struct with_traced_numbers<std::pair<First, Second>> {
+  using type = std::pair<typename with_traced_numbers<std::remove_cvref_t<First>>::type,
+                         typename with_traced_numbers<std::remove_cvref_t<Second>>::type>;
+};
+
+/// A tree's type, with an array for each number that is the tree or is in its tuples and pairs.
+template <class T>
+using traced_tree = typename with_traced_numbers<std::remove_cvref_t<T>>::type;
+
 /// Calls `f`. A function that returns nothing returns an empty tree.
 template <class F, class Arguments>
 auto apply_as_tree(F& f, Arguments&& arguments) {

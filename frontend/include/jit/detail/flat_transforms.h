@@ -9,16 +9,21 @@
 
 namespace jit::detail {
 
+using flat_body = std::function<arrays(const arrays&)>;
+using path_list = std::function<std::vector<std::string>()>;
+
 /// A function of some arguments' leaves. Whatever else it uses is captured.
 struct flat_function {
   arrays inputs;
-  std::function<arrays(const arrays&)> body;
+  flat_body body;
   /// Names each input for an error message, such as "argument 0.w".
-  std::function<std::vector<std::string>()> paths;
+  path_list paths;
   here where;
+  /// Names each output, once the body has run.
+  path_list result_paths{};
 };
 
-/// The value if asked for, and then a gradient for each input.
+/// The outputs if asked for, and then the gradient of the first for each input.
 arrays flat_value_and_grad(const char* op, const flat_function& f, bool with_value);
 /// The outputs, and then their tangents.
 arrays flat_jvp(const flat_function& f, const arrays& tangents);
@@ -27,6 +32,16 @@ using flat_pullback = std::function<arrays(const arrays&, here)>;
 std::pair<arrays, flat_pullback> flat_vjp(const flat_function& f);
 /// The outputs if asked for, and then for each output a block for each input.
 arrays flat_jacrev(const flat_function& f, bool with_outputs);
+arrays flat_jacfwd(const flat_function& f, bool with_outputs);
+
+arrays flat_checkpoint(const flat_function& f);
+
+/// `rule` takes the inputs and then their tangents, and gives the outputs and then theirs.
+arrays flat_custom_jvp(const flat_function& f, const flat_body& rule);
+
+/// `forward` gives the outputs and then what it saves. `backward` takes the outputs' cotangents and
+/// then what was saved, and gives the inputs' cotangents.
+arrays flat_custom_vjp(const flat_function& f, const flat_body& forward, const flat_body& backward);
 /// `input_axes` has an entry for each input.
 arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int output_axis);
 
@@ -47,9 +62,8 @@ class partial_call {
       ((skipped && skipped(Chosen) ? void() : visit(Chosen, std::get<Chosen>(arguments))), ...);
     };
     flat_function flat{.inputs = {}, .body = {}, .paths = {}, .where = where};
-    each_input(arguments_, [&](std::size_t, const auto& tree) {
-      for_each_leaf(tree, [&](const array& leaf) { flat.inputs.push_back(leaf); });
-    });
+    each_input(arguments_,
+               [&](std::size_t, const auto& tree) { append_leaves(tree, flat.inputs); });
     flat.body = [this, each_input](const arrays& leaves) {
       Arguments arguments = arguments_;
       auto next = leaves.begin();
@@ -66,6 +80,7 @@ class partial_call {
       });
       return paths;
     };
+    flat.result_paths = [this] { return paths_of(*result_, "result"); };
     return flat;
   }
 

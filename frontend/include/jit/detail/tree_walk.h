@@ -122,9 +122,14 @@ concept array_or_tree = leaf_type<T> || tree_node<T>;
 using arrays = std::vector<array>;
 
 template <class Tree>
+void append_leaves(const Tree& tree, arrays& leaves) {
+  for_each_leaf(tree, [&](const array& leaf) { leaves.push_back(leaf); });
+}
+
+template <class Tree>
 arrays leaves_of(const Tree& tree) {
   arrays leaves;
-  for_each_leaf(tree, [&](const array& leaf) { leaves.push_back(leaf); });
+  append_leaves(tree, leaves);
   return leaves;
 }
 

@@ -63,6 +63,8 @@ class small_vector {
     }
   }
 
+  void pop_back() { std::destroy_at(data_ + --size_); }
+
   friend bool operator==(const small_vector& a, const small_vector& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to<T>());
   }

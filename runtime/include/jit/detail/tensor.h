@@ -43,6 +43,12 @@ class tensor {
   /// The same memory under another shape, from element `first` on.
   [[nodiscard]] tensor view(const shape& sizes, std::int64_t first = 0) const;
 
+  /// The same elements in the same memory, with an identity of their own.
+  [[nodiscard]] tensor alias() const { return share(type(), sizes(), data()); }
+
+  /// What a tensor has in common with its copies, and with no other.
+  [[nodiscard]] const void* identity() const { return header_; }
+
   explicit operator bool() const { return header_ != nullptr; }
   [[nodiscard]] dtype type() const { return header_->type; }
   [[nodiscard]] const shape& sizes() const { return header_->sizes; }

@@ -1,0 +1,99 @@
+// A planned graph: buffers, and the steps that run on them in order. The body of a loop or a branch
+// is a program too, whose arguments and results are in the memory of the one around it.
+#pragma once
+
+#include <map>
+
+#include "compiler/ir/kernel.h"
+
+namespace jit::ir {
+
+/// The largest array that a loop keeps in registers.
+inline constexpr std::int64_t largest_local_bytes = 256;
+
+struct Buffer {
+  enum class Kind : std::uint8_t {
+    unused,
+    external,   ///< an argument, a constant or a result: entry number `slot` of the caller's table
+    temporary,  ///< at byte `offset` of the workspace
+    scratch,    ///< at byte `offset` of the running thread's scratch space
+    local,      ///< in registers, or else on the stack
+  };
+
+  Kind kind = Kind::unused;
+  dtype element = bool_;
+  Dim count{};
+  int slot = 0;
+  Dim offset{};
+  std::string reason{};  ///< why a temporary was not fused away
+
+  [[nodiscard]] Dim bytes() const { return count * itemsize(element); }
+};
+
+/// Whether so many bytes are few enough for a local buffer.
+bool fits_locally(const Dim& bytes);
+
+/// Stops the program if element 0 of `verdict` is 0. The elements after it are the details.
+struct Check {
+  BufferId verdict;
+  Failure failure;
+  Location location;
+};
+
+/// Has the caller perform an effect.
+struct Request {
+  runtime::Effect effect;
+  std::vector<BufferId> operands;
+};
+
+struct Program;
+
+/// Runs a region. A carried result is left in its operand's buffer.
+struct Control {
+  Op op;
+  RegionPointer region;
+  std::vector<BufferId> operands;
+  std::vector<BufferId> results;
+  std::vector<Program> bodies{};
+  /// By result: where a body makes a large carry that it cannot make in place.
+  std::map<std::size_t, BufferId> spares{};
+  /// For the bodies' temporaries. A `recompute` whose needs follow its steps allocates instead.
+  std::optional<BufferId> workspace{};
+};
+
+using Step = std::variant<Kernel, Check, Request, Control>;
+
+/// What a program may do with its arguments' memory.
+struct Arguments {
+  Mask writable{};  ///< for what it computes from them; none if this is empty
+  /// Outputs that replace a writable argument, and so had best end up in its memory.
+  std::vector<Region::Carry> replaced{};
+};
+
+struct Program {
+  std::vector<Buffer> buffers;
+  std::vector<Step> steps;
+  std::vector<Tensor> constants;
+  std::vector<BufferId> outputs;
+  int argument_count = 0;
+  std::vector<std::size_t> overwritten;  ///< the arguments that it writes to
+  int size_count = 0;                    ///< of symbolic sizes, which are numbered from 0
+  Dim workspace_bytes;
+
+  BufferId add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason = {});
+  [[nodiscard]] int kernel_count() const;
+
+  /// Whether an output ends up in the memory of an argument.
+  [[nodiscard]] bool leaves_in_place(Region::Carry carry) const;
+};
+
+/// Calls `visit` on every step, those of bodies too, in the order of the text.
+void for_each_step(const Program& program, const std::function<void(const Step&)>& visit);
+
+/// The buffers that a step touches.
+std::vector<BufferId> buffers_of(const Step& step);
+
+/// The most workspace that one of a control's bodies needs.
+Dim workspace_of(const Control& control);
+
+}  // namespace jit::ir

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace jit::primitives {
+
+/// Whether a region only says how to differentiate what it computes.
+constexpr bool is_marker(ir::Op op) { return op == ir::Op::checkpoint || ir::is_custom(op); }
+
+/// What a marker computes, as a graph from its operands to its results.
+ir::Graph meaning_of(const ir::Node& marker);
+
+}  // namespace jit::primitives

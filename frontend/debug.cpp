@@ -1,0 +1,93 @@
+#include <cstdio>
+
+#include <jit/debug.h>
+
+#include "frontend/messages.h"
+#include "frontend/trace.h"
+
+namespace jit {
+namespace {
+
+using namespace frontend;
+
+/// The message that this thread is formatting.
+struct Draft {
+  fmt::memory_buffer text;
+  ir::Message message;
+  Arrays values;
+  std::size_t cut = 0;
+
+  void end_text() {
+    message.texts.emplace_back(text.begin() + std::exchange(cut, text.size()), text.end());
+  }
+};
+
+constinit thread_local Draft* draft = nullptr;
+
+std::string gap_text(const ir::Message::Gap& gap, const void* elements) {
+  if (gap.specification.empty())
+    return to_string(Access::make(Tensor::adopt(gap.type, gap.sizes, elements, nullptr)));
+  const Scalar number = Scalar::load(gap.type, elements);
+  const std::string format = fmt::format("{{:{}}}", gap.specification);
+  const auto as = [&]<class T>(T) { return fmt::format(fmt::runtime(format), number.as<T>()); };
+  if (is_floating(gap.type)) return gap.type == float64 ? as(0.0) : as(0.0F);
+  if (gap.type == bool_) return as(false);
+  return gap.type == uint64 ? as(std::uint64_t{}) : as(std::int64_t{});
+}
+
+}  // namespace
+
+void frontend::print_message(const ir::Message& message, const void* const* operands) {
+  std::string line = message.texts.front();
+  for (std::size_t i = 0; i < message.gaps.size(); ++i)
+    line += gap_text(message.gaps[i], operands[i]) + message.texts[i + 1];
+  fmt::print("{}\n", line);
+  std::fflush(stdout);
+}
+
+void detail::note_printed_array(const array& value, std::string_view specification) {
+  const ir::Message::Gap gap{std::string(specification), value.dtype(), value.shape()};
+  if (!specification.empty()) {  // fail now, and not while the code runs
+    if (value.size() != 1 || is_complex(gap.type))
+      throw fmt::format_error("only an array of one real number takes a specification");
+    gap_text(gap, Scalar().data());
+  }
+  draft->end_text();
+  draft->message.gaps.push_back(gap);
+  draft->values.push_back(value);
+}
+
+void detail::print_when_run(std::string_view format, fmt::format_args arguments, here where) {
+  const Site site{"debug::print", where};
+  Draft own;
+  draft = &own;
+  try {
+    fmt::vformat_to(fmt::appender(own.text), format, arguments);
+  } catch (const fmt::format_error& problem) {
+    site.fail<error>("the format {:?} does not suit its arguments: {}", format, problem.what());
+  }
+  own.end_text();
+
+  if (Trace* trace = Trace::current()) {
+    trace->builder().location = site.location;
+    ir::Values operands;
+    for (const array& value : own.values) operands.push_back(trace->value_of(value, site));
+    trace->builder().add(ir::Op::print, operands, std::move(own.message));
+    return;
+  }
+  std::vector<const void*> operands;
+  for (const array& value : own.values) operands.push_back(concrete_elements(value, site).data());
+  print_message(own.message, operands.data());
+}
+
+debug::nan_check_scope::nan_check_scope(bool on, detail::here where) : outer_(settings.nan_checks) {
+  if (Trace::current() != nullptr) {
+    Site{"nan_check_scope", where}.fail<trace_error>(
+        "it covers whole calls; open it outside the traced function");
+  }
+  settings.nan_checks = on;
+}
+
+debug::nan_check_scope::~nan_check_scope() { settings.nan_checks = outer_; }
+
+}  // namespace jit

@@ -1,0 +1,270 @@
+#include "frontend/derivatives.h"
+
+#include "compiler/transforms/vjp.h"
+#include "compiler/transforms/vmap.h"
+#include "frontend/call_graph.h"
+#include "frontend/map_op.h"
+
+namespace jit::frontend {
+namespace {
+
+using ir::Builder;
+using ir::Dim;
+using ir::Graph;
+using ir::Mask;
+using ir::Shape;
+using ir::Type;
+using ir::Value;
+using ir::Values;
+
+Mask active_inputs(const Differentiable& f) {
+  Mask active;
+  for (const Type& type : f.input_types()) active.push_back(is_inexact(type.element));
+  return active;
+}
+
+Mask active_parameters(const Differentiable& f) {
+  Mask active = active_inputs(f);
+  active.resize(f.closure.graph.parameters.size());
+  return active;
+}
+
+/// Reverse mode for the first `count` outputs.
+transforms::Vjp vjp_of(const Differentiable& f, std::size_t count) {
+  Mask auxiliary(count);
+  auxiliary.resize(f.closure.graph.outputs.size(), true);
+  return transforms::vjp(f.closure.graph, active_parameters(f), auxiliary, f.saved);
+}
+
+/// Runs the graph that `build` makes of `extra` arguments followed by `f`'s parameters. That is to
+/// give all of `f`'s outputs, writes included, and then derivatives.
+Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, const Site& site,
+           const std::function<Values(Builder&, const Values&)>& build) {
+  const Graph& graph = f.closure.graph;
+  const std::size_t all = graph.outputs.size();
+  const std::size_t own = f.closure.weak_outputs.size();
+  const Graph whole = ir::build_graph(
+      ir::join(types_of(extra, site), graph.types(graph.parameters)), site.location,
+      [&](Builder& builder, const Values& x) {
+        const Values values = build(builder, x);
+        return ir::join(ir::join(ir::take_front(values, with_outputs && !f.outputs ? own : 0),
+                                 ir::drop_front(values, all)),
+                        ir::drop_front(ir::take_front(values, all), own));
+      });
+  Arrays results = call_graph(whole, ir::join(extra, f.arguments), site, f.closure.context);
+  if (!with_outputs) return results;
+  if (f.outputs) return ir::join(*f.outputs, results);
+  set_weakness(results, f.closure.weak_outputs);
+  return results;
+}
+
+/// Reverse mode in one graph. `pull` makes derivatives of the residuals.
+Arrays run_both_ways(const Differentiable& f, const transforms::Vjp& vjp, bool with_outputs,
+                     const Site& site, const std::function<Values(Builder&, const Values&)>& pull) {
+  return run(f, {}, with_outputs, site, [&](Builder& builder, const Values& x) {
+    const Values forward = builder.inline_graph(vjp.forward, x);
+    const std::size_t count = vjp.active_outputs.size();
+    return ir::join(ir::take_front(forward, count), pull(builder, ir::drop_front(forward, count)));
+  });
+}
+
+/// `rows` rows of an identity matrix, from column `first` on, each shaped like `type`.
+Value basis_of(Builder& builder, const Type& type, const Dim& rows, const Dim& first = 0) {
+  const Shape matrix{rows, ir::element_count(type.shape)};
+  const Value column = builder.iota(matrix, 1) + first.constant();
+  const Value ones = ir::convert(ir::equal(builder.iota(matrix, 0), column), type.element);
+  return ir::reshape(ones, ir::join({rows}, type.shape));
+}
+
+/// The blocks of the Jacobian of output `which`: its pullback, mapped over a basis. With `by_rows`,
+/// one pass serves every row of the output at once.
+Values jacobian_row(Builder& builder, const Differentiable& f, const transforms::Vjp& vjp,
+                    Values arguments, std::size_t which, bool by_rows) {
+  const std::vector<Type> outputs = f.output_types();
+  const Type& output = outputs[which];
+  const Type unit{output.element, ir::drop_front(output.shape, by_rows ? 1 : 0)};
+  const Dim count = ir::element_count(unit.shape);
+  Mask mapped(arguments.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!vjp.active_outputs[i]) continue;
+    mapped.push_back(i == which);
+    const ir::Axes axes = ir::other_axes(by_rows ? ir::Axes{1} : ir::Axes(), output.rank() + 1);
+    arguments.push_back(i == which ? ir::broadcast(basis_of(builder, unit, count),
+                                                   ir::join({count}, output.shape), axes)
+                                   : builder.zeros(outputs[i]));
+  }
+  Values blocks = builder.inline_graph(
+      transforms::vmap(vjp.backward, mapped, count, Mask(f.input_count, true)).graph, arguments);
+  for (Value& block : blocks) {
+    const Shape shape = ir::join(output.shape, ir::drop_front(block.shape(), by_rows ? 2 : 1));
+    block = ir::reshape(by_rows ? ir::move_axis(block, 0, 1) : block, shape);
+  }
+  return blocks;
+}
+
+/// The jvp, with a tangent for each inexact output of the function's own.
+transforms::Jvp jvp_of(const Differentiable& f) {
+  Mask forced;
+  for (const Type& type : f.output_types()) forced.push_back(is_inexact(type.element));
+  forced.resize(f.closure.graph.outputs.size());
+  return transforms::jvp(f.closure.graph, active_parameters(f), forced, f.saved);
+}
+
+/// The jvp, mapped over a basis of all the inputs together.
+Arrays forward_jacobian(const Differentiable& f, bool with_outputs, const Site& site) {
+  const std::vector<Type> inputs = f.input_types();
+  const std::vector<Type> outputs = f.output_types();
+  Shape starts{0};
+  for (const Type& input : inputs) starts.push_back(starts.back() + ir::element_count(input.shape));
+  const transforms::Jvp jvp = jvp_of(f);
+  const std::size_t count = jvp.active_outputs.size();
+
+  return run(f, {}, with_outputs, site, [&](Builder& builder, Values x) {
+    const Mask mapped = ir::join(Mask(x.size()), Mask(inputs.size(), true));
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      x.push_back(basis_of(builder, inputs[i], starts.back(), starts[i]));
+    const Mask forced = ir::join(Mask(count), Mask(jvp.graph.outputs.size() - count, true));
+    const Values both =
+        builder.inline_graph(transforms::vmap(jvp.graph, mapped, starts.back(), forced).graph, x);
+    const Values tangents = ir::spread_over(ir::drop_front(both, count), jvp.active_outputs);
+
+    Values results = ir::take_front(both, count);
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Shape shape = ir::join(outputs[k].shape, inputs[i].shape);
+        if (!tangents[k]) {
+          results.push_back(builder.zeros({inputs[i].element, shape}));
+          continue;
+        }
+        const Value rows = ir::slice_axis(tangents[k], 0, starts[i], starts[i + 1] - starts[i]);
+        results.push_back(ir::reshape(ir::move_axis(rows, 0, outputs[k].rank()), shape));
+      }
+    }
+    return results;
+  });
+}
+
+Arrays checked_directions(Arrays given, const std::vector<Type>& types, std::string_view what,
+                          const Site& site) {
+  for (std::size_t i = 0; i < given.size(); ++i)
+    given[i] = checked_direction(given[i], types[i], fmt::format("{} {}", what, i), site);
+  return given;
+}
+
+}  // namespace
+
+std::vector<Type> Differentiable::input_types() const {
+  return closure.graph.types(ir::take_front(closure.graph.parameters, input_count));
+}
+
+std::vector<Type> Differentiable::output_types() const {
+  return closure.graph.types(ir::take_front(closure.graph.outputs, closure.weak_outputs.size()));
+}
+
+void require_inexact(dtype type, const std::function<std::string()>& path, const Site& site) {
+  if (is_inexact(type)) return;
+  site.fail<dtype_error>(
+      "{} holds {}, and only floats and complex numbers have derivatives; convert it with astype, "
+      "or "
+      "choose another argument",
+      path(), type);
+}
+
+void require_scalar(const Type& type, const std::function<std::string()>& path, const Site& site) {
+  if (type.rank() != 0)
+    site.fail<shape_error>(
+        "{} must be a scalar, but has shape {}; sum it, or take a Jacobian with jacrev", path(),
+        to_string(type.shape));
+  if (!is_floating(type.element))
+    site.fail<dtype_error>("{} must be a float, but holds {}", path(), type.element);
+}
+
+array checked_direction(const array& given, const Type& type, const std::string& name,
+                        const Site& site) {
+  const Argument direction(given, site);
+  if (direction.shape() != type.shape) {
+    site.fail<shape_error>("{} has shape {}, but must have its value's, {}", name,
+                           to_string(direction.shape()), to_string(type.shape));
+  }
+  if (!is_inexact(type.element))
+    return converted(site, Argument(Scalar(0).to(type.element)), type.element, type.shape);
+  if (!direction.is_weak() && direction.element() != type.element) {
+    site.fail<dtype_error>(
+        "{} holds {}, but must hold what its value does, {}; convert it with astype", name,
+        direction.element(), type.element);
+  }
+  return converted(site, direction, type.element, type.shape);
+}
+
+Arrays gradient(const Differentiable& f, bool with_outputs, const Site& site) {
+  const transforms::Vjp vjp = vjp_of(f, 1);
+  return run_both_ways(f, vjp, with_outputs, site, [&](Builder& builder, Values arguments) {
+    if (vjp.active_outputs[0])
+      arguments.push_back(builder.fill(Scalar(1).to(f.output_types()[0].element)));
+    return builder.inline_graph(vjp.backward, arguments);
+  });
+}
+
+Arrays jacobian(const Differentiable& f, Mode mode, bool with_outputs, const Site& site) {
+  for (const Type& type : mode == Mode::forward ? f.input_types() : f.output_types()) {
+    if (!is_complex(type.element)) continue;
+    site.fail<dtype_error>(
+        fmt::runtime(mode == Mode::forward ? "the function takes {}, which one tangent does not "
+                                             "cover; pass its real and imaginary parts"
+                                           : "the function returns {}, which one pullback does not "
+                                             "cover; return its real and imaginary parts"),
+        type.element);
+  }
+  if (mode == Mode::forward) return forward_jacobian(f, with_outputs, site);
+  const std::size_t count = f.output_types().size();
+  const transforms::Vjp vjp = vjp_of(f, count);
+  return run_both_ways(f, vjp, with_outputs, site, [&](Builder& builder, const Values& residuals) {
+    Values blocks;
+    for (std::size_t i = 0; i < count; ++i)
+      blocks = ir::join(std::move(blocks),
+                        jacobian_row(builder, f, vjp, residuals, i, mode == Mode::reverse_by_rows));
+    return blocks;
+  });
+}
+
+Arrays push_forward(const Differentiable& f, const Arrays& tangents, const Site& site) {
+  const Arrays directions =
+      ir::filter(checked_directions(tangents, f.input_types(), "tangent", site), active_inputs(f));
+  const transforms::Jvp jvp = jvp_of(f);
+  const std::vector<Type> outputs = f.output_types();
+  Arrays results = run(f, directions, true, site, [&](Builder& builder, const Values& x) {
+    const Values both = builder.inline_graph(
+        jvp.graph,
+        ir::join(ir::drop_front(x, directions.size()), ir::take_front(x, directions.size())));
+    const std::size_t count = jvp.active_outputs.size();
+    const Values pushed = ir::spread_over(ir::drop_front(both, count), jvp.active_outputs);
+    return ir::join(ir::take_front(both, count),
+                    ir::or_zeros(builder, ir::take_front(pushed, outputs.size()), outputs));
+  });
+  set_weakness(std::span(results).last(outputs.size()), f.closure.weak_outputs);
+  return results;
+}
+
+std::pair<Arrays, detail::flat_pullback> pull_back(const Differentiable& f, const Site& site) {
+  const std::vector<Type> types = f.output_types();
+  const transforms::Vjp vjp = vjp_of(f, types.size());
+  const Arrays forward = run_both_ways(f, vjp, true, site,
+                                       [](Builder&, const Values& residuals) { return residuals; });
+  const auto backward = std::make_shared<const Graph>(ir::build_graph(
+      vjp.backward.types(vjp.backward.parameters), {}, [&](Builder& builder, const Values& x) {
+        return ir::or_zeros(
+            builder, ir::spread_over(builder.inline_graph(vjp.backward, x), active_inputs(f)),
+            f.input_types());
+      }));
+  return {ir::take_front(forward, types.size()),
+          [backward, types, residuals = ir::drop_front(forward, types.size()),
+           wanted = ir::take_front(vjp.active_outputs, types.size())](const Arrays& given,
+                                                                      detail::here where) {
+            const Site caller{"vjp", where};
+            const Arrays cotangents = checked_directions(given, types, "cotangent", caller);
+            return call_graph(*backward, ir::join(residuals, ir::filter(cotangents, wanted)),
+                              caller);
+          }};
+}
+
+}  // namespace jit::frontend

@@ -1,0 +1,142 @@
+#include "frontend/invocation.h"
+
+#include <algorithm>
+
+#include "compiler/ir/region.h"
+#include "compiler/passes/nan_checks.h"
+#include "frontend/messages.h"
+#include "runtime/copy.h"
+
+namespace jit::frontend {
+namespace {
+
+std::optional<std::size_t> position_in(const Variables& variables, std::int64_t number) {
+  const auto found = std::ranges::find(variables, number, &detail::variable_state::number);
+  return found != variables.end() ? std::optional(found - variables.begin()) : std::nullopt;
+}
+
+/// Numbers the variables by their place among the writes, so that the code serves any others.
+ir::Graph renumber_variables(const ir::Graph& graph, const Variables& writes) {
+  if (!ir::has_op(graph, ir::Op::assign)) return graph;
+  return ir::rewrite_everywhere(
+      graph, [&](ir::Builder& builder, const ir::Node& node, const ir::Values& x) {
+        if (node.op != ir::Op::assign) return builder.replay(node, x);
+        const std::optional<std::size_t> position =
+            position_in(writes, node.get<ir::Assignment>().variable);
+        return position ? ir::assign(x[0], static_cast<std::int64_t>(*position)) : ir::Value();
+      });
+}
+
+class Effects final : public runtime::EffectHandler {
+ public:
+  explicit Effects(const Variables& writes) : writes_(writes) {}
+
+  void perform(const runtime::Effect& effect, const void* const* operands) override {
+    if (const auto* message = std::get_if<ir::Message>(&effect)) {
+      print_message(*message, operands);
+      return;
+    }
+    // One variable's value may be in another's memory, so none is replaced before the call ends.
+    detail::variable_state& variable = *writes_[std::get<ir::Assignment>(effect).variable];
+    if (variable.value && variable.value.data() == operands[0]) return;
+    rescued_.emplace_back(
+        &variable,
+        Tensor::copy_of(variable.type.element, ir::to_sizes(variable.type.shape), operands[0]));
+  }
+
+  void keep_rescued_values() {
+    for (auto& [variable, value] : rescued_) variable->value = std::move(value);
+  }
+
+ private:
+  const Variables& writes_;
+  std::vector<std::pair<detail::variable_state*, Tensor>> rescued_;
+};
+
+/// Locks are taken in one order everywhere.
+std::vector<std::unique_lock<std::mutex>> locked(Variables variables) {
+  std::ranges::sort(variables, {}, &detail::variable_state::number);
+  std::vector<std::unique_lock<std::mutex>> locks;
+  for (const Variable& variable : variables) locks.emplace_back(variable->mutex);
+  return locks;
+}
+
+void call(const runtime::Executable& executable, TensorList& arguments, std::span<Tensor> values,
+          const Site& site, const WritableArgument& writable, Effects& effects) {
+  detail::small_vector<Tensor, 4> overwritten(executable.overwritten.size(), Tensor());
+  for (std::size_t i = 0; i < overwritten.size(); ++i) {
+    const std::size_t position = executable.overwritten[i];
+    overwritten[i] = writable(*arguments[position], position);
+    arguments[position] = &overwritten[i];
+  }
+  executable.call(arguments, values, site, &effects);
+}
+
+}  // namespace
+
+ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context) {
+  if (context.writes.empty()) return graph;
+  return ir::build_graph(graph.types(graph.parameters), {},
+                         [&](ir::Builder& builder, const ir::Values& x) {
+                           auto next = x.end() - std::ssize(context.reads);
+                           for (const Variable& variable : context.reads) {
+                             if (position_in(context.writes, variable->number))
+                               ir::assign(*next, variable->number);
+                             ++next;
+                           }
+                           return builder.inline_graph(graph, x);
+                         });
+}
+
+Callable::Callable(const ir::Graph& traced, const Context& context, bool overwrites)
+    : graph(renumber_variables(
+          with_opening_assignments(settings.checks_nans() ? passes::add_nan_checks(traced) : traced,
+                                   context),
+          context.writes)),
+      arguments{ir::Mask(traced.parameters.size(), overwrites), {}} {
+  const std::size_t first_read = traced.parameters.size() - context.reads.size();
+  const std::size_t first_write = traced.outputs.size() - context.writes.size();
+  for (std::size_t i = 0; i < context.writes.size(); ++i) {
+    if (const std::optional<std::size_t> read =
+            position_in(context.reads, context.writes[i]->number)) {
+      arguments.writable[first_read + *read] = true;
+      arguments.replaced.push_back({first_read + *read, first_write + i});
+    }
+  }
+}
+
+void invoke(const runtime::Executable& executable, TensorList& arguments, const Context& context,
+            std::span<Tensor> values, const Site& site, const WritableArgument& writable) {
+  Effects effects(context.writes);
+  if (context.reads.empty() && context.writes.empty()) {
+    call(executable, arguments, values, site, writable, effects);
+    return;
+  }
+
+  // A variable that is only read is not held up for the whole call.
+  std::vector<Tensor> snapshots(context.reads.size());
+  for (std::size_t i = 0; i < snapshots.size(); ++i) {
+    if (std::ranges::count(context.writes, context.reads[i]) > 0) continue;
+    const std::scoped_lock lock(context.reads[i]->mutex);
+    snapshots[i] = context.reads[i]->contents(site);
+  }
+  const auto locks = locked(context.writes);
+  const std::size_t first = arguments.size();
+  for (std::size_t i = 0; i < snapshots.size(); ++i)
+    arguments.push_back(snapshots[i] ? &snapshots[i] : &context.reads[i]->contents(site));
+
+  const auto own_memory = [&](const Tensor& held, std::size_t position) {
+    if (position < first) return writable(held, position);
+    return !snapshots[position - first] && held.is_unique() ? held : runtime::copied(held, site);
+  };
+  try {
+    call(executable, arguments, values, site, std::ref(own_memory), effects);
+  } catch (...) {
+    effects.keep_rescued_values();
+    throw;
+  }
+  auto next = values.end() - std::ssize(context.writes);
+  for (const Variable& variable : context.writes) variable->value = *next++;
+}
+
+}  // namespace jit::frontend

@@ -1,0 +1,31 @@
+// Compiling and running a graph that may use variables, and print.
+#pragma once
+
+#include "compiler/compile.h"
+#include "frontend/trace.h"
+
+namespace jit::frontend {
+
+/// A graph, made ready to compile for `invoke`.
+struct Callable {
+  /// With `overwrites`, it may write over any argument, and otherwise only over its variables.
+  Callable(const ir::Graph& traced, const Context& context, bool overwrites);
+
+  ir::Graph graph;
+  ir::Arguments arguments;
+};
+
+using TensorList = detail::small_vector<const Tensor*, 16>;
+
+/// Memory that holds an argument's elements, and may be written to.
+using WritableArgument = std::function<Tensor(const Tensor& values, std::size_t position)>;
+
+/// Runs compiled code on `arguments` and then its variables, and fills `values` with its outputs.
+/// The variables that it writes are locked meanwhile, and then take the last of those.
+void invoke(const runtime::Executable& executable, TensorList& arguments, const Context& context,
+            std::span<Tensor> values, const Site& site, const WritableArgument& writable = nullptr);
+
+/// `graph`, starting with an `assign` of the first value of each variable that it writes.
+ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context);
+
+}  // namespace jit::frontend

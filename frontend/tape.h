@@ -1,0 +1,62 @@
+// A tape is a stretch of a graph that is being built anyway: the current trace, or else the
+// recording. To differentiate, it cuts out what lies between the sources and the targets.
+#pragma once
+
+#include <set>
+#include <thread>
+
+#include <jit/detail/tape_sources.h>
+
+#include "frontend/derivatives.h"
+#include "frontend/recording.h"
+
+namespace jit::frontend {
+
+class Tape {
+ public:
+  enum class Variables : bool { ignored, watched };
+
+  explicit Tape(Variables variables);
+  Tape(const Tape&) = delete;
+  Tape& operator=(const Tape&) = delete;
+  ~Tape() { stop(); }
+
+  /// `x`, as an array that tapes tell apart from it, and know to be made from it.
+  static array distinct(const array& x, const Site& site);
+
+  /// What was just read from a variable, as an array that the tapes here watch.
+  static array note_read(const Variable& variable, array value, const Site& site);
+
+  /// Returns whether `x` is new to it.
+  bool watch(const array& x, const Site& site);
+  void stop();
+
+  /// `distinct(x)`, watched. This tape alone does not know it to be made from `x`.
+  array twin_of(const array& x, const Site& site);
+  bool are_same(const array& a, const array& b, const Site& site);
+
+  Differentiable between(const std::vector<detail::tape_source>& sources, const Arrays& targets,
+                         const Site& site);
+
+ private:
+  class Cut;
+
+  void require_own_level(const Site& site) const;
+  [[nodiscard]] bool is_here() const;
+  ir::Builder& builder();
+  ir::Value value_of(const array& x, const Site& site);
+  std::optional<array> saved(ir::NodeId node);
+
+  Trace* trace_;
+  std::shared_ptr<TraceState> trace_state_;
+  std::shared_ptr<Recording> recording_;
+  std::thread::id thread_ = std::this_thread::get_id();
+  Variables variables_;
+  ir::NodeId first_;
+  std::optional<ir::NodeId> end_;
+  std::map<ir::NodeId, ir::NodeId> watched_;  ///< each, and the first node whose use of it counts
+  std::set<ir::NodeId> twins_;
+  std::multimap<std::int64_t, ir::NodeId> readings_;  ///< by the variable's number
+};
+
+}  // namespace jit::frontend
