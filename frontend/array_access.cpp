@@ -56,6 +56,7 @@ Argument::Argument(const array& x, const Site& site)
     throw_escaped(*traced, site);
   if (const Tensor& values = Access::tensor_of(x); values && weak_ && !is_followed(values)) {
     number_ = Scalar::load(values.type(), values.data());
+    if (Trace* trace = Trace::current()) trace->note_constant(values);
   }
 }
 

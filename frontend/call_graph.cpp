@@ -114,6 +114,9 @@ Arrays call_closure(const Closure& closure, const Arrays& arguments, const Site&
                     const runtime::Executable* compiled) {
   Arrays results = call_graph(closure.graph, arguments, site, closure.context, compiled);
   set_weakness(results, closure.weak_outputs);
+  if (Trace* trace = Trace::current()) {
+    for (const Tensor& constant : closure.constants) trace->note_constant(constant);
+  }
   return results;
 }
 

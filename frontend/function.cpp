@@ -132,8 +132,9 @@ struct function_core::state {
     return traced;
   }
 
-  /// A trace that captured a value of an enclosing trace is good for one call only. A new one is
-  /// then made, and owned by `fresh`.
+  /// A trace that captured a value of an enclosing trace is good for one call only, and one whose
+  /// constant a tape now watches would lose its derivative. A new one is then made, and owned by
+  /// `fresh`.
   const Traced& find(flat_call& call, const Site& site, std::unique_ptr<const Traced>& fresh) {
     add_leaf_types(call, site);
     if (BeingTraced::includes(this, call.signature)) {
@@ -146,7 +147,9 @@ struct function_core::state {
       is_new = true;
       return trace(call, site);
     });
-    if (is_new || cached.closure.context.captures.empty()) return cached;
+    const bool has_tape = Recording::current() != nullptr || Trace::current() != nullptr;
+    const bool is_watched = has_tape && std::ranges::any_of(cached.closure.constants, is_followed);
+    if (is_new || (cached.closure.context.captures.empty() && !is_watched)) return cached;
     fresh = trace(call, site);
     return *fresh;
   }

@@ -82,9 +82,7 @@ Tensor noted_as_part(const Tensor& part, const Tensor& whole, std::int64_t first
   if (part.count() != whole.count()) {
     // The offset is data, so that a training loop that reads another row each time compiles once.
     const ir::Value offset = recording.value_of(Tensor::copy_of(int64, {}, &first));
-    const ir::Value raised = ir::apply(ir::Op::maximum, offset, ir::full_like(offset, 0));
-    const ir::Value start =
-        ir::apply(ir::Op::minimum, raised, ir::full_like(offset, whole.count() - part.count()));
+    const ir::Value start = ir::clamp(offset, whole.count() - part.count());
     const ir::Value steps = recording.builder().iota({part.count()}, 0);
     elements = ir::gather(ir::reshape(elements, {whole.count()}),
                           std::array{ir::broadcast(start, steps.shape(), {}) + steps});

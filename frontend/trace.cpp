@@ -78,6 +78,7 @@ Closure Trace::finish(ir::Values parameters, const Arrays& results, const Site& 
     context.writes.push_back(variable);
     outputs.push_back(now);
   }
+  closure.constants = std::move(constants_);
   closure.graph = builder_.finish(outputs);
   std::ranges::transform(parameters, closure.graph.parameters.begin(), &ir::Value::id);
   return closure;
@@ -98,7 +99,9 @@ ir::Value Trace::value_of(const array& x, const Site& site) {
   if (traced == nullptr) {
     const Tensor& values = Access::tensor_of(x);
     if (const array* stand_in = stand_in_for(values)) return value_of(*stand_in, site);
-    return is_recorded(values) ? capture(x, values.identity(), 0, site) : constant(values);
+    if (is_recorded(values)) return capture(x, values.identity(), 0, site);
+    note_constant(values);
+    return constant(values);
   }
   if (traced->trace == state_) return {builder_, traced->node};
   owner_of(*traced, site);
@@ -112,6 +115,13 @@ ir::Value Trace::capture(const array& x, const void* owner, ir::NodeId node, con
     captures_.push_back({x, parameter});
   }
   return parameter;
+}
+
+void Trace::note_constant(const Tensor& values) {
+  if (!is_inexact(values.type())) return;
+  for (Trace* trace = this; trace != nullptr; trace = trace->outer_) {
+    if (trace->kind_ == Kind::function) trace->constants_.push_back(values);
+  }
 }
 
 const array* Trace::captured_by(ir::NodeId parameter) const {

@@ -38,6 +38,8 @@ struct Closure {
   Context context;
   ir::Mask weak_outputs;           ///< of the function's own outputs
   bool creates_variables = false;  ///< even if none outlives it
+  /// The inexact arrays that are compiled in. It is of no use to a tape that watches one of them.
+  std::vector<Tensor> constants{};
 };
 
 /// Records the operations that its thread runs while it is the innermost trace.
@@ -91,6 +93,9 @@ class Trace {
   /// What stands for a concrete array that this trace, or one around it, follows; or null.
   [[nodiscard]] const array* stand_in_for(const Tensor& values) const;
 
+  /// Notes that a concrete array is compiled into this trace, and so into those around it.
+  void note_constant(const Tensor& values);
+
   /// The key that each call is given, and how often it has been asked for.
   std::pair<array, std::int64_t> count_draw(const Site& site);
   [[nodiscard]] bool draws() const { return draws_ > 0; }
@@ -134,6 +139,7 @@ class Trace {
   std::vector<Capture> captures_;
   std::map<std::pair<const void*, ir::NodeId>, ir::Value> captured_;
   std::map<const void*, std::pair<Tensor, array>> followed_;  ///< by identity
+  std::vector<Tensor> constants_;
   std::vector<Held> variables_;
   std::map<std::int64_t, std::size_t> variable_positions_;  ///< by number
 };

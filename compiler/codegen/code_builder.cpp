@@ -295,8 +295,10 @@ Code CodeBuilder::stack_memory(std::int64_t bytes) {
   auto& at = state_->at;
   const mlir::OpBuilder::InsertionGuard outer(at);
   at.setInsertionPointToStart(&at.getInsertionBlock()->getParent()->front());
-  return state_->wrap(LLVM::AllocaOp::create(at, state_->type_of(pointer_type), at.getI8Type(),
-                                             unwrap(constant(bytes)), runtime::block_alignment),
+  // One array and not so many bytes, or LLVM would not split it into registers.
+  const mlir::Type block = LLVM::LLVMArrayType::get(at.getI8Type(), bytes);
+  return state_->wrap(LLVM::AllocaOp::create(at, state_->type_of(pointer_type), block,
+                                             unwrap(constant(1)), runtime::block_alignment),
                       pointer_type);
 }
 

@@ -141,6 +141,12 @@ std::vector<Type> types_of(const Values& values) {
   return types;
 }
 
+Values operands_of(Value x) {
+  Values operands;
+  for (const NodeId operand : x.node().operands) operands.emplace_back(x.builder(), operand);
+  return operands;
+}
+
 Mask present(const Values& values) {
   Mask mask;
   for (const Value& value : values) mask.push_back(static_cast<bool>(value));
@@ -239,8 +245,9 @@ Value gather(Value x, std::span<const Value> indices) {
   return add_with_list(Op::gather, {x}, indices);
 }
 
-Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices) {
-  return add_with_list(Op::scatter, {x, updates}, indices, Combiner{combiner});
+Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices,
+              bool is_distinct) {
+  return add_with_list(Op::scatter, {x, updates}, indices, Combiner{combiner, is_distinct});
 }
 
 Value reduce(Op combiner, Value x, Axes axes) {
@@ -269,6 +276,26 @@ Value check(Value holds, std::span<const Value> details, Failure failure) {
 
 Value assign(Value x, std::int64_t variable) {
   return x.builder().add(Op::assign, {x}, Assignment{variable});
+}
+
+Value clamp(Value x, const Dim& last) {
+  const Value raised = apply(Op::maximum, x, full_like(x, 0));
+  return apply(Op::minimum, raised, broadcast(x.builder().dimension(last), x.shape(), {}));
+}
+
+bool is_ramp(Value x) {
+  constexpr int most_nodes = 32;
+  Values pending{x};
+  for (int seen = 0; !pending.empty(); ++seen) {
+    const Value next = pending.back();
+    pending.pop_back();
+    if (seen == most_nodes || is_inexact(next.element())) return false;
+    if (next.op() == Op::iota || next.op() == Op::fill || next.op() == Op::broadcast) continue;
+    if (element_count(next.shape()) == 1 || (!is_elementwise(next.op()) && !is_view(next.op())))
+      return false;
+    pending = join(std::move(pending), operands_of(next));
+  }
+  return true;
 }
 
 Value any(Value x) { return reduce(Op::maximum, x, axis_range(0, x.rank())); }

@@ -100,6 +100,7 @@ Graph build_graph(const std::vector<Type>& parameters, const Location& location,
                   const std::function<Values(Builder&, const Values&)>& body);
 
 std::vector<Type> types_of(const Values& values);
+Values operands_of(Value x);
 
 /// Which of `values` are not empty.
 Mask present(const Values& values);
@@ -148,7 +149,8 @@ Value concatenate(std::span<const Value> parts, int axis);
 /// Indices are clamped into range; a bounds check is a node of its own.
 Value gather(Value x, std::span<const Value> indices);
 /// The mirror of a gather: `x` with `updates` taken in, in order, where the indices point.
-Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices);
+Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<const Value> indices,
+              bool is_distinct = false);
 Value reduce(Op combiner, Value x, Axes axes);
 /// Running sums or products.
 Value cumulative(Op combiner, Value x, int axis);
@@ -164,6 +166,14 @@ Value check(Value holds, std::span<const Value> details, Failure failure);
 /// Notes that a variable holds `x` from here on. Its value is passed on as any other is; this is
 /// for the sake of a later check that fails, and leaves it so.
 Value assign(Value x, std::int64_t variable);
+
+/// An integer moved into [0, last].
+Value clamp(Value x, const Dim& last);
+
+/// Whether a value is integers or bools that follow cheaply from positions and from fewer numbers,
+/// as the indices of a slice at a traced offset do. Stored, they would no longer be seen as a
+/// slice.
+bool is_ramp(Value x);
 
 /// Whether any element of a bool array is true.
 Value any(Value x);

@@ -60,7 +60,8 @@ struct Reduction {
 
 /// How a scatter's update meets the element that is there. With none, it replaces it.
 struct Combiner {
-  std::optional<Op> op;  ///< add, multiply, maximum or minimum
+  std::optional<Op> op;      ///< add, multiply, maximum or minimum
+  bool is_distinct = false;  ///< no two updates land on one element, which spares a derivative work
   bool operator==(const Combiner&) const = default;
 };
 

@@ -38,7 +38,8 @@ struct AttributeText {
                        (*this)(reduction.axes));
   }
   std::string operator()(const Combiner& combiner) const {
-    return std::string(combiner.op ? primitives::primitive(*combiner.op).name : "set");
+    return fmt::format("{}{}", combiner.op ? primitives::primitive(*combiner.op).name : "set",
+                       combiner.is_distinct ? ", distinct" : "");
   }
   std::string operator()(const Failure& failure) const {
     return fmt::format("\"{}: {}\"", failure.op, failure.problem);

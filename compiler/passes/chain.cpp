@@ -191,8 +191,12 @@ class Chainer {
     for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
       if (mentions(access.index, nest.axes[row_axes - 1].variable) &&
           seen.insert(access.buffer).second) {
-        bytes = bytes + floor_div(program_.buffers[access.buffer].bytes(),
-                                  element_count(rows_of(nest, row_axes)));
+        Dim visited = itemsize(access.type);
+        for (const Axis& axis : std::span(nest.axes).subspan(row_axes))
+          visited = visited * axis.extent;
+        const Dim share = floor_div(program_.buffers[access.buffer].bytes(),
+                                    element_count(rows_of(nest, row_axes)));
+        bytes = bytes + (is_at_most(visited, share) ? visited : share);
       }
     });
     return max(bytes, 1);

@@ -13,6 +13,15 @@ bool can_make_nan(const Node& node) {
                                            node.op == Op::cumulative || node.op == Op::scatter);
 }
 
+/// What a user calls it.
+std::string name_of(const Node& node) {
+  const auto* reduction = std::get_if<Reduction>(&node.attributes);
+  if (reduction == nullptr)
+    return std::string(primitives::primitive(node.op == Op::scale ? Op::multiply : node.op).name);
+  return fmt::format("{}{}", node.op == Op::cumulative ? "cum" : "",
+                     reduction->combiner == Op::add ? "sum" : "prod");
+}
+
 /// Numbers the runs of nodes that share a location. A region is a run of its own.
 std::vector<int> number_runs(const Graph& graph) {
   std::vector<int> runs(graph.size());
@@ -69,11 +78,9 @@ class NanChecker {
       const Location next = std::exchange(builder_.location, suspects_.front().node().location);
       const Value escaped = any_nan(escaping_);
       for (const Value& y : suspects_) {
-        Values x;
-        for (std::size_t i = 0; i < y.node().operands.size(); ++i) x.push_back(y.operand(i));
         const Value is_clean = apply(Op::bitwise_not, escaped & any_nan({y}));
-        check(is_clean | any_nan(x), {},
-              {Failure::Kind::nan, std::string(primitives::primitive(y.op()).name),
+        check(is_clean | any_nan(operands_of(y)), {},
+              {Failure::Kind::nan, name_of(y.node()),
                "it made a NaN out of operands that hold none"});
       }
       builder_.location = next;

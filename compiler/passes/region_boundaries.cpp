@@ -23,6 +23,10 @@ void sink_operands(Op op, Values& x, Region& region) {
     const Type row = in_body(x[i].type(), roles[i]);
     if (const std::optional<Scalar> value = filled_with(x[i])) {
       remake[i] = [=](Value own, const Values&) { return full_like(own, *value); };
+    } else if (x[i].op() == Op::iota && roles[i] == Role::whole) {
+      remake[i] = [node = x[i].node()](Value own, const Values&) {
+        return own.builder().replay(node, {});
+      };
     } else if (x[i].op() == Op::broadcast) {
       Axes axes = x[i].node().get<Placement>().axes;
       x[i] = x[i].operand(0);
@@ -40,9 +44,8 @@ void sink_operands(Op op, Values& x, Region& region) {
         region.results.push_back(Role::carried);
       }
       // The clamp changes nothing, but it is what later proves bounds checks.
-      remake[i] = [last = region.length - 1](Value own, const Values& in) {
-        const Value raised = apply(Op::maximum, in.back(), full_like(own, 0));
-        return apply(Op::minimum, raised, own.builder().dimension(last));
+      remake[i] = [last = region.length - 1](Value, const Values& in) {
+        return clamp(in.back(), last);
       };
     }
   }
@@ -81,8 +84,8 @@ Mask worth_hoisting(const Graph& body, const Values& outside) {
     for (const NodeId operand : node.operands)
       largest_source[id] = max(largest_source[id], largest_source[operand]);
     // What is larger than all that it comes from is better fused into its uses.
-    worth[id] =
-        !node.operands.empty() && !is_view(node.op) && is_at_most(count, largest_source[id]);
+    worth[id] = !node.operands.empty() && !is_view(node.op) && !is_ramp(outside[id]) &&
+                is_at_most(count, largest_source[id]);
   }
   return worth;
 }

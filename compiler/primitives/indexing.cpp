@@ -2,6 +2,7 @@
 // the first k axes. Batching therefore adds at most an iota as one more index.
 #include <array>
 
+#include "compiler/ir/dim_analysis.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::primitives {
@@ -112,13 +113,38 @@ Value scatter_jvp(const JvpCall& call) {
   return op == Op::multiply ? product_scatter_jvp(call, places) : extreme_scatter_jvp(call, places);
 }
 
+/// Which updates are the last to land in their places, in work that does not grow with the array.
+Value last_by_sorting(const Places& places) {
+  Value place = full_like(places.indices[0], 0);
+  for (std::size_t axis = 0; axis < places.indices.size(); ++axis) {
+    const Value size = broadcast(place.builder().dimension(places.shape[axis]), place.shape(), {});
+    place = place * size + clamp(places.indices[axis], places.shape[axis] - 1);
+  }
+  const Dim count = element_count(place.shape());
+  const Value keys = convert(reshape(place, {count}), uint64);
+  const std::array order{argsort(keys)};
+  const Value sorted = gather(keys, order);
+  const Value turn = place.builder().iota({count}, 0);
+  const Value ends_run =
+      not_equal(sorted, gather(sorted, std::array{turn + 1})) | equal(turn, count.constant() - 1);
+  return reshape(scatter(std::nullopt, full_like(ends_run, false), ends_run, order), place.shape());
+}
+
+Value last_by_marking(const Places& places) {
+  const Shape& domain = places.indices[0].shape();
+  const Value turn = reshape(places.indices[0].builder().iota({element_count(domain)}, 0), domain);
+  return equal(turn, places.among_peers(Op::maximum, turn));
+}
+
 /// `updates`, with zeros for those that a later one overwrites in an array of `shape`.
 Value only_the_last(Value updates, const Values& indices, const Shape& shape) {
-  const Shape& domain = indices[0].shape();
-  if (element_count(domain) == 1) return updates;
-  const Places places{indices, drop_back(shape, shape.size() - indices.size())};
-  const Value turn = reshape(updates.builder().iota({element_count(domain)}, 0), domain);
-  const Value is_last = equal(turn, places.among_peers(Op::maximum, turn));
+  constexpr std::int64_t cost_of_sorting = 128;
+  const Dim count = element_count(indices[0].shape());
+  if (count == 1) return updates;
+  const Places places{indices, take_front(shape, indices.size())};
+  const bool are_few =
+      count.is_constant() && is_at_most(cost_of_sorting * count, element_count(places.shape));
+  const Value is_last = are_few ? last_by_sorting(places) : last_by_marking(places);
   const Value keeps = broadcast(is_last, updates.shape(), axis_range(0, is_last.rank()));
   return select(keeps, updates, full_like(updates, 0));
 }
@@ -129,9 +155,9 @@ Values scatter_transpose(const TransposeCall& call) {
   Values cotangents(call.x.size());
   cotangents[0] = call.cotangent;
   cotangents[1] = gather(call.cotangent, indices);
-  if (!call.node.get<Combiner>().op) {
-    cotangents[0] = scatter(std::nullopt, call.cotangent, full_like(cotangents[1], 0), indices);
-    cotangents[1] = only_the_last(cotangents[1], indices, call.cotangent.shape());
+  if (const auto [op, is_distinct] = call.node.get<Combiner>(); !op) {
+    cotangents[0] = scatter(op, call.cotangent, full_like(cotangents[1], 0), indices, is_distinct);
+    if (!is_distinct) cotangents[1] = only_the_last(cotangents[1], indices, call.cotangent.shape());
   }
   return cotangents;
 }
@@ -139,7 +165,8 @@ Values scatter_transpose(const TransposeCall& call) {
 Value scatter_batch(const BatchCall& call) {
   const Value target = call.mapped(0);
   const Value updates = call.mapped(1);
-  return scatter(call.node.get<Combiner>().op, target, updates, own_part_then(call.mapped_from(2)));
+  return target.builder().replay(call.node,
+                                 join({target, updates}, own_part_then(call.mapped_from(2))));
 }
 
 constexpr std::array rows = {

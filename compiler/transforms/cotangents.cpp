@@ -28,9 +28,7 @@ void index_every_axis(Addend& addend, const Shape& shape) {
   const Shape& domain = addend.updates.shape();
   for (std::size_t axis = 0; axis < addend.indices.size(); ++axis) {
     Value& index = addend.indices[axis];
-    const Value last = broadcast(builder.dimension(shape[axis] - 1), index.shape(), {});
-    index = apply(Op::minimum, apply(Op::maximum, index, full_like(index, 0)), last);
-    index = broadcast(index, domain, axis_range(0, index.rank()));
+    index = broadcast(clamp(index, shape[axis] - 1), domain, axis_range(0, index.rank()));
   }
   for (std::size_t left = shape.size() - addend.indices.size(); left > 0; --left)
     addend.indices.push_back(builder.iota(domain, static_cast<int>(domain.size() - left)));
@@ -73,9 +71,7 @@ Sparse as_sparse(Value y, int depth = deepest_search) {
   if (y.op() == Op::scatter && y.node().get<Combiner>().op == Op::add) {
     Sparse addends = as_sparse(y.operand(0), depth - 1);
     if (!addends) return std::nullopt;
-    Addend& addend = addends->emplace_back(Addend{y.operand(1), {}});
-    for (std::size_t i = 2; i < y.node().operands.size(); ++i)
-      addend.indices.push_back(y.operand(i));
+    addends->push_back({y.operand(1), drop_front(operands_of(y), 2)});
     return addends;
   }
   if (y.op() != Op::pad && y.op() != Op::transpose && y.op() != Op::reshape) return std::nullopt;

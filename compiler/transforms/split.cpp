@@ -24,10 +24,11 @@ Value Stages::stage(Value value) {
     value = value.operand(0);
   }
   Value& source = crossed_[value.id()];
-  if (!source) {
-    const bool is_free = value.op() == Op::fill || value.op() == Op::iota;
-    source = is_free ? staged.replay(value.node(), {}) : staged.parameter(value.type());
-    if (!is_free) residuals.push_back(value);
+  if (!source && (value.op() == Op::fill || is_ramp(value))) {
+    source = staged.replay(value.node(), stage(operands_of(value)));
+  } else if (!source) {
+    source = staged.parameter(value.type());
+    residuals.push_back(value);
   }
   Value result = source;
   for (std::size_t i = views.size(); i-- > 0;)

@@ -14,7 +14,6 @@ namespace jit {
 namespace {
 
 using namespace frontend;
-using ir::Op;
 using ir::Shape;
 using ir::Value;
 
@@ -81,11 +80,11 @@ Value block_body(const BodyArguments& in) {
           {ir::Failure::Kind::index, updates ? "dynamic_update_slice" : "dynamic_slice",
            std::string(sticks_out)});
     }
-    const Value clamped =
-        ir::apply(Op::minimum, ir::apply(Op::maximum, start, ir::full_like(start, 0)), last);
+    const Value clamped = ir::clamp(start, x.shape()[axis] - in.sizes[axis]);
     indices.push_back(broadcast_value(clamped, in.sizes) + in.builder.iota(in.sizes, axis));
   }
-  return updates ? ir::scatter(std::nullopt, x, in.x.back(), indices) : ir::gather(x, indices);
+  return updates ? ir::scatter(std::nullopt, x, in.x.back(), indices, true)
+                 : ir::gather(x, indices);
 }
 
 void add_block_inputs(OpCall& call, const Site& site, const Argument& x, const Shape& block,

@@ -19,8 +19,8 @@ using ir::Value;
 constexpr std::int64_t no_combiner = -1;
 
 /// The inputs are the array, the values and the indices. `sizes` holds the indexed axes, the length
-/// of a row of the others, and the indices' common shape. `axes` holds the mode, and whether a row
-/// has several elements.
+/// of a row of the others, and the indices' common shape. `axes` holds the mode, whether a row has
+/// several elements, and whether the places are known to differ.
 Value scatter_body(const BodyArguments& in) {
   const std::size_t count = in.x.size() - 2;
   Shape shape(in.sizes.begin(), in.sizes.begin() + count);
@@ -34,7 +34,8 @@ Value scatter_body(const BodyArguments& in) {
   const Value updates = broadcast_value(in.x[1], ir::join(common, {shape.back()}));
   const auto combiner =
       in.option == no_combiner ? std::nullopt : std::optional(static_cast<Op>(in.option));
-  if (!positions.valid) return ir::scatter(combiner, x, updates, positions.indices);
+  if (!positions.valid)
+    return ir::scatter(combiner, x, updates, positions.indices, in.axes[2] != 0);
 
   // Updates that are dropped go to one more row, which is then cut off.
   ir::Window longer{shape, Shape(shape.size(), 0), Shape(shape.size(), 1)};
@@ -124,7 +125,8 @@ array scattered(const Site& site, const array& x, const IndexPlan& plan, const a
   OpCall call(site, scatter_body);
   call.option = combiner ? static_cast<std::int64_t>(*combiner) : no_combiner;
   const bool has_rows = ir::element_count(row) != 1;
-  call.axes = {static_cast<int>(mode), has_rows ? 1 : 0};
+  call.axes = {static_cast<int>(mode), has_rows ? 1 : 0,
+               !combiner && !call.is_eager() && ir::element_count(plan.common) == 1 ? 1 : 0};
   View whole;
   for (int axis = 0; axis < count; ++axis) whole.push_back(call.add_size(target.shape()[axis]));
   const int row_length = call.add_size(ir::element_count(row));

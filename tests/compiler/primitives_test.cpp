@@ -89,7 +89,7 @@ TEST_CASE("every primitive has a row in the test table", "[primitives]") {
   for (const PrimitiveCase& row : rows) {
     CAPTURE(row.name());
     const Graph graph = row.example(row.dtypes.back(), 3, Shapes::symbolic).graph;
-    CHECK(std::ranges::count(graph.nodes, row.op, &ir::Node::op) > 0);
+    CHECK(ir::has_op(graph, row.op));
   }
 }
 
@@ -128,6 +128,10 @@ TEST_CASE("sources and movements match the reference", "[primitives]") {
 
 TEST_CASE("indexing and reductions and products match the reference", "[primitives]") {
   check_values_from(Op::gather, Op::check);
+}
+
+TEST_CASE("regions match the reference", "[primitives]") {
+  check_values_from(Op::print, Op::result);
 }
 
 TEST_CASE("conversions match the reference", "[primitives]") {

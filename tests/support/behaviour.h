@@ -14,7 +14,8 @@ inline array scattered(const Sizes& sizes) {
   return array_of(data);
 }
 
-/// Whether the gradient of a weighted sum of `f(x)` predicts a central difference.
+/// Whether the gradient of a weighted sum of `f(x)` predicts a central difference, and is the same
+/// on a tape.
 inline Verdict has_gradient(const Unary& f, const array& x) {
   const Data direction = Random(1).data(float64, Sizes(data_of(x).sizes));
   const Data weights = Random(2).data(float64, data_of(f(x)).sizes);
@@ -31,6 +32,10 @@ inline Verdict has_gradient(const Unary& f, const array& x) {
   };
   const auto loss = [&](const array& a) { return jit::sum(f(a) * array_of(weights)); };
   const Number slope = weighted(direction, data_of(jit::function(jit::grad(loss))(x)));
+  if (const Verdict eager = near(make(float64, {weighted(direction, data_of(jit::grad(loss)(x)))}),
+                                 make(float64, {slope}), 1e-10);
+      !eager)
+    return {"on a tape, " + eager.problem};
   constexpr Number step = 1e-5;
   return near(make(float64, {slope}),
               make(float64, {(value_at(step) - value_at(-step)) / (2 * step)}), 1e-6);

@@ -113,6 +113,9 @@ class Evaluation {
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
       case Op::check: check(); break;
+      case Op::copy: return *x_[0];
+      case Op::print:
+      case Op::assign: break;
       default: is_complex(y_.type) != is_complex(x_[0]->type) ? change_kind() : elementwise();
     }
     return std::move(y_);
@@ -361,7 +364,7 @@ class Evaluation {
 };
 
 std::int64_t evaluate(const ir::Atom& atom, const Sizes& sizes) {
-  if (atom.is_variable()) return sizes.at(atom.id);
+  if (atom.is_variable()) return atom.id == ir::Dim::steps_id ? sizes.back() : sizes.at(atom.id);
   const std::int64_t a = tests::evaluate(atom.left, sizes);
   const std::int64_t b = tests::evaluate(atom.right, sizes);
   if (atom.kind == ir::Atom::Kind::minimum) return std::min(a, b);
@@ -402,9 +405,19 @@ DataList interpret(const ir::Graph& graph, const Inputs& inputs, Precision preci
     value_of[graph.parameters[i]] = &argument;
   }
   for (ir::NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::parameter) continue;
+    if (graph[id].op == Op::parameter || graph[id].op == Op::result) continue;
     Operands operands;
     for (const ir::NodeId operand : graph[id].operands) operands.push_back(value_of[operand]);
+    if (ir::is_region(graph[id].op)) {
+      Inputs own{{}, inputs.sizes};
+      for (const Data* operand : operands) own.arguments.push_back(*operand);
+      ir::NodeId next = id;
+      for (Data& result : interpret_region(graph[id], std::move(own), precision)) {
+        computed[++next] = std::move(result);
+        value_of[next] = &computed[next];
+      }
+      continue;
+    }
     computed[id] = Evaluation(graph[id], operands, inputs.sizes, precision).result();
     value_of[id] = &computed[id];
   }

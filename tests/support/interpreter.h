@@ -33,4 +33,7 @@ Sizes evaluate(const ir::Shape& shape, const Sizes& sizes);
 DataList interpret(const ir::Graph& graph, const Inputs& inputs,
                    Precision precision = Precision::declared);
 
+/// The results of a region, given its operands. Inside a `recompute` the last size is its steps.
+DataList interpret_region(const ir::Node& node, Inputs inputs, Precision precision);
+
 }  // namespace tests

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/region.h"
 #include "compiler/primitives/primitive.h"
 #include "tests/support/primitive_cases.h"
 
@@ -82,6 +83,9 @@ Cases movements() {
        [](const Arrays& x) {
          return jit::broadcast_to(jit::expand_dims(x[0], 1), {length_of(x[0]), 3, 2});
        }},
+      {Op::copy, "", movable,
+       [](Sketch& s, dtype type, const Dim& n) { return copy(operand(s, type, {n})); },
+       [](const Arrays& x) { return jit::copy(x[0]); }},
       {Op::reshape, "", movable,
        [](Sketch& s, dtype type, const Dim& n) {
          return reshape(operand(s, type, {n, 6}), {2, 3 * n});
@@ -318,7 +322,25 @@ Cases effects() {
     check(less(index, 10), Values{index}, {ir::Failure::Kind::index, "test", "{} is too large"});
     return -x;
   };
-  return {{Op::check, "that holds", {float64}, build, nullptr}};
+  const auto assigning = [](Sketch& s, dtype type, const Dim& n) {
+    const Value x = s.input(type, {n});
+    assign(x, 0);
+    return -x;
+  };
+  // It is in a branch that is never taken, since these tests have nobody to print for them.
+  const auto printing = [](Sketch& s, dtype type, const Dim& n) {
+    const Values x{s.input(int64, {}, {1, 3}), s.input(type, {n}), s.input(type, {})};
+    const auto branch = [&](bool prints) {
+      return ir::build_graph(types_of(x), {}, [&](ir::Builder& builder, const Values& in) {
+        if (prints) builder.add(Op::print, {in[2]}, ir::Message{{"", ""}, {{"", type, {}}}});
+        return Values{-in[1]};
+      });
+    };
+    return add_region(s.builder, Op::cond, x, {{branch(true), branch(false)}})[0];
+  };
+  return {{Op::check, "that holds", {float64}, build, nullptr},
+          {Op::assign, "", {float64}, assigning, nullptr},
+          {Op::print, "", {float64}, printing, nullptr}};
 }
 
 }  // namespace
@@ -326,7 +348,7 @@ Cases effects() {
 std::vector<PrimitiveCase> structural_cases() {
   Cases cases;
   for (const auto family : {sources, movements, indexing, sequences, complex_parts, reductions,
-                            contractions, effects}) {
+                            contractions, effects, region_cases}) {
     std::ranges::move(family(), std::back_inserter(cases));
   }
   return cases;
