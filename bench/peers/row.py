@@ -1,0 +1,29 @@
+"""What a benchmark row is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+Array = Any
+Inputs = Callable[[np.random.Generator], list[Array]]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    workload: str  # its name in the C++ files
+    inputs: Inputs
+    # The first peer that is present gives the expected results.
+    numpy: Callable[..., Any] | None = None
+    jax: Callable[..., Any] | None = None
+    torch: Callable[..., Any] | None = None
+    # Numbers that the peers' functions have built in. The workload reads them after its inputs.
+    constants: tuple[float, ...] = ()
+    tolerance: float = 1e-5  # relative to a result's largest element
+    first_call: bool = False  # whether to time that, with its compilation, and not the later ones
+
+
+def normal(*shapes: tuple[int, ...], dtype: Any = np.float32) -> Inputs:
+    return lambda generator: [generator.standard_normal(shape, dtype) for shape in shapes]

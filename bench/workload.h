@@ -1,0 +1,31 @@
+// A workload is arrayjit's side of a benchmark row. The other sides are in peers/.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+#include <jit/jit.h>
+
+using Arrays = std::vector<jit::array>;
+
+/// A function and its arguments.
+struct Call {
+  template <class F, class... Arguments>
+  explicit Call(const F& f, const Arguments&... arguments)
+      : once([=] { return jit::leaves(f(arguments...)); }), repeat([=](benchmark::State& state) {
+          for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(f(arguments...));
+        }) {}
+
+  std::function<Arrays()> once;
+  std::function<void(benchmark::State&)> repeat;
+};
+
+/// By name, what makes a call from a row's inputs.
+using Workloads = std::map<std::string, std::function<Call(const Arrays&)>>;
+
+Workloads array_workloads();
+Workloads network_workloads();
+Workloads loop_workloads();
