@@ -10,13 +10,21 @@ target_link_libraries(line_fit PRIVATE arrayjit::arrayjit)
 add_executable(eigen_interop eigen_interop.cpp)
 target_link_libraries(eigen_interop PRIVATE arrayjit::arrayjit Eigen3::Eigen)
 
-add_custom_target(examples DEPENDS eigen_interop fashion_mnist line_fit)
+add_executable(dense_model dense_model.cpp)
+target_link_libraries(dense_model PRIVATE arrayjit::arrayjit)
+
+add_executable(ode_fit ode_fit.cpp)
+target_link_libraries(ode_fit PRIVATE arrayjit::arrayjit)
+
+add_custom_target(examples DEPENDS dense_model eigen_interop fashion_mnist line_fit ode_fit)
 
 if(ARRAYJIT_BUILD_TESTS)
   add_test(NAME example.line_fit COMMAND line_fit)
   set_tests_properties(example.line_fit PROPERTIES PASS_REGULAR_EXPRESSION "^\\[3\\. +2\\. *\\]")
 
   add_test(NAME example.eigen_interop COMMAND eigen_interop)
+  add_test(NAME example.dense_model COMMAND dense_model)
+  add_test(NAME example.ode_fit COMMAND ode_fit)
 
   add_test(NAME example.fashion_mnist COMMAND fashion_mnist)
   set_tests_properties(example.fashion_mnist PROPERTIES
