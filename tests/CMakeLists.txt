@@ -4,17 +4,20 @@ include(Catch)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 
-# The examples of the arrays guide run as tests, and the reference must follow the headers.
+# The examples of the guides run as tests, and the reference must follow the headers.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract_examples.py ${PROJECT_SOURCE_DIR}/docs/arrays.md)
-add_custom_command(OUTPUT guide_test.cpp COMMAND Python3::Interpreter ${extract} guide_test.cpp
-  DEPENDS ${extract})
-set_source_files_properties(guide_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unused)
+foreach(page arrays transforms)
+  set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract_examples.py ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+  set(test ${page}_guide_test.cpp)
+  add_custom_command(OUTPUT ${test} COMMAND Python3::Interpreter ${extract} ${test} DEPENDS ${extract})
+  set_source_files_properties(${test} PROPERTIES COMPILE_OPTIONS -Wno-unused)
+  list(APPEND sources ${test})
+endforeach()
 add_test(NAME "the function reference follows the headers"
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/function_reference.py
           --compiler ${CMAKE_CXX_COMPILER})
 
-add_executable(arrayjit_tests ${sources} guide_test.cpp)
+add_executable(arrayjit_tests ${sources})
 target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads)
 

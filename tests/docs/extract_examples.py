@@ -1,7 +1,8 @@
 """Turns the C++ examples of a page into a test, with a test case for each section.
 
 A statement that ends in `// -> TEXT` must print as TEXT, white space aside. One that ends in
-`// throws NAME` must throw `jit::NAME`.
+`// throws NAME` must throw `jit::NAME`. A struct on one line and its `JIT_TREE` hold for the rest
+of the page.
 """
 
 import json
@@ -22,6 +23,8 @@ static std::string printed(const T& value) {
   return std::regex_replace(fmt::format("{}", value), std::regex("\\\\s+"), " ");
 }
 """
+# `JIT_TREE` defines functions, so it cannot stand in a test case.
+DECLARATION = re.compile(r"^(?:struct |JIT_TREE\().*\n", re.MULTILINE)
 
 
 def as_check(line: str) -> str:
@@ -39,7 +42,10 @@ def as_tests(page: Path) -> str:
     for section in re.split(r"^## ", page.read_text(), flags=re.MULTILINE)[1:]:
         if blocks := re.findall(r"^```cpp\n(.*?)^```", section, re.MULTILINE | re.DOTALL):
             name = json.dumps(f"{page.name}: {section.splitlines()[0]}".replace(",", ""))
-            body = "\n".join(map(as_check, "".join(blocks).splitlines()))
+            code = "".join(blocks)
+            if declarations := DECLARATION.findall(code):
+                text += f"\nnamespace {{\n{''.join(declarations)}}}\n"
+            body = "\n".join(map(as_check, DECLARATION.sub("", code).splitlines()))
             text += f'\nTEST_CASE({name}, "[docs]") {{\n{body}\n}}\n'
     return text
 

@@ -28,18 +28,26 @@ SECTIONS = {
     "random": "Random numbers",
     "files": "Files",
     "sharing": "Sharing memory",
+    "transforms": "Transforms",
+    "custom_derivatives": "Custom derivatives",
+    "control_flow": "Control flow",
+    "debug": "Debugging",
 }
 INTRODUCTION = """# Function reference
 
-Every array function, from the headers under `frontend/include/jit`. Names are in namespace `jit`.
-A parameter shown without a type takes an array or a C++ number, and a function shown without a
-result gives an array. [Arrays](arrays.md) has the rules that they share, and the methods.
+Every array function and transform, from the headers under `frontend/include/jit`. Names are in
+namespace `jit`. A parameter shown without a type takes an array or a C++ number, and a function
+shown without a result gives an array. [Arrays](arrays.md) has the rules that they share, and the
+methods. [Transforms](transforms.md) has variables and tapes.
 
 After changing a header, run `python3 tests/docs/function_reference.py --write`.
 """
 SHORTER = [
     (r"\[\[.*?\]\]|\binline\b|\bconst\b|&|\b(std|detail|jit)::|\bfilesystem::", ""),
     (r"template <[^>]*?(<[^>]*>)?[^>]*>", ""),
+    (r"requires \w+<\w+>", ""),
+    (r"(?s)type_identity_t<\s*initializer_list<function<.*?>>>", "initializer_list<function>"),
+    (r"nullopt_t /\*\w+\*/", "none"),
     (r",?\s*here \w+ = here::current\(\)", ""),
     (r"\b(operand|literal) ", ""),
     (r"located<(\w+)>", r"\1"),
