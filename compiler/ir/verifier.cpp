@@ -42,8 +42,11 @@ void verify(const Graph& graph) {
     OperandTypes types;
     for (const NodeId operand : node.operands) {
       require(operand >= 0 && operand < id, id, "uses a value before its definition");
-      require(has_value(graph[operand].op) != (node.op == Op::result), id,
-              "takes a region if it is a result, and values otherwise");
+      if (node.op == Op::result) {
+        require(is_region(graph[operand].op), id, "is the result of no region");
+      } else {
+        require(has_value(graph[operand].op), id, "uses an effect as a value");
+      }
       types.push_back(&graph[operand].type);
     }
     require(infer_type(node, types) == node.type, id, "does not have the type that its rule gives");

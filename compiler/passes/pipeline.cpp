@@ -15,6 +15,7 @@
 #include "compiler/passes/rescue_variables.h"
 #include "compiler/passes/schedule.h"
 #include "compiler/passes/simplify.h"
+#include "compiler/passes/sink_products.h"
 #include "compiler/passes/widen_halves.h"
 
 namespace jit::passes {
@@ -53,6 +54,8 @@ ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
   // Transforms leave much that is dead, and removing it first spares every later pass.
   ir::Graph result = remove_dead_code(expand_markers(graph));
+  // This comes before `simplify` makes thin products elementwise.
+  result = sink_products(result);
   // From here on there are no complex numbers, and 16-bit floats are only moved and converted.
   result = widen_halves(lower_complex(std::move(result)));
   result = tidy(result);

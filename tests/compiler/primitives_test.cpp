@@ -1,7 +1,7 @@
 // The value of every primitive: eager, compiled for its shape, and compiled for any shape.
 #include <algorithm>
 
-#include "compiler/primitives/primitive.h"
+#include "compiler/primitives/region_rules.h"
 #include "tests/support/catch.h"
 #include "tests/support/primitive_cases.h"
 
@@ -114,7 +114,13 @@ TEST_CASE("every primitive has the rules that it needs", "[primitives]") {
     for (ir::NodeId id = 0; id < graph.size(); ++id) {
       const Primitive& rules = primitive(graph[id].op);
       CAPTURE(rules.name);
-      CHECK((rules.batch != nullptr) == !graph[id].operands.empty());
+      CHECK((rules.region != nullptr) == ir::is_region(graph[id].op));
+      if (rules.region != nullptr) {
+        CHECK((rules.region->jvp != nullptr && rules.region->split != nullptr &&
+               rules.region->batch != nullptr));
+        continue;
+      }
+      CHECK((rules.batch != nullptr) == (!graph[id].operands.empty() && rules.op != Op::result));
       if (is_float(id) && std::ranges::any_of(graph[id].operands, is_float)) {
         CHECK(rules.jvp != nullptr);
       }
