@@ -83,11 +83,12 @@ function(add_refused_statement statement message)
   add_compile_error_test("${statement} does not compile" "STATEMENT=${statement}" "${message}")
 endfunction()
 
-foreach(lost IN ITEMS "x.T() = 5" "x.T()(0, 1) = 5" "x[0][1] = 5" "x(0)(1) += 5" "y(0) = 5")
+foreach(lost IN ITEMS "x.T() = 5" "x.T()(0, 1) = 5" "x[0][1] = 5" "x(0)(1) += 5" "y(0) = 5"
+                      "v.value()(1) = 9")
   add_refused_statement("${lost}" "(qualifiers|overloaded '.?=')")
 endforeach()
 foreach(trap IN ITEMS "x && y" "x(0) || y" "x.T().span<float>()" "max(x, y)" "max(x(0), x(1))"
-                      "x.at(0) = y.at(1)" "(void)x({1})" "(void)jit::slice(0.5, 2)")
+                      "x.at(0) = y.at(1)" "(void)x({1})" "(void)jit::slice(0.5, 2)" "v = x")
   add_refused_statement("${trap}" "deleted")
 endforeach()
 add_refused_statement("x.at(0).set(1)" "it returns a new array")

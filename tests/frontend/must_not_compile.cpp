@@ -42,7 +42,8 @@ auto leaves = jit::leaves(std::deque<jit::array>());
 auto pair = jit::vjp([](const jit::array& x, double s) { return x * s; }, jit::array(), 2.0);
 #endif
 
-void misuse([[maybe_unused]] jit::array& x, [[maybe_unused]] const jit::array& y) {
+void misuse([[maybe_unused]] jit::array& x, [[maybe_unused]] const jit::array& y,
+            [[maybe_unused]] jit::variable& v) {
 #ifdef STATEMENT
   using std::max;
   STATEMENT;
