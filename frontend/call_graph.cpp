@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir/text.h"
+#include "compiler/ir/structure.h"
 #include "compiler/passes/dead_code.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
@@ -29,30 +29,14 @@ ir::Graph lift_constants(const ir::Graph& graph, std::vector<Tensor>& arguments)
   return lifted;
 }
 
-detail::key structure_of(const Callable& callable) {
-  detail::key key;
-  key.add_text(ir::to_text(callable.graph, ir::Locations::omit));
-  ir::for_each_node(callable.graph, [&](const ir::Node& node) {
-    if (node.op == ir::Op::check) key.add_text(node.location.text());  // it may be reported
-  });
-  for (const auto [argument, output] : callable.arguments.replaced)
-    key.add((argument << 32) | output);
-  return key;
-}
-
 /// Runs a graph, which `arguments` and its variables are all the arguments of.
 std::vector<Tensor> run(const ir::Graph& graph, std::vector<Tensor> arguments, const Site& site,
                         const Context& context, const runtime::Executable* compiled) {
   if (compiled == nullptr) {
-    static auto& cache = *new runtime::Cache<runtime::Executable>;
     // A value that nothing uses may still be the first NaN.
-    const Callable callable(
-        lift_constants(settings.checks_nans() ? graph : passes::remove_dead_code(graph), arguments),
-        context, false);
-    compiled = &cache.get(structure_of(callable), [&] {
-      return compiler::compile(callable.graph, site.op, compiler::host_target(),
-                               callable.arguments);
-    });
+    const ir::Graph lifted =
+        lift_constants(settings.checks_nans() ? graph : passes::remove_dead_code(graph), arguments);
+    compiled = &executable_for(lifted, context, site);
   }
   TensorList pointers;
   for (const Tensor& argument : arguments) pointers.push_back(&argument);
@@ -83,6 +67,19 @@ void record(const ir::Graph& graph, const std::vector<Tensor>& inputs, std::span
 }
 
 }  // namespace
+
+const runtime::Executable& executable_for(const ir::Graph& graph, const Context& context,
+                                          const Site& site) {
+  static auto& cache = *new runtime::Cache<runtime::Executable>;
+  const Callable callable(graph, context, false);
+  detail::key key;
+  ir::add_structure(key, callable.graph);
+  for (const auto [argument, output] : callable.arguments.replaced)
+    key.add((argument << 32) | output);
+  return cache.get(key, [&] {
+    return compiler::compile(callable.graph, site.op, compiler::host_target(), callable.arguments);
+  });
+}
 
 Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site,
                   const Context& context, const runtime::Executable* compiled) {

@@ -5,6 +5,10 @@
 
 namespace jit::frontend {
 
+/// The code for a graph that has no constants, compiled once for each structure.
+const runtime::Executable& executable_for(const ir::Graph& graph, const Context& context,
+                                          const Site& site);
+
 /// Applies a graph to arrays. Under a trace it is inlined. Otherwise it is run, as `compiled` if
 /// that is given. If not, its constants become arguments, so that code compiled for a graph of the
 /// same structure serves again.

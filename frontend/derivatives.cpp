@@ -1,9 +1,12 @@
 #include "frontend/derivatives.h"
 
+#include "compiler/ir/structure.h"
+#include "compiler/passes/dead_code.h"
 #include "compiler/transforms/vjp.h"
 #include "compiler/transforms/vmap.h"
 #include "frontend/call_graph.h"
 #include "frontend/map_op.h"
+#include "runtime/cache.h"
 
 namespace jit::frontend {
 namespace {
@@ -36,36 +39,60 @@ transforms::Vjp vjp_of(const Differentiable& f, std::size_t count) {
   return transforms::vjp(f.closure.graph, active_parameters(f), auxiliary, f.saved);
 }
 
-/// Runs the graph that `build` makes of `extra` arguments followed by `f`'s parameters. That is to
-/// give all of `f`'s outputs, writes included, and then derivatives.
-Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, const Site& site,
-           const std::function<Values(Builder&, const Values&)>& build) {
+/// Given `f`'s parameters, after any of its own, makes all of `f`'s outputs and then derivatives.
+using Derivation = std::function<Values(Builder&, const Values&)>;
+
+/// Its outputs are `f`'s if they are wanted and not known, the derivatives, and last `f`'s writes.
+Graph derived_graph(const Differentiable& f, const Arrays& extra, bool with_outputs,
+                    const Site& site, const Derivation& derive) {
   const Graph& graph = f.closure.graph;
-  const std::size_t all = graph.outputs.size();
   const std::size_t own = f.closure.weak_outputs.size();
-  const Graph whole = ir::build_graph(
+  return ir::build_graph(
       ir::join(types_of(extra, site), graph.types(graph.parameters)), site.location,
       [&](Builder& builder, const Values& x) {
-        const Values values = build(builder, x);
-        return ir::join(ir::join(ir::take_front(values, with_outputs && !f.outputs ? own : 0),
-                                 ir::drop_front(values, all)),
-                        ir::drop_front(ir::take_front(values, all), own));
+        const Values values = derive(builder, x);
+        const Values outputs = ir::take_front(values, graph.outputs.size());
+        return ir::join(ir::join(ir::take_front(outputs, with_outputs && !f.outputs ? own : 0),
+                                 ir::drop_front(values, outputs.size())),
+                        ir::drop_front(outputs, own));
       });
-  Arrays results = call_graph(whole, ir::join(extra, f.arguments), site, f.closure.context);
+}
+
+/// Runs a derivation. If it has a `name`, then for an eager tape it is made once for each structure
+/// of `f`, since making it takes longer than running a small model does.
+Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, const Site& site,
+           std::string_view name, const Derivation& derive) {
+  const Arrays arguments = ir::join(extra, f.arguments);
+  Arrays results;
+  if (name.empty() || Trace::current() != nullptr) {
+    results = call_graph(derived_graph(f, extra, with_outputs, site, derive), arguments, site,
+                         f.closure.context);
+  } else {
+    static auto& cache = *new runtime::Cache<std::pair<Graph, const runtime::Executable*>>;
+    detail::key key;
+    key.add_text(name);
+    key.add((f.input_count << 1) | (settings.checks_nans() ? 1 : 0));
+    ir::add_structure(key, f.closure.graph, true);
+    for (const auto& [node, parameter] : f.saved) key.add((std::int64_t{node} << 32) | parameter);
+    const auto& [graph, executable] = cache.get(key, [&] {
+      Graph made = passes::remove_dead_code(derived_graph(f, extra, with_outputs, site, derive));
+      const runtime::Executable* code = &executable_for(made, {}, site);
+      return std::pair(std::move(made), code);
+    });
+    results = call_graph(graph, arguments, site, {}, executable);
+  }
   if (!with_outputs) return results;
   if (f.outputs) return ir::join(*f.outputs, results);
   set_weakness(results, f.closure.weak_outputs);
   return results;
 }
 
-/// Reverse mode in one graph. `pull` makes derivatives of the residuals.
-Arrays run_both_ways(const Differentiable& f, const transforms::Vjp& vjp, bool with_outputs,
-                     const Site& site, const std::function<Values(Builder&, const Values&)>& pull) {
-  return run(f, {}, with_outputs, site, [&](Builder& builder, const Values& x) {
-    const Values forward = builder.inline_graph(vjp.forward, x);
-    const std::size_t count = vjp.active_outputs.size();
-    return ir::join(ir::take_front(forward, count), pull(builder, ir::drop_front(forward, count)));
-  });
+/// The forward half of reverse mode, and then what `pull` makes of the residuals.
+Values both_ways(Builder& builder, const transforms::Vjp& vjp, const Values& x,
+                 const std::function<Values(Values)>& pull) {
+  const Values forward = builder.inline_graph(vjp.forward, x);
+  const std::size_t count = vjp.active_outputs.size();
+  return ir::join(ir::take_front(forward, count), pull(ir::drop_front(forward, count)));
 }
 
 /// `rows` rows of an identity matrix, from column `first` on, each shaped like `type`.
@@ -116,10 +143,10 @@ Arrays forward_jacobian(const Differentiable& f, bool with_outputs, const Site& 
   const std::vector<Type> outputs = f.output_types();
   Shape starts{0};
   for (const Type& input : inputs) starts.push_back(starts.back() + ir::element_count(input.shape));
-  const transforms::Jvp jvp = jvp_of(f);
-  const std::size_t count = jvp.active_outputs.size();
 
-  return run(f, {}, with_outputs, site, [&](Builder& builder, Values x) {
+  return run(f, {}, with_outputs, site, "columns", [&](Builder& builder, Values x) {
+    const transforms::Jvp jvp = jvp_of(f);
+    const std::size_t count = jvp.active_outputs.size();
     const Mask mapped = ir::join(Mask(x.size()), Mask(inputs.size(), true));
     for (std::size_t i = 0; i < inputs.size(); ++i)
       x.push_back(basis_of(builder, inputs[i], starts.back(), starts[i]));
@@ -197,11 +224,13 @@ array checked_direction(const array& given, const Type& type, const std::string&
 }
 
 Arrays gradient(const Differentiable& f, bool with_outputs, const Site& site) {
-  const transforms::Vjp vjp = vjp_of(f, 1);
-  return run_both_ways(f, vjp, with_outputs, site, [&](Builder& builder, Values arguments) {
-    if (vjp.active_outputs[0])
-      arguments.push_back(builder.fill(Scalar(1).to(f.output_types()[0].element)));
-    return builder.inline_graph(vjp.backward, arguments);
+  return run(f, {}, with_outputs, site, "gradient", [&](Builder& builder, const Values& x) {
+    const transforms::Vjp vjp = vjp_of(f, 1);
+    return both_ways(builder, vjp, x, [&](Values arguments) {
+      if (vjp.active_outputs[0])
+        arguments.push_back(builder.fill(Scalar(1).to(f.output_types()[0].element)));
+      return builder.inline_graph(vjp.backward, arguments);
+    });
   });
 }
 
@@ -217,30 +246,35 @@ Arrays jacobian(const Differentiable& f, Mode mode, bool with_outputs, const Sit
   }
   if (mode == Mode::forward) return forward_jacobian(f, with_outputs, site);
   const std::size_t count = f.output_types().size();
-  const transforms::Vjp vjp = vjp_of(f, count);
-  return run_both_ways(f, vjp, with_outputs, site, [&](Builder& builder, const Values& residuals) {
-    Values blocks;
-    for (std::size_t i = 0; i < count; ++i)
-      blocks = ir::join(std::move(blocks),
-                        jacobian_row(builder, f, vjp, residuals, i, mode == Mode::reverse_by_rows));
-    return blocks;
-  });
+  const bool by_rows = mode == Mode::reverse_by_rows;
+  return run(f, {}, with_outputs, site, by_rows ? "rows of each row" : "rows",
+             [&](Builder& builder, const Values& x) {
+               const transforms::Vjp vjp = vjp_of(f, count);
+               return both_ways(builder, vjp, x, [&](const Values& residuals) {
+                 Values blocks;
+                 for (std::size_t i = 0; i < count; ++i)
+                   blocks = ir::join(std::move(blocks),
+                                     jacobian_row(builder, f, vjp, residuals, i, by_rows));
+                 return blocks;
+               });
+             });
 }
 
 Arrays push_forward(const Differentiable& f, const Arrays& tangents, const Site& site) {
   const Arrays directions =
       ir::filter(checked_directions(tangents, f.input_types(), "tangent", site), active_inputs(f));
-  const transforms::Jvp jvp = jvp_of(f);
   const std::vector<Type> outputs = f.output_types();
-  Arrays results = run(f, directions, true, site, [&](Builder& builder, const Values& x) {
-    const Values both = builder.inline_graph(
-        jvp.graph,
-        ir::join(ir::drop_front(x, directions.size()), ir::take_front(x, directions.size())));
-    const std::size_t count = jvp.active_outputs.size();
-    const Values pushed = ir::spread_over(ir::drop_front(both, count), jvp.active_outputs);
-    return ir::join(ir::take_front(both, count),
-                    ir::or_zeros(builder, ir::take_front(pushed, outputs.size()), outputs));
-  });
+  Arrays results =
+      run(f, directions, true, site, "tangents", [&](Builder& builder, const Values& x) {
+        const transforms::Jvp jvp = jvp_of(f);
+        const Values both = builder.inline_graph(
+            jvp.graph,
+            ir::join(ir::drop_front(x, directions.size()), ir::take_front(x, directions.size())));
+        const std::size_t count = jvp.active_outputs.size();
+        const Values pushed = ir::spread_over(ir::drop_front(both, count), jvp.active_outputs);
+        return ir::join(ir::take_front(both, count),
+                        ir::or_zeros(builder, ir::take_front(pushed, outputs.size()), outputs));
+      });
   set_weakness(std::span(results).last(outputs.size()), f.closure.weak_outputs);
   return results;
 }
@@ -248,8 +282,9 @@ Arrays push_forward(const Differentiable& f, const Arrays& tangents, const Site&
 std::pair<Arrays, detail::flat_pullback> pull_back(const Differentiable& f, const Site& site) {
   const std::vector<Type> types = f.output_types();
   const transforms::Vjp vjp = vjp_of(f, types.size());
-  const Arrays forward = run_both_ways(f, vjp, true, site,
-                                       [](Builder&, const Values& residuals) { return residuals; });
+  const Arrays forward = run(f, {}, true, site, {}, [&](Builder& builder, const Values& x) {
+    return builder.inline_graph(vjp.forward, x);
+  });
   const auto backward = std::make_shared<const Graph>(ir::build_graph(
       vjp.backward.types(vjp.backward.parameters), {}, [&](Builder& builder, const Values& x) {
         return ir::or_zeros(

@@ -16,7 +16,8 @@ using ir::Values;
 
 constexpr NodeId never = std::numeric_limits<NodeId>::max();
 
-thread_local std::vector<Tape*> tapes_that_are_on;
+/// The tapes that are on in this thread form a list.
+constinit thread_local Tape* newest = nullptr;
 
 }  // namespace
 
@@ -159,14 +160,15 @@ Tape::Tape(Variables variables)
       trace_state_(trace_ != nullptr ? trace_->state() : nullptr),
       recording_(trace_ != nullptr ? nullptr : Recording::join()),
       variables_(variables),
-      first_(builder().size()) {
-  tapes_that_are_on.push_back(this);
-}
+      first_(builder().size()),
+      older_(std::exchange(newest, this)) {}
 
 void Tape::stop() {
   if (end_) return;
   end_ = trace_ != nullptr && !trace_state_->is_open ? first_ : builder().size();
-  std::erase(tapes_that_are_on, this);
+  Tape** link = &newest;
+  while (*link != nullptr && *link != this) link = &(*link)->older_;
+  if (*link == this) *link = older_;
   if (recording_) recording_->leave();
 }
 
@@ -191,7 +193,8 @@ Value Tape::value_of(const array& x, const Site& site) {
 
 std::optional<array> Tape::saved(NodeId node) {
   if (!recording_) return trace_->wrap({builder(), node});
-  const Tensor values = recording_->saved(node);
+  const ir::Node& made = builder()[node];
+  const Tensor values = made.op == Op::constant ? made.get<Tensor>() : recording_->saved(node);
   return values ? std::optional(Access::make(values)) : std::nullopt;
 }
 
@@ -204,7 +207,7 @@ array Tape::distinct(const array& x, const Site& site) {
 
 array Tape::note_read(const Variable& variable, array value, const Site& site) {
   bool is_distinct = false;
-  for (Tape* tape : tapes_that_are_on) {
+  for (Tape* tape = newest; tape != nullptr; tape = tape->older_) {
     if (tape->variables_ == Variables::ignored || !tape->is_here() || !is_inexact(value.dtype()))
       continue;
     if (!std::exchange(is_distinct, true)) value = distinct(value, site);

@@ -53,6 +53,7 @@ class Tape {
   std::thread::id thread_ = std::this_thread::get_id();
   Variables variables_;
   ir::NodeId first_;
+  Tape* older_;
   std::optional<ir::NodeId> end_;
   std::map<ir::NodeId, ir::NodeId> watched_;  ///< each, and the first node whose use of it counts
   std::set<ir::NodeId> twins_;

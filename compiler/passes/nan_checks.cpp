@@ -22,11 +22,12 @@ std::string name_of(const Node& node) {
                      reduction->combiner == Op::add ? "sum" : "prod");
 }
 
-/// Numbers the runs of nodes that share a location. A region is a run of its own.
+/// Numbers the runs of nodes that share a location. A region, a print or a write starts a new one.
 std::vector<int> number_runs(const Graph& graph) {
   std::vector<int> runs(graph.size());
   for (NodeId id = 1; id < graph.size(); ++id) {
-    const bool goes_on = graph[id].location == graph[id - 1].location && !is_region(graph[id].op);
+    const bool goes_on = graph[id].location == graph[id - 1].location &&
+                         (has_value(graph[id].op) || graph[id].op == Op::check);
     runs[id] = runs[id - 1] + (goes_on ? 0 : 1);
   }
   return runs;

@@ -154,7 +154,7 @@ BatchedValues while_batch(const RegionCall& call, const Mask& batched, const Dim
 }
 
 BatchedValues cond_batch(const RegionCall& call, const Mask& batched, const Dim& size) {
-  return (batched[0] ? divergent_cond : region_batch)(call, batched, size);
+  return batched[0] ? divergent_cond(call, batched) : region_batch(call, batched, size);
 }
 
 Type result_type(const Node& node, const OperandTypes&) { return node.get<Type>(); }

@@ -14,11 +14,6 @@ bool is_harmless(const Graph& body) {
       body.nodes, [](const Node& node) { return has_value(node.op) && node.op != Op::matmul; });
 }
 
-bool prints(const Region& region) {
-  return std::ranges::any_of(region.bodies,
-                             [](const Graph& body) { return has_op(body, Op::print); });
-}
-
 Value select_rows(Value takes, Value if_true, Value if_false) {
   return select(broadcast(takes, if_true.shape(), {0}), if_true, if_false);
 }
@@ -82,8 +77,7 @@ Values limited_scan(Builder& builder, const Region& scan, const Values& x, Value
 
 }  // namespace
 
-BatchedValues divergent_cond(const RegionCall& call, const Mask& batched, const Dim& size) {
-  if (prints(call.region())) return one_at_a_time(call, batched, size);
+BatchedValues divergent_cond(const RegionCall& call, const Mask& batched) {
   const std::vector<Graph>& branches = call.region().bodies;
   const Value which = call.x[0];
   Values results;
@@ -106,7 +100,6 @@ BatchedValues divergent_cond(const RegionCall& call, const Mask& batched, const 
 
 BatchedValues divergent_while(const RegionCall& call, const Mask& batched, const Dim& size) {
   const Region& loop = call.region();
-  if (prints(loop)) return one_at_a_time(call, batched, size);
   Values x = call.x;
   Mask varies = batched;
   for (const auto [operand, result] : loop.carries()) {

@@ -9,7 +9,7 @@
 
 namespace jit::primitives {
 
-BatchedValues divergent_cond(const RegionCall& call, const Mask& batched, const Dim& size);
+BatchedValues divergent_cond(const RegionCall& call, const Mask& batched);
 BatchedValues divergent_while(const RegionCall& call, const Mask& batched, const Dim& size);
 
 /// Its scans take as many steps as the longest element needs, and the others sit the rest out.

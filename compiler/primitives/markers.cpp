@@ -8,19 +8,13 @@
 #include "compiler/primitives/region_rules.h"
 #include "compiler/transforms/cotangents.h"
 #include "compiler/transforms/jvp.h"
-#include "compiler/transforms/vjp.h"
+#include "compiler/transforms/transpose.h"
 #include "compiler/transforms/vmap.h"
 
 namespace jit::primitives {
 namespace {
 
 using transforms::Stages;
-
-Mask inexact_among(const std::vector<Type>& types) {
-  Mask mask;
-  for (const Type& type : types) mask.push_back(is_inexact(type.element));
-  return mask;
-}
 
 Values recompute_split(const RegionCall& call, Stages& stages) {
   Mask staged;
@@ -55,15 +49,17 @@ Values rule_tangents(const RegionCall& call, const Values& tangents) {
   return or_zeros(call.builder, take_front(tangents, count), types_of(call.x));
 }
 
-Duals only_inexact(const Values& primals, const Values& tangents) {
-  const Mask inexact = inexact_among(types_of(primals));
-  return {primals, spread_over(filter(tangents, inexact), inexact)};
+Values only_inexact(Values tangents) {
+  for (Value& tangent : tangents) {
+    if (!is_inexact(tangent.element())) tangent = {};
+  }
+  return tangents;
 }
 
 Duals custom_jvp_jvp(const RegionCall& call, const Values& tangents) {
   const Values x = join(rule_tangents(call, tangents), call.x);
   const Values both = call.builder.inline_graph(call.region().bodies[1], x);
-  return only_inexact(take_front(both, both.size() / 2), drop_front(both, both.size() / 2));
+  return {take_front(both, both.size() / 2), only_inexact(drop_front(both, both.size() / 2))};
 }
 
 Duals custom_vjp_jvp(const RegionCall& call, const Values& tangents) {
@@ -71,9 +67,9 @@ Duals custom_vjp_jvp(const RegionCall& call, const Values& tangents) {
   const Region& region = call.region();
   const Values forward = call.builder.inline_graph(region.bodies[1], call.x);
   const Values x = join(join(dense, drop_front(forward, region.types.size())), call.x);
-  return only_inexact(take_front(forward, region.types.size()),
-                      add_region(call.builder, Op::custom_linear, x,
-                                 {.bodies = {region.bodies[2]}, .arguments = dense.size()}));
+  const Region linear{.bodies = {region.bodies[2]}, .arguments = dense.size()};
+  return {take_front(forward, region.types.size()),
+          only_inexact(add_region(call.builder, Op::custom_linear, x, linear))};
 }
 
 Values split_meaning(const RegionCall& call, Stages& stages) {
@@ -129,24 +125,22 @@ BatchedValues linear_batch(const RegionCall& call, const Mask& batched, const Di
   return {call.builder.inline_graph(graph, call.x), outputs};
 }
 
-/// A backward pass is linear, so its own pullback, taken anywhere, is the forward map.
+/// The transpose of a backward pass.
 Graph forward_map(const Node& node) {
   const Region& region = node.region();
   const Graph backward = without_effects(region.bodies.front());
   const std::vector<Type> saved =
       drop_front(backward.types(backward.parameters), region.types.size());
-  const Mask active = inexact_among(region.types);
-  const transforms::Vjp vjp = transforms::vjp(backward, join(active, Mask(saved.size())));
-  return build_graph(join(backward.types(backward.outputs), saved), node.location,
-                     [&](Builder& builder, const Values& x) {
-                       const Values zeros = or_zeros(builder, Values(active.size()), region.types);
-                       const Values forward = builder.inline_graph(
-                           vjp.forward, join(zeros, drop_front(x, region.arguments)));
-                       const Values pulled = builder.inline_graph(
-                           vjp.backward, join(drop_front(forward, region.arguments),
-                                              filter(x, vjp.active_outputs)));
-                       return or_zeros(builder, spread_over(pulled, active), region.types);
-                     });
+  const std::vector<Type> tangents = backward.types(backward.outputs);
+  return build_graph(join(tangents, saved), node.location, [&](Builder& builder, const Values& x) {
+    Values known;
+    for (const Type& type : region.types)
+      known.push_back(is_inexact(type.element) ? Value() : builder.zeros(type));
+    Values totals(backward.parameters.size());
+    transforms::transpose_into(builder, backward, join(known, drop_front(x, tangents.size())),
+                               only_inexact(take_front(x, tangents.size())), totals);
+    return or_zeros(builder, take_front(totals, known.size()), region.types);
+  });
 }
 
 constexpr RegionRules checkpoint_rules{region_jvp, recompute_split, nullptr, region_batch};

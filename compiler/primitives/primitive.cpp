@@ -33,8 +33,8 @@ Values BatchCall::mapped_from(std::size_t first) const {
 void require_linear(bool holds, const Node& node) {
   if (holds) return;
   runtime::Site{primitive(node.op).name, node.location}.fail<trace_error>(
-      "here a custom_jvp rule is not linear in its tangents, so reverse mode cannot transpose it; "
-      "only add, move and scale them, or use custom_vjp");
+      "here a custom rule is not linear in its tangents or cotangents, so it cannot be transposed "
+      "for the other mode; only add, move and scale them, or write the rule for that mode");
 }
 
 bool are_ascending_axes(const Axes& axes, int rank) {

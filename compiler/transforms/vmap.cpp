@@ -33,8 +33,13 @@ Batched vmap(const Graph& graph, const Mask& batched, const Dim& size, const Mas
   const auto of_region = [&](NodeId id, const Node& node, const Values& x) {
     const Mask operands = batched_operands(node);
     if (operands.empty()) return builder.add_results(node.op, x, node.get<RegionPointer>());
-    auto [results, mask] =
-        primitives::primitive(node.op).region->batch({builder, node, x}, operands, size);
+    // Each element is to print what it would alone, and in that order.
+    const auto prints = [](const Graph& body) { return has_op(body, Op::print); };
+    const bool is_serial =
+        node.region().has_effects && std::ranges::any_of(node.region().bodies, prints);
+    const auto rule =
+        is_serial ? primitives::one_at_a_time : primitives::primitive(node.op).region->batch;
+    auto [results, mask] = rule({builder, node, x}, operands, size);
     std::copy(mask.begin(), mask.end(), is_batched.begin() + id + 1);
     return results;
   };

@@ -10,7 +10,7 @@ namespace jit {
 /// `if_true(operands...)` or `if_false(operands...)`, as the one element of `predicate` says. Both
 /// must give the same shapes and dtypes.
 template <class IfTrue, class IfFalse, class... Operands>
-auto cond(detail::located<array> predicate, IfTrue if_true, IfFalse if_false,
+auto cond(const detail::located<array>& predicate, IfTrue if_true, IfFalse if_false,
           const Operands&... operands) {
   detail::branches_like<IfTrue, Operands...> branches(true, predicate.where);
   branches.add(if_true, operands...);
@@ -21,7 +21,8 @@ auto cond(detail::located<array> predicate, IfTrue if_true, IfFalse if_false,
 /// `branches[which](operands...)`, for a tuple or a range of functions. As in JAX, an index out of
 /// range picks the nearest branch.
 template <class Branches, class... Operands>
-auto switch_case(detail::located<array> which, Branches branches, const Operands&... operands) {
+auto switch_case(const detail::located<array>& which, Branches branches,
+                 const Operands&... operands) {
   if constexpr (std::ranges::range<Branches>) {
     detail::branches_like<std::ranges::range_value_t<Branches>, Operands...> all(false,
                                                                                  which.where);
@@ -36,12 +37,12 @@ auto switch_case(detail::located<array> which, Branches branches, const Operands
 
 /// The same for branches in braces, each of which returns one array.
 template <class... Operands>
-array switch_case(detail::located<array> which,
+array switch_case(const detail::located<array>& which,
                   std::type_identity_t<
                       std::initializer_list<std::function<array(const detail::held<Operands>&...)>>>
                       branches,
                   const Operands&... operands) {
-  return switch_case(std::move(which), std::vector(branches), operands...);
+  return switch_case(which, std::vector(branches), operands...);
 }
 
 /// `while (keep_going(carry)) carry = body(carry)`, from `init`. The carry keeps its shapes and
@@ -49,7 +50,7 @@ array switch_case(detail::located<array> which,
 template <class KeepGoing, class Body, class Init>
 auto while_loop(KeepGoing keep_going, Body body, const Init& init,
                 detail::here where = detail::here::current()) {
-  const detail::traced_tree<Init> first(init);
+  const detail::traced_tree<Init>& first = init;
   const auto tree = [&](const detail::arrays& leaves) {
     return detail::with_leaves(first, leaves.begin());
   };
@@ -64,7 +65,7 @@ auto while_loop(KeepGoing keep_going, Body body, const Init& init,
 template <class Body, class Init>
 auto fori_loop(const operand& lower, const operand& upper, Body body, const Init& init,
                detail::here where = detail::here::current()) {
-  const detail::traced_tree<Init> first(init);
+  const detail::traced_tree<Init>& first = init;
   const auto tree = [&](const detail::arrays& leaves) {
     return detail::with_leaves(first, leaves.begin());
   };

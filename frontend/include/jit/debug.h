@@ -58,7 +58,7 @@ class [[nodiscard]] nan_check_scope {
 template <>
 struct fmt::formatter<jit::detail::printed_array> {
   constexpr auto parse(format_parse_context& context) {
-    const auto* end = std::find(context.begin(), context.end(), '}');
+    const auto* end = std::ranges::find(context.begin(), context.end(), '}');
     specification = {context.begin(), end};
     return end;
   }

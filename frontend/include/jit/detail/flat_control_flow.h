@@ -38,11 +38,11 @@ void require_alike(const char* op, const Tree& expected, const Tree& given, here
 
 /// A loop's step, whose inputs are the leaves of its first carry.
 template <class Carry>
-flat_function carrying(const Carry& first, here where, flat_body body) {
+flat_function carrying(const Carry& first, here where, const flat_body& body) {
   static_assert(array_or_tree<Carry>,
                 "A carry is an array, or a tree of arrays. Register a struct with JIT_TREE.");
   return {.inputs = leaves_of(first),
-          .body = std::move(body),
+          .body = body,
           .paths = [&first] { return paths_of(first, "carry"); },
           .where = where};
 }
