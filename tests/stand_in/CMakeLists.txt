@@ -1,0 +1,23 @@
+# A CUDA driver and cuBLASLt that run on the CPU. Start reading at driver.cpp.
+add_library(stand_in_driver SHARED
+  accesses.cpp arithmetic.cpp assembler.cpp blas.cpp conversions.cpp driver.cpp modules.cpp
+  operands.cpp operations.cpp pools.cpp scheduler.cpp syntax.cpp)
+target_include_directories(stand_in_driver PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(stand_in_driver PUBLIC arrayjit_cuda_headers)
+# Other tests wait on this library, so it is optimized in every build. It must round as written.
+target_compile_options(stand_in_driver PRIVATE
+  -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno)
+target_link_options(stand_in_driver PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(stand_in_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# A link, not a copy: the loader must see one library, with one device memory.
+add_custom_command(TARGET stand_in_driver POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1
+          $<TARGET_FILE_DIR:stand_in_driver>/libcublasLt.so.13)
+
+add_executable(stand_in_tests faults_test.cpp)
+target_include_directories(stand_in_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(stand_in_tests PRIVATE -O0)
+target_link_libraries(stand_in_tests PRIVATE stand_in_driver catch_main)
+catch_discover_tests(stand_in_tests PROPERTIES TIMEOUT 60)
