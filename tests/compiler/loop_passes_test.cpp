@@ -131,6 +131,20 @@ TEST_CASE("a step that writes one row costs one row and so does its gradient", "
   CHECK(work_of_steps(for_rows(every_row, rows)) != work_of_steps(for_rows(every_row, rows / 4)));
 }
 
+TEST_CASE("a step that reads one element of the table that it writes costs one row", "[loops]") {
+  const auto step = [](X i, array m) {
+    m(i) = m(i - 1) + m(i, 0);
+    return m;
+  };
+  const Unary f = [&](X x) { return jit::fori_loop(1, x.shape()[0], step, x); };
+  const jit::lowered lowered = for_rows(f, 4000);
+  CAPTURE(lowered.text(stage::fused));
+  CHECK_FALSE(work_of_steps(lowered).empty());
+  CHECK(work_of_steps(lowered) == work_of_steps(for_rows(f, 1000)));
+  CHECK(always_gives(f, make(float64, {3, 2}, {1, 2, 3, 4, 5, 6}),
+                     make(float64, {3, 2}, {1, 2, 4, 5, 9, 10})));
+}
+
 TEST_CASE("rows written in place have the values and gradients of a plain loop", "[loops]") {
   constexpr std::int64_t rows = 50;
   const array x = sample(float64, {rows, width}, 0, -1, 1);

@@ -311,7 +311,7 @@ World heavier(World world) {
   return world;
 }
 
-TEST_CASE("a carry that changes is named by its path", "[control flow]") {
+void check_changed_carries_are_named() {
   check_loops_refuse<shape_error>(
       changing(longer), {"carry.bodies.1.speed has shape (1,) before a step and (2,) after"});
   check_loops_refuse<dtype_error>(
@@ -320,6 +320,10 @@ TEST_CASE("a carry that changes is named by its path", "[control flow]") {
   check_loops_refuse<trace_error>(heavier, {"a field that is not an array differs"});
   CHECK(throws_here<shape_error>([] { jit::scan(running_sum, 0, jit::ones({3, 2})); },
                                  {"carry has shape () before a step and (2,) after"}));
+}
+
+TEST_CASE("a carry that changes is named by its path", "[control flow]") {
+  check_changed_carries_are_named();
 }
 
 TEST_CASE("a result on which branches disagree is named by its path", "[control flow]") {
@@ -433,6 +437,10 @@ TEST_CASE("with JIT_DISABLE transforms still go through loops", "[.][disabled]")
   };
   CHECK(holds(jit::grad(past_100)(real(4)), float64, {}, {256}));
   CHECK(holds(jit::vmap(past_100)(make(float64, {4, 20})), float64, {2}, {256, 400}));
+}
+
+TEST_CASE("with JIT_DISABLE a carry that changes gives the same error", "[.][disabled]") {
+  check_changed_carries_are_named();
 }
 
 TEST_CASE("with JIT_DISABLE a number still takes the dtype of the step", "[.][disabled]") {

@@ -85,6 +85,22 @@ TEST_CASE("gradients go through loops whose lengths depend on an outer step", "[
   CHECK(always_gives(Binary(jit::grad(total)), x, whole(4), gradient_of_sum(unrolled)(x), 1e-12));
 }
 
+/// Goes one level deeper for each of 0, ..., 8 that `factor` exceeds.
+array nested_branches(X x, X factor, int depth) {
+  if (depth == 0) return x;
+  const auto deeper = [&](X v) { return nested_branches(v * factor, factor, depth - 1) * v; };
+  return jit::cond(factor > 9 - depth, deeper, [](X v) { return v; }, x);
+}
+
+TEST_CASE("the gradient of branches nested nine deep compiles", "[control flow]") {
+  const jit::function slope(jit::grad([](X x, X factor) { return nested_branches(x, factor, 9); }));
+  for (const auto& [factor, levels] : {std::pair(0, 0), std::pair(2, 2), std::pair(9, 9)}) {
+    // The result is the product of x factor^k, for k from 0 to the number of levels entered.
+    const Number expected = (levels + 1) * std::pow(Number(factor), levels * (levels + 1) / 2);
+    CHECK(near(slope(real(1), real(factor)), real(expected)));
+  }
+}
+
 TEST_CASE("a derivative or a batch reaches a carry that starts without one", "[control flow]") {
   const auto f = [](X x) {
     const auto step = [&](X, const Arrays& s) { return Arrays{s[1], s[2], s[2] * x + s[0]}; };
