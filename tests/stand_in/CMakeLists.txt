@@ -16,7 +16,7 @@ add_custom_command(TARGET stand_in_driver POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1
           $<TARGET_FILE_DIR:stand_in_driver>/libcublasLt.so.13)
 
-add_executable(stand_in_tests faults_test.cpp)
+add_executable(stand_in_tests blas_test.cpp faults_test.cpp kernel_run.cpp)
 target_include_directories(stand_in_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(stand_in_tests PRIVATE -O0)
 target_link_libraries(stand_in_tests PRIVATE stand_in_driver catch_main)

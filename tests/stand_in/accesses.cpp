@@ -1,4 +1,6 @@
 // Loads, stores and atomics, with the checks on their addresses and on races in shared memory.
+#include <algorithm>
+
 #include "tests/stand_in/assembler.h"
 #include "tests/stand_in/machine.h"
 #include "tests/stand_in/small_floats.h"
@@ -49,7 +51,7 @@ class RaceCheck {
         barrier_(thread.block->barrier_time),
         warp_barrier_(thread.block->warp_barrier_times[thread.index / warp_size]) {}
 
-  void access(SharedHistory& history, bool writes, bool atomic) const {
+  [[gnu::always_inline]] void access(SharedHistory& history, bool writes, bool atomic) const {
     check(history.writes, " wrote");
     if (writes) check(history.reads, " read");
     if (atomic) {
@@ -88,8 +90,9 @@ class RaceCheck {
   Word now_, barrier_, warp_barrier_;
 };
 
+template <bool Writes>
 unsigned char* locate_variable(const Instruction& instruction, Thread& thread, Word address,
-                               Word size, bool writes) {
+                               Word size) {
   Block& block = *thread.block;
   Launch& launch = *block.launch;
   const std::vector<Variable>& variables = launch.kernel->variables;
@@ -113,18 +116,21 @@ unsigned char* locate_variable(const Instruction& instruction, Thread& thread, W
   if (variable.space == Space::local)
     return reinterpret_cast<unsigned char*>(thread.frame) + offset;
   if (variable.space == Space::parameter) {
-    if (writes) throw Fault{FaultCode::illegal_address, "a write to a kernel's parameter"};
+    if (Writes) throw Fault{FaultCode::illegal_address, "a write to a kernel's parameter"};
     return &launch.parameters[offset];
   }
   const RaceCheck races(thread);
-  for (Word i = 0; i < size; ++i) {
-    races.access(block.history[offset + i], writes, instruction.mode & is_atomic);
+  const int unit_bits = launch.kernel->shared_unit_bits;
+  SharedHistory* history = &block.history[offset >> unit_bits];
+  for (Word i = 0; i < size >> unit_bits; ++i) {
+    races.access(history[i], Writes, instruction.mode & is_atomic);
   }
   return &block.shared[offset];
 }
 
-inline unsigned char* locate(const Instruction& instruction, Thread& thread, Word size,
-                             bool writes) {
+template <bool Writes>
+[[gnu::always_inline]] inline unsigned char* locate(const Instruction& instruction, Thread& thread,
+                                                    Word size) {
   Word address = thread.frame[instruction.slots[0]] + instruction.offset;
   if (address & (size - 1)) refuse_alignment(address, size);
   const bool generic = instruction.space == Space::generic;
@@ -133,13 +139,13 @@ inline unsigned char* locate(const Instruction& instruction, Thread& thread, Wor
   } else if (generic || instruction.space == Space::global) {
     return thread.block->memory->find(thread.block->launch->device, address, size);
   }
-  return locate_variable(instruction, thread, address, size, writes);
+  return locate_variable<Writes>(instruction, thread, address, size);
 }
 
 // The address is in the first slot, and the values follow.
 template <class T>
 const Instruction* load(const Instruction* instruction, Word* frame, Thread& thread) {
-  const unsigned char* bytes = locate(*instruction, thread, sizeof(T) * instruction->count, false);
+  const unsigned char* bytes = locate<false>(*instruction, thread, sizeof(T) * instruction->count);
   for (int i = 0; i < instruction->count; ++i) {
     T value;
     std::memcpy(&value, bytes + i * sizeof(T), sizeof(T));
@@ -150,7 +156,7 @@ const Instruction* load(const Instruction* instruction, Word* frame, Thread& thr
 
 template <class T>
 const Instruction* store(const Instruction* instruction, Word* frame, Thread& thread) {
-  unsigned char* bytes = locate(*instruction, thread, sizeof(T) * instruction->count, true);
+  unsigned char* bytes = locate<true>(*instruction, thread, sizeof(T) * instruction->count);
   for (int i = 0; i < instruction->count; ++i) {
     std::memcpy(bytes + i * sizeof(T), &frame[instruction->slots[1 + i]], sizeof(T));
   }
@@ -187,7 +193,7 @@ Word updated(Update update, Type type, Word old, Word a, Word b) {
 const Instruction* update_atomically(const Instruction* instruction, Word* frame, Thread& thread) {
   const Type type = instruction->type;
   const auto& slots = instruction->slots;
-  unsigned char* bytes = locate(*instruction, thread, type.bits / 8, true);
+  unsigned char* bytes = locate<true>(*instruction, thread, type.bits / 8);
   Word old = 0;
   std::memcpy(&old, bytes, type.bits / 8);
   const Word result = updated(static_cast<Update>(instruction->mode >> 1), type, type.extend(old),
@@ -210,7 +216,7 @@ bool take_ordering(Opcode& opcode) {
 }
 
 Instruction& emit_access(Assembler& assembler, Handler handler, Space space,
-                         Assembler::Address address, Type type) {
+                         Assembler::Address address, Type type, std::size_t count = 1) {
   Instruction& instruction = assembler.emit(handler, {address.base});
   // The parameters of calls live in local memory.
   const bool named_by_address =
@@ -218,6 +224,11 @@ Instruction& emit_access(Assembler& assembler, Handler handler, Space space,
   instruction.space = named_by_address ? address.space : space;
   instruction.offset = address.offset;
   instruction.type = type;
+  instruction.count = count;
+  if (instruction.space == Space::generic || instruction.space == Space::shared) {
+    int& unit_bits = assembler.kernel().shared_unit_bits;
+    unit_bits = std::min(unit_bits, std::countr_zero(count * type.bits / 8));
+  }
   return instruction;
 }
 
@@ -236,17 +247,16 @@ void decode_load_or_store(Assembler& assembler, Opcode& opcode) {
   if (!is_load) values = assembler.sources(type);
   if (values.size() != count || type.bits < 8 || type.bits * count > 128) assembler.unknown(opcode);
   const Handler handler = (is_load ? loads : stores)[std::countr_zero(type.bits) - 3];
-  Instruction& instruction = emit_access(assembler, handler, space, address, type);
-  instruction.count = count;
+  Instruction& instruction = emit_access(assembler, handler, space, address, type, count);
   instruction.mode = atomic ? is_atomic : 0;
   for (std::size_t i = 0; i < count; ++i) instruction.slots[1 + i] = values[i];
 }
 
 // LLVM starts a compare-and-swap loop from a plain load, which is only a guess and so no race.
+// It is the latest load from the same address register.
 void excuse_first_guess(std::vector<Instruction>& code) {
-  constexpr std::size_t longest_loop = 24;
   const Instruction& swap = code.back();
-  for (std::size_t back = 2; back <= longest_loop && back <= code.size(); ++back) {
+  for (std::size_t back = 2; back <= code.size(); ++back) {
     Instruction& earlier = code[code.size() - back];
     if (earlier.run == loads[std::countr_zero(swap.type.bits) - 3] &&
         earlier.slots[0] == swap.slots[0] && earlier.offset == swap.offset) {

@@ -56,6 +56,7 @@ class Assembler {
   /// Emits an instruction whose destination is a temporary.
   Slot compute(Handler handler, Slot a, Slot b = 0, Slot c = 0);
   std::vector<Instruction>& code() { return kernel_.code; }
+  Kernel& kernel() { return kernel_; }
 
  private:
   struct Symbol {

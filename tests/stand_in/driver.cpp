@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <mutex>
 
+#include "tests/stand_in/counts.h"
+
 namespace stand_in {
 namespace {
 
@@ -161,9 +163,7 @@ void submit(CUstream handle, Work work) {
 
 using namespace stand_in;
 
-/// How often something has happened in this process, or -1 for an unknown name.
-// NOLINTNEXTLINE(readability-identifier-naming): named like the driver's own functions
-extern "C" [[gnu::visibility("default")]] long long standInCount(const char* what) {
+long long standInCount(const char* what) {
   const std::scoped_lock guard(lock);
   const std::string_view name = what;
   if (name == "launches") return driver().launches;

@@ -16,7 +16,7 @@ struct Launch {
   std::vector<unsigned char> parameters;
 };
 
-/// Who touched a byte of shared memory in one way, since the block's last barrier.
+/// Who touched a unit of shared memory in one way, since the block's last barrier.
 struct Touches {
   Word time = 0;             // of the latest
   std::uint16_t thread = 0;  // the latest

@@ -108,6 +108,8 @@ struct Kernel {
   std::size_t parameter_count = 0;
   Word parameter_bytes = 0;
   Word static_shared_bytes = 0;
+  // Races are tracked in units of the narrowest access that can reach shared memory.
+  int shared_unit_bits = 4;
   Word most_threads = 1024;
   Word required_threads = 0;
 };

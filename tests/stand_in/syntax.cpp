@@ -110,7 +110,12 @@ std::vector<Token> tokenize(std::string_view text) {
       line += text[0] == '\n';
     } else {
       if (is_word_character(text[0])) {
-        while (length < text.size() && is_word_character(text[length])) ++length;
+        // A modifier may hold "::", whereas one colon ends a label.
+        while (length < text.size()) {
+          const bool colons = text.substr(length).starts_with("::");
+          if (!colons && !is_word_character(text[length])) break;
+          length += colons ? 2 : 1;
+        }
       }
       tokens.push_back({text.substr(0, length), line});
     }
