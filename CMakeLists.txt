@@ -19,6 +19,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess> -Wall -Wextra $<$
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
 include(third_party/llvm.cmake)
+include(third_party/cuda.cmake)
 include(GNUInstallDirs)
 
 # Parsing these is a third of the time that a source file takes.

@@ -1,6 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp
+  passes/gpu/*.cpp)
 arrayjit_layer(arrayjit_compiler SOURCES ${sources} USES arrayjit_runtime)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS codegen/*.cpp)
 arrayjit_layer(arrayjit_codegen SOURCES ${sources} USES arrayjit_compiler)
 target_link_libraries(arrayjit_codegen PRIVATE arrayjit_llvm)
+if(arrayjit_has_cuda)
+  set_source_files_properties(codegen/cuda/libdevice.cpp PROPERTIES
+    COMPILE_DEFINITIONS JIT_LIBDEVICE="${ARRAYJIT_LIBDEVICE}")
+endif()

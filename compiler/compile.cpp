@@ -2,8 +2,10 @@
 
 #include <utility>
 
-#include "compiler/codegen/cpu/backend.h"
+#include "compiler/codegen/backend.h"
 #include "compiler/codegen/cpu/loader.h"
+#include "compiler/codegen/cpu/program_emitter.h"
+#include "compiler/codegen/cuda/launch_emitter.h"
 #include "compiler/dump.h"
 #include "compiler/ir/kernel_text.h"
 #include "compiler/ir/text.h"
@@ -12,9 +14,38 @@
 #include "runtime/thread_count.h"
 
 namespace jit::compiler {
+namespace {
 
-using codegen::cpu::Form;
-using codegen::cpu::generate;
+using codegen::CodeBuilder;
+using codegen::Form;
+
+/// For a GPU these are the kernels, without the entry point that launches them.
+std::string generate(const ir::Program& program, const Target& target, Form form) {
+  return codegen::generate(target, form, [&](CodeBuilder& builder) {
+    if (target.is_gpu()) {
+      codegen::cuda::emit_device_code(builder, program);
+    } else {
+      codegen::cpu::emit_program(builder, program);
+    }
+  });
+}
+
+/// Loads a program's kernels onto their GPU, and returns the object file of its entry point.
+std::string load_kernels(const ir::Program& program, const Target& target,
+                         runtime::Executable& executable) {
+  codegen::cuda::DeviceCode code;
+  const std::string ptx = codegen::generate(target, Form::assembly, [&](CodeBuilder& builder) {
+    code = codegen::cuda::emit_device_code(builder, program);
+  });
+  executable.place = target.place;
+  executable.module = runtime::gpu_of(target.place).load(ptx, code.kernels);
+  executable.kernels = code.kernels;
+  return codegen::generate(host_target(), Form::object, [&](CodeBuilder& builder) {
+    codegen::cuda::emit_launches(builder, program, code);
+  });
+}
+
+}  // namespace
 
 Lowered::Lowered(ir::Graph traced, Target for_target, const ir::Arguments& arguments)
     : target(std::move(for_target)),
@@ -41,9 +72,15 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
   dump_if_asked(lowered, name);
   const ir::Program& program = lowered.program;
 
-  auto [entry, owner] = codegen::cpu::load_object(generate(program, target, Form::object));
-  runtime::Executable executable{entry, std::move(owner),   program.constants, {},
-                                 {},    program.overwritten};
+  runtime::Executable executable;
+  auto [entry, owner] =
+      codegen::cpu::load_object(target.is_gpu() ? load_kernels(program, target, executable)
+                                                : generate(program, target, Form::object));
+  executable.entry = entry;
+  executable.code = std::move(owner);
+  executable.overwritten = program.overwritten;
+  for (const runtime::Tensor& constant : program.constants)
+    executable.constants.push_back(constant.on(target.place));
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     const ir::Type& type = graph[graph.outputs[i]].type;  // complex, where the program has pairs
     const ir::BufferId buffer = program.outputs[i];
@@ -56,6 +93,8 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
       executable.checks.push_back({check->failure, check->location});
     if (const auto* request = std::get_if<ir::Request>(&step))
       executable.effects.push_back(request->effect);
+    if (const auto* control = std::get_if<ir::Control>(&step))
+      executable.has_while_loop |= control->op == ir::Op::while_loop;
   });
   runtime::count_compilation();
   return executable;

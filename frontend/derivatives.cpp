@@ -1,5 +1,8 @@
 #include "frontend/derivatives.h"
 
+#include <algorithm>
+
+#include "compiler/ir/region.h"
 #include "compiler/ir/structure.h"
 #include "compiler/passes/dead_code.h"
 #include "compiler/transforms/vjp.h"
@@ -148,14 +151,17 @@ Arrays forward_jacobian(const Differentiable& f, bool with_outputs, const Site& 
     const transforms::Jvp jvp = jvp_of(f);
     const std::size_t count = jvp.active_outputs.size();
     const Mask mapped = ir::join(Mask(x.size()), Mask(inputs.size(), true));
+    // Effects are to happen once, and not for each column.
+    const bool runs_apart = std::ranges::any_of(f.closure.graph.nodes, ir::has_effects);
+    Values results = runs_apart ? builder.inline_graph(f.closure.graph, x) : Values();
     for (std::size_t i = 0; i < inputs.size(); ++i)
       x.push_back(basis_of(builder, inputs[i], starts.back(), starts[i]));
     const Mask forced = ir::join(Mask(count), Mask(jvp.graph.outputs.size() - count, true));
-    const Values both =
-        builder.inline_graph(transforms::vmap(jvp.graph, mapped, starts.back(), forced).graph, x);
+    const Values both = builder.inline_graph(
+        transforms::vmap(ir::without_effects(jvp.graph), mapped, starts.back(), forced).graph, x);
     const Values tangents = ir::spread_over(ir::drop_front(both, count), jvp.active_outputs);
 
-    Values results = ir::take_front(both, count);
+    if (!runs_apart) results = ir::take_front(both, count);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const Shape shape = ir::join(outputs[k].shape, inputs[i].shape);
@@ -192,8 +198,7 @@ void require_inexact(dtype type, const std::function<std::string()>& path, const
   if (is_inexact(type)) return;
   site.fail<dtype_error>(
       "{} holds {}, and only floats and complex numbers have derivatives; convert it with astype, "
-      "or "
-      "choose another argument",
+      "or choose another argument",
       path(), type);
 }
 

@@ -24,6 +24,8 @@ struct Traced {
   /// A trace that creates the function's variables, and so serves the first call in place of this.
   std::unique_ptr<const Traced> creating{};
   runtime::Once<bool> has_created{};
+  /// A tape has watched one of its constants, which a training loop will go on to replace.
+  mutable std::atomic<bool> is_stale = false;
 };
 
 void add_leaf_types(flat_call& call, const Site& site) {
@@ -126,8 +128,7 @@ struct function_core::state {
     if (traced->closure.creates_variables) {
       site.fail<trace_error>(
           "it creates a variable after its first call; create variables outside it, or only if "
-          "they "
-          "do not exist yet");
+          "they do not exist yet");
     }
     return traced;
   }
@@ -148,8 +149,9 @@ struct function_core::state {
       return trace(call, site);
     });
     const bool has_tape = Recording::current() != nullptr || Trace::current() != nullptr;
-    const bool is_watched = has_tape && std::ranges::any_of(cached.closure.constants, is_followed);
-    if (is_new || (cached.closure.context.captures.empty() && !is_watched)) return cached;
+    if (has_tape && std::ranges::any_of(cached.closure.constants, is_followed))
+      cached.is_stale = true;
+    if (is_new || (cached.closure.context.captures.empty() && !cached.is_stale)) return cached;
     fresh = trace(call, site);
     return *fresh;
   }

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include <jit/gradient_tape.h>
 
@@ -30,7 +30,6 @@ void require_same_rows(const ir::Type& target, const ir::Type& source, const std
 
 struct gradient_tape::state {
   Tape tape{Tape::Variables::watched};
-  std::set<const array*> leaves;  ///< that `watch` was given
 };
 
 gradient_tape::gradient_tape() : state_(std::make_unique<state>()) {}
@@ -48,21 +47,18 @@ void gradient_tape::watch_leaves(const std::vector<watched_leaf>& leaves,
     require_inexact(type_of(*leaves[i].leaf, site).element, [&] { return paths()[i]; }, site);
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     const auto [leaf, is_writable] = leaves[i];
-    const bool is_new_leaf = state_->leaves.insert(leaf).second;
-    if (state_->tape.watch(*leaf, site) || !is_new_leaf) continue;
-    if (is_writable) {
-      const_cast<array&>(*leaf) = state_->tape.twin_of(*leaf, site);
-      continue;
-    }
-    const auto is_same = [&](const watched_leaf& other) {
+    if (state_->tape.watch(*leaf, site)) continue;
+    const auto earlier = std::ranges::find_if(leaves, [&](const watched_leaf& other) {
       return state_->tape.are_same(*other.leaf, *leaf, site);
-    };
-    if (const auto earlier = std::ranges::find_if(leaves, is_same); earlier->leaf != leaf) {
+    });
+    if (earlier->leaf == leaf) continue;
+    if (!is_writable) {
       site.fail<trace_error>(
           "{} and {} are copies of one array, and being const cannot be told apart; watch a tree "
           "that is not const",
           paths()[earlier - leaves.begin()], paths()[i]);
     }
+    const_cast<array&>(*leaf) = state_->tape.twin_of(*leaf, site);
   }
 }
 
@@ -72,19 +68,26 @@ detail::arrays gradient_tape::derive(form wanted, const operand& target,
   const Site site = site_of(names.at(static_cast<std::size_t>(wanted)), target);
   const array y = Argument(target, site).to_array();
   if (wanted == form::gradient) require_scalar(type_of(y, site), [] { return "the target"; }, site);
-  ir::Mask is_array;
-  for (const detail::tape_source& source : sources.leaves) {
-    const auto path = [&] { return sources.paths()[is_array.size()]; };
-    const ir::Type type = type_of_source(source, site);
+  state_->tape.require_own_level(site);
+  // Derivatives in a variable stop where it is read, and all others go on through it. So arrays go
+  // together, as do variables that nothing goes through, and each other variable goes alone.
+  const std::size_t count = sources.leaves.size();
+  std::map<std::size_t, ir::Mask> groups;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto path = [&] { return sources.paths()[i]; };
+    const ir::Type type = type_of_source(sources.leaves[i], site);
     require_inexact(type.element, path, site);
     if (wanted == form::batch_jacobian) require_same_rows(type_of(y, site), type, path(), site);
-    is_array.push_back(std::holds_alternative<array>(source));
+    std::size_t group = count;
+    if (const auto* handle = std::get_if<variable>(&sources.leaves[i])) {
+      const Variable& read = detail::variable_access::state_of(*handle, site);
+      group = state_->tape.may_pass_through(read) ? i : count + 1;
+    }
+    groups.try_emplace(group, count).first->second[i] = true;
   }
 
-  // Derivatives in a variable stop where it is read, and those in an array go on through it.
-  Arrays results(is_array.size());
-  for (const ir::Mask& chosen : {is_array, ir::negated(is_array)}) {
-    if (std::ranges::count(chosen, true) == 0) continue;
+  Arrays results(count);
+  for (const auto& [group, chosen] : groups) {
     const Differentiable f = state_->tape.between(ir::filter(sources.leaves, chosen), {y}, site);
     const Arrays derivatives =
         wanted == form::gradient

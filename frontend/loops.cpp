@@ -44,6 +44,12 @@ class Carries {
     return !std::exchange(wanted_, {}).empty();
   }
 
+  /// Takes a step that has run on the host: the first of `next` become the carries.
+  void advance(Arrays& next) {
+    while (!conform(next)) adapt();
+    first = ir::take_front(next, first.size());
+  }
+
   Arrays first;
 
  private:
@@ -161,19 +167,21 @@ std::int64_t scan_length(const flat_function& step, std::size_t carries,
 }
 
 Arrays scan_on_host(const flat_function& step, std::size_t count, std::int64_t length,
-                    bool backwards) {
-  Arrays carries = ir::take_front(step.inputs, count);
+                    bool backwards, const Site& site) {
+  Carries carries(ir::take_front(step.inputs, count), step.paths, site);
   std::vector<Arrays> rows;
   for (std::int64_t n = 0; n < length; ++n) {
     const std::int64_t i = backwards ? length - 1 - n : n;
-    for (const array& x : ir::drop_front(step.inputs, count)) carries.push_back(x(i));
-    carries = step.body(carries);
-    rows.resize(carries.size() - count, Arrays(n == 0 ? length : 0));
-    for (std::size_t k = 0; k < rows.size(); ++k) rows[k][i] = carries[count + k];
-    carries.resize(count);
+    Arrays values = carries.first;
+    for (const array& x : ir::drop_front(step.inputs, count)) values.push_back(x(i));
+    values = step.body(values);
+    carries.advance(values);
+    rows.resize(values.size() - count, Arrays(n == 0 ? length : 0));
+    for (std::size_t k = 0; k < rows.size(); ++k) rows[k][i] = values[count + k];
   }
-  for (const Arrays& parts : rows) carries.push_back(stack(parts));
-  return carries;
+  Arrays results = carries.first;
+  for (const Arrays& parts : rows) results.push_back(stack(parts));
+  return results;
 }
 
 array as_predicate(const array& x, const Site& site) {
@@ -187,9 +195,12 @@ array as_predicate(const array& x, const Site& site) {
 Arrays while_loop(const std::function<array(const Arrays&)>& keep_going, const flat_function& step,
                   const Site& site) {
   if (runs_on_host()) {
-    Arrays carries = step.inputs;
-    while (as_predicate(keep_going(carries), site).item<bool>()) carries = step.body(carries);
-    return carries;
+    Carries carries(step.inputs, step.paths, site);
+    while (as_predicate(keep_going(carries.first), site).item<bool>()) {
+      Arrays next = step.body(carries.first);
+      carries.advance(next);
+    }
+    return carries.first;
   }
   return in_a_trace(site, [&](Trace& trace) {
     Loop loop{ir::Op::while_loop, {step.inputs, step.paths, site}};
@@ -219,7 +230,7 @@ arrays flat_scan(const char* op, const flat_function& step, std::size_t carries,
                  std::optional<std::int64_t> length, bool backwards) {
   const Site site{op, step.where};
   const std::int64_t steps = scan_length(step, carries, length, site);
-  if (runs_on_host() && steps > 0) return scan_on_host(step, carries, steps, backwards);
+  if (runs_on_host() && steps > 0) return scan_on_host(step, carries, steps, backwards, site);
   return in_a_trace(site, [&](Trace& trace) {
     const Arrays xs = ir::drop_front(step.inputs, carries);
     Loop loop{ir::Op::scan,

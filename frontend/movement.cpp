@@ -109,6 +109,7 @@ array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim
 array reshaped(const Site& site, const Argument& x, const Shape& shape) {
   OpCall call(site, [](const BodyArguments& in) { return in.x[0]; });
   if (call.is_eager()) return view_of(site, x, shape);
+  if (x.shape() == shape && !x.number()) return x.held();
   call.add_input(x, x.element());
   return call.run(shape, x.is_weak());
 }

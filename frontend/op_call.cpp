@@ -7,8 +7,7 @@
 #include "compiler/compile.h"
 #include "compiler/passes/nan_checks.h"
 #include "frontend/promotion.h"
-#include "frontend/recording.h"
-#include "frontend/trace.h"
+#include "frontend/tape.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
 
@@ -116,7 +115,10 @@ array OpCall::run_traced(const ir::Shape& result, bool weak) {
     if (input.needs_range_check) check_fits(value, input.as, site_);
     x.push_back(ir::convert(value, input.as));
   }
-  return trace_->wrap(ir::reshape(apply_body(builder, x, sizes_), result), weak);
+  const ir::NodeId first = builder.size();
+  const ir::Value made = ir::reshape(apply_body(builder, x, sizes_), result);
+  // To a tape a result is another array than its input, even if the operation changed nothing.
+  return trace_->wrap(made.id() < first && Tape::is_any_on() ? ir::copy(made) : made, weak);
 }
 
 /// The sizes that are compiled in, in the two cases where a symbol would cost too much.

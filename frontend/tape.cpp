@@ -36,7 +36,7 @@ class Tape::Cut {
     for (const detail::tape_source& source : sources) add_source(source, counted);
     since_ = reach(starts_);
 
-    became_.resize(nodes_.size());
+    became_ = held_ = Values(nodes_.size());
     const ir::Mask needed = needed_for(ends);
     for (NodeId id = 0; id < std::ssize(needed); ++id) {
       if (needed[id]) copy(id);
@@ -125,7 +125,7 @@ class Tape::Cut {
 
     if (const std::optional<array> held = tape_.saved(id)) {
       arguments_.push_back(*held);
-      const Value parameter = builder_.parameter(node.type);
+      const Value parameter = held_[id] = builder_.parameter(node.type);
       if (value) saved_[value.id()] = parameter.id();
       if (!value) value = parameter;
     }
@@ -136,8 +136,7 @@ class Tape::Cut {
     Values operands;
     for (const NodeId operand : nodes_[id].operands) {
       const bool is_early = since_[operand] != never && id < since_[operand];
-      operands.push_back(is_early ? ir::apply(Op::stop_gradient, became_[operand])
-                                  : became_[operand]);
+      operands.push_back((is_early ? held_ : became_)[operand]);
     }
     return operands;
   }
@@ -151,6 +150,7 @@ class Tape::Cut {
   std::vector<NodeId> since_;
   ir::Builder builder_;
   Values became_;
+  Values held_;  ///< the saved values, for uses that came before a `watch`
   Arrays arguments_;
   transforms::SavedValues saved_;
 };
@@ -171,6 +171,8 @@ void Tape::stop() {
   if (*link == this) *link = older_;
   if (recording_) recording_->leave();
 }
+
+bool Tape::is_any_on() { return newest != nullptr; }
 
 bool Tape::is_here() const {
   const Trace* trace = Trace::current();
@@ -235,6 +237,16 @@ array Tape::twin_of(const array& x, const Site& site) {
 
 bool Tape::are_same(const array& a, const array& b, const Site& site) {
   return value_of(a, site).id() == value_of(b, site).id();
+}
+
+bool Tape::may_pass_through(const Variable& variable) {
+  const auto is_followed = [&](NodeId id) {
+    return watched_.contains(id) || (id >= first_ && builder()[id].op != Op::parameter);
+  };
+  const auto [first, end] = readings_.equal_range(variable->number);
+  return std::any_of(first, end, [&](const auto& reading) {
+    return std::ranges::any_of(builder()[reading.second].operands, is_followed);
+  });
 }
 
 Differentiable Tape::between(const std::vector<detail::tape_source>& sources, const Arrays& targets,

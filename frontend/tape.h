@@ -21,11 +21,17 @@ class Tape {
   Tape& operator=(const Tape&) = delete;
   ~Tape() { stop(); }
 
+  /// Whether any tape is on in this thread.
+  static bool is_any_on();
+
   /// `x`, as an array that tapes tell apart from it, and know to be made from it.
   static array distinct(const array& x, const Site& site);
 
   /// What was just read from a variable, as an array that the tapes here watch.
   static array note_read(const Variable& variable, array value, const Site& site);
+
+  /// Throws unless this is the thread and the trace that made it, as all that follows needs.
+  void require_own_level(const Site& site) const;
 
   /// Returns whether `x` is new to it.
   bool watch(const array& x, const Site& site);
@@ -35,13 +41,15 @@ class Tape {
   array twin_of(const array& x, const Site& site);
   bool are_same(const array& a, const array& b, const Site& site);
 
+  /// Whether a value that was read from a variable may have been made from one that is watched.
+  [[nodiscard]] bool may_pass_through(const Variable& variable);
+
   Differentiable between(const std::vector<detail::tape_source>& sources, const Arrays& targets,
                          const Site& site);
 
  private:
   class Cut;
 
-  void require_own_level(const Site& site) const;
   [[nodiscard]] bool is_here() const;
   ir::Builder& builder();
   ir::Value value_of(const array& x, const Site& site);

@@ -182,6 +182,7 @@ void Trace::write(const Variable& variable, const array& x, const Site& site) {
         "them afterwards, or use jit::map");
   }
   state.now = value_of(x, site);
+  runtime::ensure(state.now.type() == variable->type, "a variable keeps its type");
   state.is_written = true;
   ir::assign(state.now, variable->number);
 }

@@ -23,9 +23,13 @@ void copy_tasks(const void* frame, std::int64_t begin, std::int64_t end, void*) 
 }  // namespace
 
 Tensor copied(const Tensor& source, const Site& caller) {
-  Tensor result = allocate_result(source.type(), source.sizes(), caller);
+  Tensor result = allocate_result(source.type(), source.sizes(), caller, source.place());
+  if (source.place().is_gpu()) {
+    gpu_of(source.place()).transfer({result.data(), source.data(), source.bytes()});
+    return result;
+  }
   const Copy copy{static_cast<const std::byte*>(source.data()),
-                  static_cast<std::byte*>(result.data()), source.count() * itemsize(source.type())};
+                  static_cast<std::byte*>(result.data()), source.bytes()};
   run_job({copy_tasks, &copy, (copy.bytes + task_bytes - 1) / task_bytes, 0},
           copy.bytes > 2 * task_bytes);
   return result;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <source_location>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -51,6 +52,17 @@ struct Failure {
   std::string problem;
 
   bool operator==(const Failure&) const = default;
+};
+
+/// A run-time check, and the line that it guards, if that is known.
+struct Check {
+  Failure failure;
+  Location location;
+
+  /// The same, reported at `caller` if it has no location of its own.
+  [[nodiscard]] Check made_for(const Site& caller) const;
+  [[noreturn]] void fail(std::span<const std::int64_t> details) const;
+  bool operator==(const Check&) const = default;
 };
 
 /// Throws `internal_error` unless one of arrayjit's own invariants holds.

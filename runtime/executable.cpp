@@ -1,9 +1,8 @@
 #include "runtime/executable.h"
 
-#include <fmt/args.h>
-
 #include "runtime/allocator.h"
 #include "runtime/copy.h"
+#include "runtime/gpu_call.h"
 
 namespace jit::runtime {
 namespace {
@@ -70,35 +69,26 @@ constexpr Host host_table = {
         },
 };
 
-[[noreturn]] void throw_failure(const Executable::Check& check, const Call& call,
-                                const Site& caller) {
-  fmt::dynamic_format_arg_store<fmt::format_context> details;
-  for (const std::int64_t detail : call.details) details.push_back(detail);
-  const Site site{check.location || caller.op.empty() ? check.failure.op : caller.op,
-                  check.location ? check.location : caller.location};
-  const std::string message = site.message(fmt::vformat(check.failure.problem, details));
-  if (check.failure.kind == Failure::Kind::index) throw index_error(message);
-  if (check.failure.kind == Failure::Kind::shape) throw shape_error(message);
-  if (check.failure.kind == Failure::Kind::nan) throw nan_error(message);
-  throw dtype_error(message);
-}
-
 }  // namespace
 
-Tensor allocate_result(dtype type, const shape& sizes, const Site& caller) try {
-  return Tensor::allocate(type, sizes);
+Tensor allocate_result(dtype type, const shape& sizes, const Site& caller, device place) try {
+  return Tensor::allocate(type, sizes, place);
 } catch (const limit_error& cause) {
   caller.fail<limit_error>("{}", cause.what());
 }
 
 void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site& caller,
                      EffectHandler* handler) const {
+  if (place.is_gpu()) {
+    run_on_gpu(*this, buffers, sizes, caller, handler);
+    return;
+  }
   Call call(host_table, *this, handler);
   const Status status = entry(&call, buffers, sizes);
   if (call.handler_failure) std::rethrow_exception(call.handler_failure);
   switch (status) {
     case Status::success: return;
-    case Status::check_failed: throw_failure(checks.at(call.failed_check), call, caller);
+    case Status::check_failed: checks.at(call.failed_check).made_for(caller).fail(call.details);
     case Status::out_of_memory:
       caller.fail<limit_error>("out of memory for {} bytes of temporary arrays",
                                call.requested_bytes);
@@ -118,7 +108,7 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
       values[i] =
           (same.is_adopted() ? copied(same, caller) : same).view_as(output.type, output.sizes);
     } else {
-      values[i] = allocate_result(output.type, output.sizes, caller);
+      values[i] = allocate_result(output.type, output.sizes, caller, place);
       tensors.push_back(&values[i]);
     }
   }

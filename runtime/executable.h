@@ -9,6 +9,7 @@
 
 #include "runtime/diagnostics.h"
 #include "runtime/effect.h"
+#include "runtime/gpu.h"
 #include "runtime/host.h"
 
 namespace jit::runtime {
@@ -17,11 +18,6 @@ using Tensor = detail::tensor;
 
 /// Loaded machine code, and what it takes to call it.
 struct Executable {
-  struct Check {
-    Failure failure;
-    Location location;
-  };
-
   /// Where one of the graph's outputs is found after a call. An output that is an argument, a
   /// constant or another output shares its memory, as does one that overwrites an argument.
   struct Output {
@@ -38,18 +34,23 @@ struct Executable {
   std::vector<std::size_t> overwritten;  ///< the arguments that the code writes to
   std::vector<Effect> effects{};
 
+  device place{};  ///< of all its buffers
+  std::shared_ptr<GpuModule> module{};
+  std::vector<GpuKernel> kernels{};
+  bool has_while_loop = false;
+
   /// Calls code whose sizes are all constant, and fills `values` with its outputs. Code that has
   /// effects needs a `handler`.
   void call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
             const Site& caller = {}, EffectHandler* handler = nullptr) const;
 
   /// Calls the code on `buffers`, laid out as `EntryFunction` says. A failed check that has no
-  /// location of its own is reported at `caller`.
+  /// location of its own is reported at `caller`. On a GPU the work is only queued.
   void run(void* const* buffers, const std::int64_t* sizes, const Site& caller = {},
            EffectHandler* handler = nullptr) const;
 };
 
 /// Memory for a result. Throws `limit_error`, naming the call, if there is none.
-Tensor allocate_result(dtype type, const shape& sizes, const Site& caller);
+Tensor allocate_result(dtype type, const shape& sizes, const Site& caller, device place = {});
 
 }  // namespace jit::runtime

@@ -14,6 +14,30 @@ enum class Status : std::int32_t {  // NOLINT(performance-enum-size): part of th
   check_failed = 2,
 };
 
+/// A batch of matrices in a GPU's memory. Strides count elements, and one of a matrix's two is 1.
+struct StridedMatrices {
+  void* first;
+  std::int64_t type;  ///< a `dtype`
+  std::int64_t batch_stride;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+  bool operator==(const StridedMatrices&) const = default;
+};
+
+/// `result = left @ right`. The result is dense and row-major.
+struct MatrixProduct {
+  StridedMatrices left;
+  StridedMatrices right;
+  StridedMatrices result;
+  std::int64_t batches;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t depth;
+  bool operator==(const MatrixProduct&) const = default;
+};
+
+/// The code of a program for a GPU runs on the CPU too, but its buffers are in the GPU's memory. It
+/// uses the last four functions in place of `run_tasks` and `report`.
 struct Host {
   /// Memory for temporaries, valid until it is released or the call returns. Null on failure.
   void* (*allocate_workspace)(Host* host, std::int64_t bytes);
@@ -28,6 +52,13 @@ struct Host {
 
   /// Performs effect number `effect`.
   void (*perform)(Host* host, std::int64_t effect, const void* const* operands);
+
+  void (*launch)(Host* host, std::int64_t kernel, std::int64_t blocks,
+                 const std::int64_t* parameters, std::int64_t count) = nullptr;
+  void (*copy)(Host* host, void* to, const void* from, std::int64_t bytes) = nullptr;
+  void (*multiply)(Host* host, const MatrixProduct* product) = nullptr;
+  /// Waits for a bool or an int64. Once a check of the call has failed, every bool is false.
+  std::int64_t (*read)(Host* host, const void* from, std::int64_t bytes) = nullptr;
 };
 
 /// `buffers` holds the arguments, then the constants, then the results. `sizes` holds the value of

@@ -1,10 +1,11 @@
 #include <jit/detail/tensor.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
 #include "runtime/allocator.h"
-#include "runtime/diagnostics.h"
+#include "runtime/deferred_failures.h"
 
 namespace jit::detail {
 namespace {
@@ -27,8 +28,9 @@ tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_ele
   if (block == nullptr) {
     throw limit_error(fmt::format("out of memory for a {} array of shape {}", type, sizes));
   }
-  return new (block) header{1,     type,  false,   static_cast<std::byte*>(block) + header_bytes,
-                            count, sizes, nullptr, block_bytes};
+  return new (block)
+      header{1,     type,  false,   cpu(),      static_cast<std::byte*>(block) + header_bytes,
+             count, sizes, nullptr, block_bytes};
 }
 
 void tensor::drop(header* dying) noexcept {
@@ -43,13 +45,36 @@ void tensor::drop(header* dying) noexcept {
   }
 }
 
-tensor tensor::allocate(dtype type, const shape& sizes) {
-  return tensor(new_header(type, sizes, true));
+tensor tensor::allocate(dtype type, const shape& sizes, device place) {
+  tensor result(new_header(type, sizes, !place.is_gpu()));
+  if (!place.is_gpu()) return result;
+  std::shared_ptr<void> memory = runtime::gpu_of(place).allocate(result.bytes());
+  if (!memory) {
+    throw limit_error(
+        fmt::format("out of memory on {} for a {} array of shape {}", place, type, sizes));
+  }
+  result.header_->place = place;
+  result.header_->data = memory.get();
+  result.header_->keeper = std::move(memory);
+  return result;
+}
+
+tensor tensor::on(device target) const {
+  if (place() == target) return *this;
+  if (place().is_gpu() && target.is_gpu()) return on(cpu()).on(target);
+  tensor result = allocate(type(), sizes(), target);
+  if (target.is_gpu()) {
+    runtime::gpu_of(target).upload(result.data(), data(), bytes());
+  } else {
+    runtime::gpu_of(place()).download(result.data(), data(), bytes());
+    runtime::DeferredFailures::of(place()).throw_first();
+  }
+  return result;
 }
 
 tensor tensor::copy_of(dtype type, const shape& sizes, const void* source) {
   tensor result = allocate(type, sizes);
-  if (result.count() > 0) std::memcpy(result.data(), source, result.count() * itemsize(type));
+  if (result.count() > 0) std::memcpy(result.data(), source, result.bytes());
   return result;
 }
 
@@ -63,8 +88,10 @@ tensor tensor::adopt(dtype type, const shape& sizes, const void* data,
 }
 
 tensor tensor::share(dtype type, const shape& sizes, void* data) const {
+  if (place().is_gpu() && std::ranges::count(sizes, 0) > 0) return allocate(type, sizes, place());
   header* result = new_header(type, sizes, false);
   if (result->count > 0) {
+    result->place = place();
     result->data = data;
     result->owner = owner();
     result->owner->references.fetch_add(1, std::memory_order_relaxed);
@@ -78,7 +105,13 @@ tensor tensor::view_as(dtype type, const shape& sizes) const {
 
 tensor tensor::view(const shape& sizes, std::int64_t first) const {
   if (first == 0) return view_as(type(), sizes);
-  return share(type(), sizes, static_cast<std::byte*>(data()) + (first * itemsize(type())));
+  const std::int64_t skipped = first * itemsize(type());
+  void* start = static_cast<std::byte*>(data()) + skipped;
+  if (!place().is_gpu() || skipped % runtime::gpu_alignment == 0)
+    return share(type(), sizes, start);
+  tensor part = allocate(type(), sizes, place());
+  runtime::gpu_of(place()).transfer({part.data(), start, part.bytes()});
+  return part;
 }
 
 bool tensor::is_unique() const {

@@ -1,6 +1,13 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+add_library(catch_main OBJECT support/main.cpp)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+else()
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2WithMain)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 
@@ -21,19 +28,13 @@ add_executable(arrayjit_tests ${sources})
 target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads)
 
-if(Catch2_VERSION VERSION_LESS 3)
-  target_sources(arrayjit_tests PRIVATE support/main.cpp)
-  target_link_libraries(arrayjit_tests PRIVATE Catch2::Catch2)
-else()
-  target_link_libraries(arrayjit_tests PRIVATE Catch2::Catch2WithMain)
-endif()
+target_link_libraries(arrayjit_tests PRIVATE catch_main)
 
 # Tests build sooner unoptimized; only the reference's loops repay optimizing. Its
 # arithmetic must round as it is written.
 target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} support/catch.h)
 
 catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
@@ -97,3 +98,6 @@ add_test(NAME "in C++23 brackets take several indices"
   COMMAND ${syntax_check} -std=c++2b -Werror COMMAND_EXPAND_LISTS)
 
 add_subdirectory(numpy)
+if(arrayjit_has_cuda)
+  add_subdirectory(stand_in)
+endif()

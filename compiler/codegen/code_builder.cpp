@@ -1,104 +1,24 @@
 #include "compiler/codegen/code_builder.h"
 
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <bit>
+
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
-#include <mlir/IR/BuiltinOps.h>
-#include <mlir/IR/ImplicitLocOpBuilder.h>
 
+#include "compiler/codegen/code_builder_state.h"
 #include "runtime/allocator.h"
 
 namespace jit::codegen {
-
-namespace arith = mlir::arith;
-namespace LLVM = mlir::LLVM;
-
 namespace {
 
-mlir::Value unwrap(Code code) { return mlir::Value::getFromOpaquePointer(code.handle); }
-
-llvm::SmallVector<mlir::Value> unwrap(const Codes& codes) {
-  return llvm::map_to_vector(codes, [](Code code) { return unwrap(code); });
+/// Memory that a CPU borrows may start anywhere.
+int alignment_of(CodeType value, Code pointer) {
+  if (!pointer.builder->target().is_gpu()) return 1;
+  const unsigned lanes = pointer.lanes() > 1 ? 1 : value.lanes;
+  return static_cast<int>(std::bit_floor(lanes)) * itemsize(value.element);
 }
 
-/// Borrowed memory may start anywhere.
-constexpr int alignment = 1;
-
 }  // namespace
-
-struct CodeBuilder::State {
-  CodeBuilder& owner;
-  mlir::ImplicitLocOpBuilder at;
-  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(at.getUnknownLoc());
-  mlir::SymbolTable symbols{*module};
-
-  [[nodiscard]] Code wrap(mlir::Value value, CodeType type) const {
-    return {&owner, value.getAsOpaquePointer(), type};
-  }
-
-  [[nodiscard]] Codes wrap_like(mlir::ValueRange values, const Codes& like) const {
-    Codes codes;
-    for (const auto& [value, model] : llvm::zip_equal(values, like))
-      codes.push_back(wrap(value, model.type));
-    return codes;
-  }
-
-  mlir::Type type_of(CodeType type) {
-    mlir::Type scalar = at.getIntegerType(type.element == bool_ ? 1 : 8 * itemsize(type.element));
-    if (type.element == float32) scalar = at.getF32Type();
-    if (type.element == float64) scalar = at.getF64Type();
-    if (type.is_pointer) scalar = LLVM::LLVMPointerType::get(at.getContext());
-    return type.lanes == 1 ? scalar : mlir::VectorType::get({type.lanes}, scalar);
-  }
-
-  LLVM::LLVMFunctionType signature(llvm::ArrayRef<mlir::Type> parameters,
-                                   const std::optional<CodeType>& result) {
-    return LLVM::LLVMFunctionType::get(
-        result ? type_of(*result) : LLVM::LLVMVoidType::get(at.getContext()), parameters);
-  }
-
-  LLVM::LLVMFunctionType signature(const Codes& arguments, const std::optional<CodeType>& result) {
-    return signature(llvm::map_to_vector(arguments, [&](Code code) { return type_of(code.type); }),
-                     result);
-  }
-
-  LLVM::LLVMFuncOp declare(std::string_view name, LLVM::LLVMFunctionType type,
-                           LLVM::Linkage linkage) {
-    mlir::OpBuilder detached(at.getContext());
-    auto function = LLVM::LLVMFuncOp::create(detached, at.getUnknownLoc(), name, type, linkage);
-    function.setNoUnwind(true);
-    symbols.insert(function);
-    return function;
-  }
-
-  mlir::Block* new_block() {
-    const mlir::OpBuilder::InsertionGuard outer(at);
-    return at.createBlock(at.getInsertionBlock()->getParent());
-  }
-
-  void fill(mlir::Block* block, const std::function<void()>& body, mlir::Block* next) {
-    at.setInsertionPointToEnd(block);
-    body();
-    LLVM::BrOp::create(at, next);
-  }
-
-  mlir::TypedAttr attribute(Scalar value) {
-    const mlir::Type type = type_of({value.type()});
-    if (type.isInteger()) {
-      return at.getIntegerAttr(type, llvm::APInt(type.getIntOrFloatBitWidth(), value.bits()));
-    }
-    return at.getFloatAttr(type,
-                           llvm::APFloat(llvm::cast<mlir::FloatType>(type).getFloatSemantics(),
-                                         llvm::APInt(type.getIntOrFloatBitWidth(), value.bits())));
-  }
-
-  Code vector_constant(llvm::ArrayRef<mlir::Attribute> elements, CodeType type) {
-    const auto vector = llvm::cast<mlir::ShapedType>(type_of(type));
-    return wrap(arith::ConstantOp::create(at, mlir::DenseElementsAttr::get(vector, elements)),
-                type);
-  }
-};
 
 CodeBuilder::CodeBuilder(mlir::MLIRContext& context, const compiler::Target& target)
     : state_(new State{*this, {mlir::UnknownLoc::get(&context), &context}}), target_(target) {}
@@ -223,6 +143,27 @@ Codes CodeBuilder::loop(Code begin, Code end, std::int64_t step, const Codes& st
   return state_->wrap_like(loop.getResults(), state);
 }
 
+Codes CodeBuilder::when(Code condition, const Codes& otherwise,
+                        const std::function<Codes()>& body) {
+  auto& at = state_->at;
+  const llvm::SmallVector<mlir::Value> unchanged = unwrap(otherwise);
+  auto choice = mlir::scf::IfOp::create(at, mlir::ValueRange(unchanged).getTypes(),
+                                        unwrap(condition), true, true);
+  const mlir::OpBuilder::InsertionGuard outer(at);
+  at.setInsertionPointToStart(choice.elseBlock());
+  mlir::scf::YieldOp::create(at, unchanged);
+  at.setInsertionPointToStart(choice.thenBlock());
+  mlir::scf::YieldOp::create(at, unwrap(body()));
+  return state_->wrap_like(choice.getResults(), otherwise);
+}
+
+void CodeBuilder::when(Code condition, const std::function<void()>& body) {
+  when(condition, {}, [&] {
+    body();
+    return Codes();
+  });
+}
+
 Code CodeBuilder::constant(Scalar value, int lanes) {
   const mlir::TypedAttr attribute = state_->attribute(value);
   if (lanes > 1) return state_->vector_constant({attribute}, {value.type(), lanes});
@@ -313,6 +254,7 @@ Code CodeBuilder::address(Code base, dtype element, Code offset) {
 Code CodeBuilder::load(Code pointer, CodeType type, Code mask) {
   auto& at = state_->at;
   const mlir::Type result = state_->type_of(type);
+  const int alignment = alignment_of(type, pointer);
   if (!mask)
     return state_->wrap(LLVM::LoadOp::create(at, result, unwrap(pointer), alignment), type);
   const mlir::Value zeros = unwrap(constant(Scalar(0).to(type.element), type.lanes));
@@ -328,6 +270,7 @@ Code CodeBuilder::load(Code pointer, CodeType type, Code mask) {
 
 void CodeBuilder::store(Code pointer, Code value, Code mask) {
   auto& at = state_->at;
+  const int alignment = alignment_of(value.type, pointer);
   if (!mask) {
     LLVM::StoreOp::create(at, unwrap(value), unwrap(pointer), alignment);
   } else if (pointer.lanes() > 1) {

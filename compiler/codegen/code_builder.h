@@ -88,6 +88,11 @@ class CodeBuilder {
   Codes loop(Code begin, Code end, std::int64_t step, const Codes& state,
              const std::function<Codes(Code, const Codes&)>& body);
 
+  /// Runs `body` if `condition` holds, and gives its results, or else `otherwise`. It nests as a
+  /// `loop` does.
+  Codes when(Code condition, const Codes& otherwise, const std::function<Codes()>& body);
+  void when(Code condition, const std::function<void()>& body);
+
   Code constant(Scalar value, int lanes = 1);
   /// The vector 0, 1, 2, ...
   Code lane_numbers(dtype type, int lanes);
@@ -106,12 +111,28 @@ class CodeBuilder {
   Code stack_memory(std::int64_t bytes);
   /// `base + offset`, in elements. A vector of offsets gives a vector of pointers.
   Code address(Code base, dtype element, Code offset);
-  /// Memory need not be aligned. Lanes outside `mask` are zero, and untouched. A
-  /// vector of pointers, which needs a mask, makes these a gather and a scatter.
+  /// On a GPU memory must be aligned to the whole value, and on a CPU not at all. Lanes outside
+  /// `mask` are zero, and untouched. A vector of pointers, which needs a mask, makes these a gather
+  /// and a scatter.
   Code load(Code pointer, CodeType type, Code mask = {});
   void store(Code pointer, Code value, Code mask = {});
   /// The two do not overlap.
   void copy(Code to, Code from, Code bytes);
+
+  // The rest is for GPUs.
+
+  /// Makes a function a kernel for blocks of so many threads. Nothing writes to the memory of its
+  /// `read_only` parameters while it runs.
+  void make_launchable(std::string_view function, int threads, const ir::Mask& read_only);
+  Code thread_number(int threads);
+  Code block_number(std::int64_t most_blocks);
+  Code shared_memory();
+  void barrier();
+  /// The uint32 of the thread whose number differs by the bits of `distance`. A whole warp calls
+  /// it.
+  Code exchange_in_warp(Code word, int distance);
+  /// Combines a scalar with the one in memory, and returns what was there.
+  Code atomic(ir::Op op, Code pointer, Code value);
 
  private:
   struct State;

@@ -57,7 +57,8 @@ Code distance_to_quarter_turn(Code x) {
 
 Code each_lane(std::string_view name, const Codes& x) {
   CodeBuilder& builder = *x[0].builder;
-  const std::string function = c_name(name, x[0].element());
+  const std::string function =
+      (builder.target().is_gpu() ? "__nv_" : "") + c_name(name, x[0].element());
   if (x[0].lanes() == 1) return builder.call_library(function, x);
   Code result = x[0];
   for (int lane = 0; lane < x[0].lanes(); ++lane) {
@@ -94,7 +95,7 @@ Code library(std::string_view name, const Codes& x) {
 // glibc reduces a huge float64 only to within about 2^-93, and a result can be as small as 2^-61.
 Code sinusoid(std::string_view name, Code x) {
   const Code y = library(name, {x});
-  if (x.element() != float64) return y;
+  if (x.element() != float64 || x.builder->target().is_gpu()) return y;
   const Code is_huge = absolute(x) > 0x1p32;
   const Code is_doubtful = is_huge & (absolute(y) < 0x1p-32);
   const Code is_needed = fold_lanes(is_doubtful, [](Code a, Code b) { return a | b; });

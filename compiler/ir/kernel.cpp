@@ -15,8 +15,16 @@ std::vector<BufferId> buffers_of(const Kernel& kernel) {
         buffers.push_back(instruction.buffer);
       }
     }
+    if (nest.team.exchange >= 0 && std::ranges::count(buffers, nest.team.exchange) == 0)
+      buffers.push_back(nest.team.exchange);
   });
   return buffers;
+}
+
+Dim task_count(const Kernel& kernel) {
+  Dim count = 1;
+  for (const Axis& axis : kernel.grid) count = count * axis.extent;
+  return count;
 }
 
 NodeIds inputs_of(const Instruction& instruction) {

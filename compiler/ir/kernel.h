@@ -25,7 +25,7 @@ struct Instruction {
     load,     ///< `buffer[index]`, or zero where `guard` is false
     compute,  ///< the elementwise primitive `op`
     reduce,   ///< `op` over the reduced axes, of one operand or of the product of two
-    store,    ///< `buffer[index] = operands[0]`
+    store,    ///< `buffer[index] = operands[0]`, unless `guard` is false
   };
 
   Kind kind;
@@ -40,6 +40,7 @@ struct Instruction {
   Dim index{};
   InstructionId guard = no_instruction;
   Location location{};
+  bool is_atomic = false;  ///< a store that combines its value with the element, by `op`
 
   [[nodiscard]] bool is_access() const { return kind == Kind::load || kind == Kind::store; }
 };
@@ -63,6 +64,16 @@ struct Axis {
   [[nodiscard]] bool is_reduced() const { return role == Role::reduced; }
 };
 
+/// The threads of a GPU's block that share one reduction: those whose numbers differ only in
+/// `thread / spacing % size`. Both are powers of two. The first of them runs the epilogue.
+struct Team {
+  int size = 1;
+  int spacing = 1;
+  BufferId exchange = -1;  ///< if they are in several warps: scratch, with a vector for each thread
+};
+
+inline constexpr int warp_size = 32;
+
 struct Nest {
   std::vector<Axis> axes;  ///< outermost first, but reduced axes always run inside the others
   std::vector<Instruction> body;
@@ -70,6 +81,13 @@ struct Nest {
   bool is_matmul = false;
   /// The nest ends in a store of keys. Along its last axis, their order is to be stored instead.
   bool is_sort = false;
+  /// Its sequential axes are those of a scatter, and not of a running total.
+  bool is_scatter = false;
+
+  // On a GPU every thread of a block comes to every nest, and does its own part.
+  Dim runs = 1;        ///< 0 in a thread that has no part
+  bool waits = false;  ///< for the whole block to get here
+  Team team{};
 };
 
 struct Statement;
@@ -90,7 +108,15 @@ struct Kernel {
   Dim shares;
   Dim scratch_bytes;
   bool is_inlined = false;  ///< into the loop around it, where its buffers can be registers
+  /// On a GPU a task is a block of this many threads, and scratch space is its shared memory.
+  int threads = 1;
 };
+
+/// A thread's number in a block of `threads`.
+inline Dim thread_variable(int threads) { return Dim::axis(2 * max_rank, threads); }
+
+/// The number of tasks.
+Dim task_count(const Kernel& kernel);
 
 /// Calls `visit` on every nest below `body`, in order.
 template <class Statements, class Visit>

@@ -31,7 +31,10 @@ class KernelPrinter {
       : renumbered_(renumbered) {}
 
   std::string print(const Kernel& kernel) {
-    text_ = kernel.grid.empty() ? "{\n" : fmt::format("tasks {} {{\n", axes_text(kernel.grid));
+    if (!kernel.grid.empty()) text_ = fmt::format("tasks {} ", axes_text(kernel.grid));
+    if (kernel.threads > 1)
+      text_ += fmt::format("threads ({} < {}) ", thread_variable(kernel.threads), kernel.threads);
+    text_ += "{\n";
     print(kernel.body, 1);
     return text_ + "}\n";
   }
@@ -54,7 +57,12 @@ class KernelPrinter {
   }
 
   void print(const Nest& nest, int depth) {
-    line(depth, fmt::format("{} {} {{", nest.is_matmul ? "matmul" : "nest", axes_text(nest.axes)));
+    if (nest.waits) line(depth, "barrier");
+    std::string head = (nest.is_matmul ? "matmul " : "nest ") + axes_text(nest.axes);
+    if (nest.team.size > 1)
+      head += fmt::format(" in teams of {}, {} apart", nest.team.size, nest.team.spacing);
+    if (nest.runs != 1) head += fmt::format(" if {}", nest.runs);
+    line(depth, head + " {");
     for (std::size_t id = 0; id < nest.body.size(); ++id) {
       const Instruction& instruction = nest.body[id];
       std::string content = instruction.inner ? "| " : "";
@@ -62,6 +70,7 @@ class KernelPrinter {
         content += fmt::format("%{}: {} = ", id, instruction.type);
       }
       content += expression(instruction);
+      if (instruction.guard != no_instruction) content += fmt::format(" if %{}", instruction.guard);
       if (renumbered_ == nullptr && instruction.location) {
         content += "  # " + short_text(instruction.location);
       }
@@ -83,16 +92,15 @@ class KernelPrinter {
         return renumbered_ != nullptr ? fmt::format("{:#x}", instruction.literal.bits())
                                       : instruction.literal.text();
       case Instruction::Kind::index: return to_string(instruction.index);
-      case Instruction::Kind::load:
-        return instruction.guard == no_instruction
-                   ? element(instruction)
-                   : fmt::format("{} if %{}", element(instruction), instruction.guard);
+      case Instruction::Kind::load: return element(instruction);
       case Instruction::Kind::compute:
         return fmt::format("{} %{}", op, fmt::join(instruction.operands, ", %"));
       case Instruction::Kind::reduce:
         return fmt::format("reduce {} %{}", op, fmt::join(instruction.operands, " * %"));
       case Instruction::Kind::store:
-        return fmt::format("{} = %{}", element(instruction), instruction.operands[0]);
+        return fmt::format("{} = {}%{}", element(instruction),
+                           instruction.is_atomic ? fmt::format("atomic {} ", op) : "",
+                           instruction.operands[0]);
     }
     runtime::unreachable("an instruction of no kind");
   }
@@ -125,6 +133,18 @@ std::string indented(std::string_view text) {
   return result;
 }
 
+std::string matrices_text(const Product::Matrices& matrices) {
+  return fmt::format("b{}[{}; strides {}, {}, {}]", matrices.buffer, matrices.offset,
+                     matrices.batch_stride, matrices.row_stride, matrices.column_stride);
+}
+
+std::string_view runner_text(const Control& control) {
+  if (control.runner == Runner::host) return " from the host";
+  if (control.runner == Runner::block)
+    return control.is_parallel ? " a block to a step" : " in one block";
+  return control.is_parallel ? " a thread to a step" : "";
+}
+
 std::string program_text(const Program& program, bool is_body, int& kernels);
 
 std::string step_text(const Step& step, int& kernels) {
@@ -137,12 +157,19 @@ std::string step_text(const Step& step, int& kernels) {
     return fmt::format("{}{}\n",
                        std::holds_alternative<Message>(request->effect) ? "print" : "assign",
                        buffer_list(request->operands));
+  if (const auto* product = std::get_if<Product>(&step)) {
+    const auto& [left, right, result] = product->operands;
+    return fmt::format("kernel {} cublas ({} of {} by {}, {} deep) {} = {} @ {}\n", kernels++,
+                       product->batches, product->rows, product->columns, product->depth,
+                       matrices_text(result), matrices_text(left), matrices_text(right));
+  }
   const auto& control = std::get<Control>(step);
   const Region& region = *control.region;
   std::string text = fmt::format("{}{}{} ->{}", primitives::primitive(control.op).name,
                                  buffer_list(control.operands, region.operands),
                                  region_attributes(control.op, region),
                                  buffer_list(control.results, region.results));
+  text += runner_text(control);
   for (const Program& body : control.bodies)
     text += fmt::format(" {{\n{}}}", indented(program_text(body, true, kernels)));
   return text + "\n";

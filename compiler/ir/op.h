@@ -39,6 +39,7 @@ enum class Op : std::uint8_t {
   cond,
   checkpoint,
   recompute,
+  mapped,
   custom_jvp,
   custom_vjp,
   custom_linear,

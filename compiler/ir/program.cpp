@@ -14,8 +14,9 @@ BufferId Program::add_buffer(Buffer::Kind kind, dtype element, Dim count, std::s
 
 int Program::kernel_count() const {
   int count = 0;
-  for_each_step(*this,
-                [&](const Step& step) { count += std::holds_alternative<Kernel>(step) ? 1 : 0; });
+  for_each_step(*this, [&](const Step& step) {
+    count += std::holds_alternative<Kernel>(step) || std::holds_alternative<Product>(step) ? 1 : 0;
+  });
   return count;
 }
 
@@ -36,6 +37,10 @@ std::vector<BufferId> buffers_of(const Step& step) {
   if (const auto* kernel = std::get_if<Kernel>(&step)) return buffers_of(*kernel);
   if (const auto* check = std::get_if<Check>(&step)) return {check->verdict};
   if (const auto* request = std::get_if<Request>(&step)) return request->operands;
+  if (const auto* product = std::get_if<Product>(&step)) {
+    const auto& [left, right, result] = product->operands;
+    return {left.buffer, right.buffer, result.buffer};
+  }
   const auto& control = std::get<Control>(step);
   std::vector<BufferId> buffers = join(control.operands, control.results);
   for (const auto& [result, spare] : control.spares) buffers.push_back(spare);

@@ -2,6 +2,7 @@
 // is a program too, whose arguments and results are in the memory of the one around it.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "compiler/ir/kernel.h"
@@ -46,6 +47,33 @@ struct Request {
   std::vector<BufferId> operands;
 };
 
+/// Has a GPU's library multiply matrices: `runtime::MatrixProduct`, before its sizes are known.
+struct Product {
+  struct Matrices {
+    BufferId buffer;
+    Dim offset;
+    Dim batch_stride;
+    Dim row_stride;
+    Dim column_stride;
+  };
+
+  std::array<Matrices, 3> operands;  ///< left, right and result
+  Dim batches;
+  Dim rows;
+  Dim columns;
+  Dim depth;
+};
+
+/// Who takes the steps of a program.
+enum class Runner : std::uint8_t {
+  thread,  ///< one thread, of the CPU or of a GPU, which keeps small arrays in registers
+  block,   ///< the threads of one block of a GPU, in step
+  host,    ///< the CPU, which launches each kernel on a GPU
+};
+
+/// The threads of a `Runner::block`.
+inline constexpr int block_threads = 256;
+
 struct Program;
 
 /// Runs a region. A carried result is left in its operand's buffer.
@@ -59,15 +87,26 @@ struct Control {
   std::map<std::size_t, BufferId> spares{};
   /// For the bodies' temporaries. A `recompute` whose needs follow its steps allocates instead.
   std::optional<BufferId> workspace{};
+  Runner runner = Runner::thread;  ///< of the bodies
+  /// A scan without carries, whose every step has a runner and a workspace of its own.
+  bool is_parallel = false;
+
+  /// Whether a carry or a result of so many bytes is made in a local buffer.
+  [[nodiscard]] bool keeps_locally(const Dim& bytes) const {
+    return runner == Runner::thread && fits_locally(bytes);
+  }
 };
 
-using Step = std::variant<Kernel, Check, Request, Control>;
+using Step = std::variant<Kernel, Check, Request, Control, Product>;
 
-/// What a program may do with its arguments' memory.
+/// What is known of a program's arguments, and what it may do with their memory.
 struct Arguments {
   Mask writable{};  ///< for what it computes from them; none if this is empty
   /// Outputs that replace a writable argument, and so had best end up in its memory.
   std::vector<Region::Carry> replaced{};
+  /// What to expect of each symbolic size. Code is right for any, but a GPU's is shaped for these.
+  std::vector<std::int64_t> typical_sizes{};
+  bool may_be_rows = false;  ///< of larger arrays, as a body's are, and so not aligned
 };
 
 struct Program {

@@ -6,6 +6,7 @@
 //   cond           the body that operand 0, an int64, numbers; the last for any other number
 //   checkpoint     once; its derivative saves nothing from inside it
 //   recompute      once, apart from the code around it, with operand 0 as `Dim::steps()`
+//   mapped         either body, since they agree: a loop under vmap, and that loop for each element
 //   custom_jvp     body 0; body 1 is (tangents, operands) -> (results, tangents)
 //   custom_vjp     body 0; body 1 is (operands) -> (results, saved), and
 //                  body 2 is (cotangents, saved, operands) -> cotangents

@@ -229,21 +229,9 @@ class Blocker {
     const BufferId block = scratch(rows_ * columns_);
     const Dim offset = nest_.axes[m].variable * columns_ + nest_.axes[n].variable;
     Nest epilogue = nest_;
-    edit_body(epilogue, [&](InstructionId id, Instruction instruction, auto& body) {
-      return append(body, id == total ? load_of(block, type_, offset) : std::move(instruction));
-    });
+    replace_by_load(epilogue, total, block, offset);
     keep_only_store_of(nest_, total, block, offset);
     return as_map(std::move(epilogue), m, n);
-  }
-
-  void keep_only_store_of(Nest& nest, InstructionId value, BufferId buffer,
-                          const Dim& offset) const {
-    edit_body(nest, [&](InstructionId id, Instruction instruction, auto& body) {
-      if (instruction.kind == Kind::store) return no_instruction;
-      const InstructionId kept = append(body, std::move(instruction));
-      if (id == value) append(body, store_of(buffer, type_, offset, kept));
-      return kept;
-    });
   }
 
   void add_to_earlier_blocks(const Dim& block) {

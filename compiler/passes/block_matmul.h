@@ -2,18 +2,9 @@
 
 #include <optional>
 
-#include "compiler/ir/program.h"
-#include "compiler/passes/nest_edits.h"
-#include "compiler/target.h"
+#include "compiler/passes/workshop.h"
 
 namespace jit::passes {
-
-/// What scheduling one kernel draws on.
-struct Workshop {
-  ir::Program& program;  ///< receives new buffers
-  const compiler::Target& target;
-  AxisNames names{};
-};
 
 /// Whether a matmul nest has rows and columns enough for an outer-product register tile. Thinner
 /// ones are scheduled as any other reduction is.

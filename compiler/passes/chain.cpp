@@ -157,6 +157,7 @@ class Chainer {
     const Nest& nest = stages_[stage].nests.front();
     if (nest.is_sort) return false;
     if (!nest.is_matmul || nest.axes.size() < 3) return true;
+    if (target_.is_gpu()) return estimate(points_of(nest)) < library_products;
     const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
     return estimate(shared * itemsize(nest.body.back().type)) <= matmul_tile_bytes;
   }
@@ -207,10 +208,11 @@ class Chainer {
     const bool has_matmul = std::ranges::any_of(nests, &Nest::is_matmul);
     const std::int64_t budget = has_matmul ? matmul_tile_bytes : tile_bytes;
     chain.row_axes = 1;
-    while (estimate(row_bytes(nests, chain.row_axes)) > budget &&
+    while ((target_.is_gpu() || estimate(row_bytes(nests, chain.row_axes)) > budget) &&
            work_by_rows(nests, chain.row_axes + 1)) {
       ++chain.row_axes;
     }
+    if (target_.is_gpu()) return true;  // which wants many rows, and chooses its own tile
     const Shape rows = rows_of(*nests.front(), chain.row_axes);
     chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)), 1);
     if (!chain.tile.is_constant()) return true;

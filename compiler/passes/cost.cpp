@@ -9,14 +9,22 @@ namespace jit::passes {
 
 using namespace ir;
 
-std::int64_t estimate(const Dim& extent) try {
+std::int64_t estimate(const Dim& extent, std::span<const std::int64_t> typical_sizes) try {
   constexpr std::int64_t unknown_size = 512;
-  const Dim value = substitute(extent, [](const Atom& atom) -> std::optional<Dim> {
-    return atom.kind == Atom::Kind::size ? unknown_size : 0;
+  const Dim value = substitute(extent, [&](const Atom& atom) -> std::optional<Dim> {
+    if (atom.kind != Atom::Kind::size) return 0;
+    return atom.id >= 0 && atom.id < std::ssize(typical_sizes) ? typical_sizes[atom.id]
+                                                               : unknown_size;
   });
   return std::max<std::int64_t>(value.constant(), 1);
 } catch (const limit_error&) {  // a product of many unknown sizes
   return std::int64_t{1} << 48;
+}
+
+Dim points_of(const Nest& nest) {
+  Dim points = 1;
+  for (const Axis& axis : nest.axes) points = points * axis.extent;
+  return points;
 }
 
 int cost_of(const Instruction& instruction) {

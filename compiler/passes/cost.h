@@ -10,8 +10,14 @@ inline constexpr std::int64_t task_work = 8192;
 /// The least work that gains from a second thread.
 inline constexpr std::int64_t parallel_work = 4 * task_work;
 
-/// A number to plan with. Sizes known only at run time are taken to be large.
-std::int64_t estimate(const ir::Dim& extent);
+/// A number to plan with. Sizes known only at run time are taken to be typical, or large.
+std::int64_t estimate(const ir::Dim& extent, std::span<const std::int64_t> typical_sizes = {});
+
+/// The number of points that a nest's inner instructions run at.
+ir::Dim points_of(const ir::Nest& nest);
+
+/// The fewest products for which a GPU's library beats a fused, generated matmul.
+inline constexpr std::int64_t library_products = 1 << 22;
 
 /// The vector instructions that one instruction takes, if its accesses are contiguous.
 int cost_of(const ir::Instruction& instruction);

@@ -1,17 +1,21 @@
 #include "compiler/passes/expand_markers.h"
 
 #include "compiler/ir/region.h"
+#include "compiler/passes/gpu/runners.h"
 #include "compiler/primitives/markers.h"
 
 namespace jit::passes {
 
 using namespace ir;
 
-Graph expand_markers(const Graph& graph) {
-  return rewrite_regions(graph, [](Builder& builder, const Node& node, const Values& x) {
-    return primitives::is_marker(node.op)
-               ? builder.inline_graph(expand_markers(primitives::meaning_of(node)), x)
-               : add_with_bodies(builder, node, x, expand_markers);
+Graph expand_markers(const Graph& graph, const compiler::Target& target) {
+  const auto expand = [&](const Graph& body) { return expand_markers(body, target); };
+  return rewrite_regions(graph, [&](Builder& builder, const Node& node, const Values& x) {
+    if (!primitives::is_marker(node.op)) return add_with_bodies(builder, node, x, expand);
+    const bool runs_apart = node.op == Op::mapped && target.is_gpu() &&
+                            gpu::suits_a_thread_each(node.region().bodies[1]);
+    return builder.inline_graph(
+        expand(runs_apart ? node.region().bodies[1] : primitives::meaning_of(node)), x);
   });
 }
 

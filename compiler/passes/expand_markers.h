@@ -1,10 +1,12 @@
 #pragma once
 
 #include "compiler/ir/graph.h"
+#include "compiler/target.h"
 
 namespace jit::passes {
 
-/// Replaces each checkpoint and custom derivative, at any depth, by what it computes.
-ir::Graph expand_markers(const ir::Graph& graph);
+/// Replaces each marker by what it computes. On a GPU, a loop under vmap whose elements are small
+/// becomes a loop for each of them.
+ir::Graph expand_markers(const ir::Graph& graph, const compiler::Target& target);
 
 }  // namespace jit::passes

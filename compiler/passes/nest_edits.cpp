@@ -14,6 +14,7 @@ void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
   for (Instruction& instruction : nest.body) {
     instruction.index = substitute(instruction.index, variable, value);
   }
+  for (Axis& axis : nest.axes) axis.extent = substitute(axis.extent, variable, value);
 }
 
 Dim with_bound(const Axis& axis, const Dim& bound) {
@@ -43,7 +44,10 @@ std::optional<std::int64_t> divisor_of(const Nest& nest, const Axis& axis) {
 }
 
 bool walk_as_one(const Nest& nest, const Axis& outer, const Axis& inner) {
-  return outer.role == inner.role &&
+  const auto depends = [&](const Axis& axis) {
+    return mentions(axis.extent, outer.variable) || mentions(axis.extent, inner.variable);
+  };
+  return outer.role == inner.role && std::ranges::none_of(nest.axes, depends) &&
          std::ranges::all_of(nest.body, [&](const Instruction& instruction) {
            const std::optional<Dim> long_stride = stride_of(instruction.index, outer.variable);
            const std::optional<Dim> short_stride = stride_of(instruction.index, inner.variable);
@@ -72,6 +76,24 @@ void rebuild(Nest& nest, const BodyEdit& edit) {
 }
 
 }  // namespace
+
+std::vector<Axis> axes_that_are(const Nest& nest, Axis::Role role) {
+  std::vector<Axis> axes = nest.axes;
+  std::erase_if(axes, [&](const Axis& axis) { return axis.role != role; });
+  return axes;
+}
+
+Shape extents_of(std::span<const Axis> axes) {
+  Shape extents;
+  for (const Axis& axis : axes) extents.push_back(axis.extent);
+  return extents;
+}
+
+Shape variables_of(std::span<const Axis> axes) {
+  Shape variables;
+  for (const Axis& axis : axes) variables.push_back(axis.variable);
+  return variables;
+}
 
 void fix_axis(Nest& nest, std::size_t i, const Dim& value) {
   replace_variable(nest, nest.axes[i].variable, value);
@@ -141,6 +163,23 @@ void edit_body(Nest& nest, const BodyEdit& edit) {
   }
   rebuild(nest, [&](InstructionId id, Instruction instruction, std::vector<Instruction>& body) {
     return needed[id] ? append(body, std::move(instruction)) : no_instruction;
+  });
+}
+
+void keep_only_store_of(Nest& nest, InstructionId value, BufferId buffer, const Dim& offset) {
+  edit_body(nest, [&](InstructionId id, Instruction instruction, auto& body) {
+    if (instruction.kind == Instruction::Kind::store) return no_instruction;
+    const dtype type = instruction.type;
+    const InstructionId kept = append(body, std::move(instruction));
+    if (id == value) append(body, store_of(buffer, type, offset, kept));
+    return kept;
+  });
+}
+
+void replace_by_load(Nest& nest, InstructionId value, BufferId buffer, const Dim& offset) {
+  edit_body(nest, [&](InstructionId id, Instruction instruction, auto& body) {
+    if (id == value) instruction = load_of(buffer, instruction.type, offset, instruction.inner);
+    return append(body, std::move(instruction));
   });
 }
 

@@ -13,8 +13,12 @@ class AxisNames {
   ir::Dim fresh(const ir::Dim& bound) { return ir::Dim::axis(next_++, bound); }
 
  private:
-  int next_ = 2 * max_rank;  // above those that `NestBuilder` gives
+  int next_ = (2 * max_rank) + 1;  // above those that `NestBuilder` gives, and a thread's number
 };
+
+std::vector<ir::Axis> axes_that_are(const ir::Nest& nest, ir::Axis::Role role);
+ir::Shape extents_of(std::span<const ir::Axis> axes);
+ir::Shape variables_of(std::span<const ir::Axis> axes);
 
 /// Takes axis `i` out of a nest; `value` stands for its variable.
 void fix_axis(ir::Nest& nest, std::size_t i, const ir::Dim& value);
@@ -42,6 +46,14 @@ using BodyEdit = std::function<ir::InstructionId(ir::InstructionId id, ir::Instr
 
 /// Rebuilds a nest's body through `edit`, and then drops what no store needs.
 void edit_body(ir::Nest& nest, const BodyEdit& edit);
+
+/// Leaves a nest with one store, of `value`, and with only what that needs.
+void keep_only_store_of(ir::Nest& nest, ir::InstructionId value, ir::BufferId buffer,
+                        const ir::Dim& offset);
+
+/// Replaces an instruction by a load, and drops what only it needed.
+void replace_by_load(ir::Nest& nest, ir::InstructionId value, ir::BufferId buffer,
+                     const ir::Dim& offset);
 
 ir::Instruction load_of(ir::BufferId buffer, dtype type, const ir::Dim& offset, bool inner = false);
 ir::Instruction store_of(ir::BufferId buffer, dtype type, const ir::Dim& offset,

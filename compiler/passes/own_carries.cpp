@@ -11,10 +11,14 @@ namespace {
 using namespace ir;
 
 /// For each result of a cond, the operand that some branch makes it from by writing over it.
-std::map<std::size_t, std::size_t> updated_operands(const Region& cond);
+using Sources = std::map<std::size_t, std::size_t>;
+/// Each result of a cond would otherwise search the conds inside it anew.
+using KnownSources = std::map<const Region*, Sources>;
+
+Sources updated_operands(const Region& cond, KnownSources& known);
 
 /// The parameter in whose memory a node could be, if it is not that parameter itself.
-std::optional<std::size_t> updated_parameter(const Graph& graph, NodeId id) {
+std::optional<std::size_t> updated_parameter(const Graph& graph, NodeId id, KnownSources& known) {
   bool is_written = false;
   while (graph[id].op != Op::parameter) {
     const Node& node = graph[id];
@@ -25,8 +29,8 @@ std::optional<std::size_t> updated_parameter(const Graph& graph, NodeId id) {
     }
     if (node.op != Op::result) return std::nullopt;
     const Node& owner = graph[node.operands[0]];
-    std::map<std::size_t, std::size_t> sources;
-    if (owner.op == Op::cond) sources = updated_operands(owner.region());
+    Sources sources;
+    if (owner.op == Op::cond) sources = updated_operands(owner.region(), known);
     for (const auto [operand, result] : owner.region().carries()) sources[result] = operand;
     const auto source = sources.find(id - node.operands[0] - 1);
     if (source == sources.end()) return std::nullopt;
@@ -36,13 +40,15 @@ std::optional<std::size_t> updated_parameter(const Graph& graph, NodeId id) {
   return std::ranges::find(graph.parameters, id) - graph.parameters.begin();
 }
 
-std::map<std::size_t, std::size_t> updated_operands(const Region& cond) {
-  std::map<std::size_t, std::size_t> sources;
+Sources updated_operands(const Region& cond, KnownSources& known) {
+  if (const auto found = known.find(&cond); found != known.end()) return found->second;
+  Sources& sources = known[&cond];
   Mask is_taken(cond.operands.size());
   is_taken[0] = true;
   for (const Graph& branch : cond.bodies) {
     for (std::size_t result = 0; result < branch.outputs.size(); ++result) {
-      const std::optional<std::size_t> operand = updated_parameter(branch, branch.outputs[result]);
+      const std::optional<std::size_t> operand =
+          updated_parameter(branch, branch.outputs[result], known);
       if (!operand || is_taken[*operand] ||
           branch[branch.parameters[*operand]].type != cond.types[result])
         continue;
@@ -55,7 +61,8 @@ std::map<std::size_t, std::size_t> updated_operands(const Region& cond) {
 /// Marks a cond's carries, and puts its results in the order that pairs them, which it returns.
 Axes carry_updated_operands(Region& cond) {
   std::map<std::size_t, int> by_operand;
-  for (const auto& [result, operand] : updated_operands(cond))
+  KnownSources known;
+  for (const auto& [result, operand] : updated_operands(cond, known))
     by_operand[operand] = static_cast<int>(result);
   Axes order;
   for (const auto& [operand, result] : by_operand) {

@@ -102,12 +102,12 @@ void provide_for(Control& control, Program& program) {
   for (const Region::Carry carry : control.region->carries()) {
     const Dim bytes = program.buffers[control.results[carry.result]].bytes();
     const auto is_in_place = [&](const Program& body) { return body.leaves_in_place(carry); };
-    if (!fits_locally(bytes) && !std::ranges::all_of(control.bodies, is_in_place))
+    if (!control.keeps_locally(bytes) && !std::ranges::all_of(control.bodies, is_in_place))
       control.spares[carry.result] =
           program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "the next value of a carry");
   }
-  const Dim bytes = workspace_of(control);
-  if (bytes != 0 && !mentions(bytes, Dim::steps()))
+  const Dim bytes = workspace_of(control) * (control.is_parallel ? control.region->length : 1);
+  if (bytes != 0 && (control.op != Op::recompute || !mentions(bytes, Dim::steps())))
     control.workspace =
         program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "a body's workspace");
 }

@@ -117,15 +117,23 @@ void mark_early_reads(const Graph& graph, std::vector<std::string_view>& reasons
   for (const Node& node : graph.nodes) {
     if (overwrites(node.op)) is_written[behind_reshapes(graph, node.operands[0])] = true;
   }
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    if (node.op != Op::slice && node.op != Op::gather) continue;
+  const auto is_small_read = [&](const Node& node) {
+    if (node.op != Op::slice && node.op != Op::gather) return false;
     NodeId source = node.operands[0];
     while (is_view(graph[source].op)) source = graph[source].operands[0];
-    if (is_written[source] && !reason_of_its_own(graph[source]).empty() &&
-        is_at_most(2 * element_count(node.type.shape), element_count(graph[source].type.shape))) {
-      reasons[id] = read_before_write;
-    }
+    return is_written[source] && !reason_of_its_own(graph[source]).empty() &&
+           is_at_most(2 * element_count(node.type.shape), element_count(graph[source].type.shape));
+  };
+  // A column of which only one element is read is not to be stored whole.
+  Mask is_needed_whole(graph.size());
+  for (const NodeId output : graph.outputs) is_needed_whole[output] = true;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    const bool is_marked = (is_needed_whole[id] || node.op == Op::gather) && is_small_read(node);
+    if (is_marked) reasons[id] = read_before_write;
+    const bool reads_a_part = is_marked || (is_view(node.op) && !is_needed_whole[id]);
+    for (const NodeId operand : drop_front(node.operands, reads_a_part ? 1 : 0))
+      is_needed_whole[operand] = true;
   }
 }
 

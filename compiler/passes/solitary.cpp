@@ -94,6 +94,7 @@ class SolitaryRoot {
     }
     builder.store(id_, offset, value);
     Nest nest = builder.finish();
+    nest.is_scatter = true;
     free_distinct_axes(nest, at);
     return nest;
   }

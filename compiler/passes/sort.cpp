@@ -5,70 +5,17 @@
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/cost.h"
 #include "compiler/passes/register_tile.h"
+#include "compiler/passes/script.h"
 
 namespace jit::passes {
 namespace {
 
 using namespace ir;
-using Kind = Instruction::Kind;
 using Role = Axis::Role;
 
 constexpr std::int64_t longest_counted_row = 128;
 constexpr std::int64_t digit_values = 256;
 constexpr std::int64_t work_per_key_byte = 16;
-
-/// Writes one nest's instructions.
-class Script {
- public:
-  Script(Workshop& workshop, std::vector<Axis> axes)
-      : workshop_(workshop), nest_{std::move(axes), {}} {}
-
-  /// Whether the instructions that follow run inside the reduced axis.
-  bool inner = false;
-
-  InstructionId number(const Dim& value, dtype type) {
-    return convert(add({.kind = Kind::index, .type = int64, .index = value}), type);
-  }
-  InstructionId convert(InstructionId x, dtype type) {
-    return nest_.body[x].type == type
-               ? x
-               : add({.kind = Kind::compute, .type = type, .op = Op::convert, .operands = {x}});
-  }
-  InstructionId apply(Op op, InstructionId a, InstructionId b) {
-    const dtype type = op == Op::less || op == Op::equal ? bool_ : nest_.body[a].type;
-    return add({.kind = Kind::compute, .type = type, .op = op, .operands = {a, b}});
-  }
-  InstructionId sum(InstructionId x) {
-    inner = false;
-    return add({.kind = Kind::reduce, .type = nest_.body[x].type, .operands = {x}});
-  }
-  InstructionId load(BufferId buffer, const Dim& offset) {
-    return add(load_of(buffer, workshop_.program.buffers[buffer].element, offset));
-  }
-  void store(BufferId buffer, const Dim& offset, InstructionId x) {
-    add(store_of(buffer, nest_.body[x].type, offset, x));
-  }
-  /// Adds 1 to a counter, and returns what it was.
-  InstructionId increment(BufferId buffer, const Dim& offset) {
-    const InstructionId old = load(buffer, offset);
-    store(buffer, offset, apply(Op::add, old, number(1, int64)));
-    return old;
-  }
-
-  Nest finish() {
-    choose_register_tile(nest_, workshop_.target);
-    return std::move(nest_);
-  }
-
- private:
-  InstructionId add(Instruction instruction) {
-    instruction.inner = inner;
-    return append(nest_.body, std::move(instruction));
-  }
-
-  Workshop& workshop_;
-  Nest nest_;
-};
 
 class RowSort {
  public:
@@ -99,33 +46,32 @@ class RowSort {
     return {workshop_.names.fresh(bound), extent, role};
   }
 
+  Nest tiled(Script& script) {
+    choose_register_tile(script.nest, workshop_.target);
+    return std::move(script.nest);
+  }
+
   /// A nest of one loop.
   template <class Body>
   Nest each(const Dim& count, Role role, const Body& body) {
     const Axis only = axis(count, count, role);
-    Script script(workshop_, {only});
+    Script script(workshop_.program, {{only}, {}});
     body(script, only.variable);
-    return script.finish();
+    return tiled(script);
   }
 
   Nest by_counting() {
     const Dim count = min(length_, longest_counted_row);
     const Axis own = axis(count, longest_counted_row);
     const Axis other = axis(count, longest_counted_row, Role::reduced);
-    const dtype counter = type_ == uint64 ? int64 : int32;
-    Script s(workshop_, {own, other});
+    Script s(workshop_.program, {{own, other}, {}});
     s.inner = true;
     const InstructionId key = s.load(keys_, own.variable);
     const InstructionId rival = s.load(keys_, other.variable);
-    const InstructionId place = s.number(own.variable, counter);
-    const InstructionId is_earlier = s.apply(Op::less, s.number(other.variable, counter), place);
-    const InstructionId wins_tie =
-        s.apply(Op::bitwise_and, s.apply(Op::equal, rival, key), is_earlier);
-    const InstructionId goes_before =
-        s.apply(Op::bitwise_or, s.apply(Op::less, rival, key), wins_tie);
-    const InstructionId rank = s.convert(s.sum(s.convert(goes_before, counter)), int64);
-    s.store(result_, row_ + Dim::loaded(rank, length_), s.number(own.variable, int64));
-    return s.finish();
+    const InstructionId rank = s.count(s.goes_before(rival, other.variable, key, own.variable),
+                                       type_ == uint64 ? int64 : int32);
+    s.store(result_, row_ + Dim::loaded(rank, length_), s.number(own.variable));
+    return tiled(s);
   }
 
   /// Keys and their positions go back and forth between the halves of their buffers.

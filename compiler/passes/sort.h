@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/passes/block_matmul.h"
+#include "compiler/passes/workshop.h"
 
 namespace jit::passes {
 

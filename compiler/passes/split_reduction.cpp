@@ -23,15 +23,7 @@ std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& worksh
   if (first == nest.axes.end()) return std::nullopt;
   const auto axis = static_cast<std::size_t>(first - nest.axes.begin());
 
-  std::vector<Axis> kept;
-  Shape point;
-  Shape shape;
-  for (const Axis& other : nest.axes) {
-    if (other.is_reduced()) continue;
-    kept.push_back(other);
-    point.push_back(other.variable);
-    shape.push_back(other.extent);
-  }
+  const Shape shape = extents_of(axes_that_are(nest, Axis::Role::parallel));
   // Threads that split the columns of a column sum would each touch every row.
   if (axis > 0 && estimate(element_count(shape)) >= enough_results) return std::nullopt;
   if (is_at_most(work_of(nest, workshop.target), parallel_work)) return std::nullopt;
@@ -43,8 +35,16 @@ std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& worksh
       max(runs, ceil_div(first->extent, most_chunks * shortest_chunk)) * shortest_chunk;
   if (is_at_most(first->extent, length)) return std::nullopt;
 
-  SplitReduction split{{}, nest, nest};
-  split.chunks = split_axis(split.partial, axis, length, workshop.names);
+  Nest partial = nest;
+  const Axis chunks = split_axis(partial, axis, length, workshop.names);
+  return in_chunks(partial, chunks, workshop);
+}
+
+SplitReduction in_chunks(const Nest& nest, const Axis& chunks, Workshop& workshop) {
+  const std::vector<Axis> kept = axes_that_are(nest, Axis::Role::parallel);
+  const Shape point = variables_of(kept);
+  const Shape shape = extents_of(kept);
+  SplitReduction split{chunks, nest, nest};
   const Axis all_chunks{workshop.names.fresh(split.chunks.extent), split.chunks.extent,
                         Axis::Role::reduced};
   split.total.axes = join({all_chunks}, kept);

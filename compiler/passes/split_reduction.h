@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compiler/passes/block_matmul.h"
+#include "compiler/passes/workshop.h"
 
 namespace jit::passes {
 
@@ -16,5 +16,8 @@ struct SplitReduction {
 /// Cuts a large reduction into chunks where its kept axes alone would share it badly among threads.
 /// The chunks follow from the shape, so the result does not depend on the number of threads.
 std::optional<SplitReduction> split_reduction(const ir::Nest& nest, Workshop& workshop);
+
+/// The two steps for a nest that reduces, or is going to, only the chunk that `chunks` is at.
+SplitReduction in_chunks(const ir::Nest& nest, const ir::Axis& chunks, Workshop& workshop);
 
 }  // namespace jit::passes

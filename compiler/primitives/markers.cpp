@@ -1,4 +1,4 @@
-// Regions that run once, and are there for what they do to derivatives.
+// Regions that run once, and are there for what they tell transforms and passes.
 #include "compiler/primitives/markers.h"
 
 #include <algorithm>
@@ -98,7 +98,7 @@ Type linear_type(const Node& node, const OperandTypes& x) {
   return {bool_, {}};
 }
 
-Duals linear_region_jvp(const RegionCall& call, const Values& tangents) {
+Duals jvp_of_meaning(const RegionCall& call, const Values& tangents) {
   const auto [graph, active] = transforms::jvp(meaning_of(call.node), present(tangents));
   const Values both =
       call.builder.inline_graph(graph, join(call.x, filter(tangents, present(tangents))));
@@ -120,7 +120,7 @@ void linear_transpose(const RegionCall& call, const Values& cotangents, Values& 
     totals[i] = transforms::add_cotangent(totals[i], terms[i]);
 }
 
-BatchedValues linear_batch(const RegionCall& call, const Mask& batched, const Dim& size) {
+BatchedValues batch_meaning(const RegionCall& call, const Mask& batched, const Dim& size) {
   const auto [graph, outputs] = transforms::vmap(meaning_of(call.node), batched, size);
   return {call.builder.inline_graph(graph, call.x), outputs};
 }
@@ -148,11 +148,13 @@ constexpr RegionRules recompute_rules{region_jvp, recompute_split, region_transp
                                       recompute_batch};
 constexpr RegionRules custom_jvp_rules{custom_jvp_jvp, split_meaning, nullptr, custom_batch};
 constexpr RegionRules custom_vjp_rules{custom_vjp_jvp, split_meaning, nullptr, custom_batch};
-constexpr RegionRules linear_rules{linear_region_jvp, linear_split, linear_transpose, linear_batch};
+constexpr RegionRules linear_rules{jvp_of_meaning, linear_split, linear_transpose, batch_meaning};
+constexpr RegionRules mapped_rules{jvp_of_meaning, split_meaning, nullptr, batch_meaning};
 
 constexpr std::array rows = {
     region_row(Op::checkpoint, "checkpoint", checkpoint_rules),
     region_row(Op::recompute, "recompute", recompute_rules),
+    region_row(Op::mapped, "mapped", mapped_rules),
     region_row(Op::custom_jvp, "custom_jvp", custom_jvp_rules),
     region_row(Op::custom_vjp, "custom_vjp", custom_vjp_rules),
     region_row(Op::custom_linear, "custom_linear", linear_rules, linear_type),

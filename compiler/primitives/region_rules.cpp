@@ -181,6 +181,28 @@ BatchedValues one_at_a_time(const RegionCall& call, const Mask& batched, const D
   return {add_region(call.builder, Op::scan, call.x, std::move(loop)), Mask(count, true)};
 }
 
+BatchedValues both_ways(const RegionCall& call, const Mask& batched, const Dim& size) {
+  const auto rule = primitive(call.node.op).region->batch;
+  if (!size.is_constant() || size.constant() < 2) return rule(call, batched, size);
+  Mask varies;
+  const auto together = [&](Builder& builder, const Values& x) {
+    auto [values, mask] = rule({builder, call.node, x}, batched, size);
+    varies = std::move(mask);
+    return values;
+  };
+  const auto apart = [&](Builder& builder, const Values& x) {
+    Values values = one_at_a_time({builder, call.node, x}, batched, size).values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!varies[i])
+        values[i] = reshape(slice_axis(values[i], 0, 0, 1), call.region().types[i].shape);
+    }
+    return values;
+  };
+  Region either{{build_graph(types_of(call.x), call.node.location, together)}};
+  either.bodies.push_back(build_graph(types_of(call.x), call.node.location, apart));
+  return {add_region(call.builder, Op::mapped, call.x, std::move(either)), varies};
+}
+
 Values all_batched(Values values, const Mask& batched, const Dim& size) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!batched[i]) values[i] = repeat_first(values[i], size);

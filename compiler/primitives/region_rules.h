@@ -92,6 +92,10 @@ BatchedValues region_batch(const RegionCall& call, const Mask& batched, const Di
 /// Runs any node under vmap as a loop over the elements.
 BatchedValues one_at_a_time(const RegionCall& call, const Mask& batched, const Dim& size);
 
+/// Batches a loop by its own rule, inside a `mapped` region that also has it `one_at_a_time`. A GPU
+/// may prefer that, since it can give each element a thread.
+BatchedValues both_ways(const RegionCall& call, const Mask& batched, const Dim& size);
+
 /// `values`, each with the batch axis whether or not `batched` marks it.
 Values all_batched(Values values, const Mask& batched, const Dim& size);
 

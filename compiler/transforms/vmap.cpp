@@ -37,8 +37,9 @@ Batched vmap(const Graph& graph, const Mask& batched, const Dim& size, const Mas
     const auto prints = [](const Graph& body) { return has_op(body, Op::print); };
     const bool is_serial =
         node.region().has_effects && std::ranges::any_of(node.region().bodies, prints);
-    const auto rule =
-        is_serial ? primitives::one_at_a_time : primitives::primitive(node.op).region->batch;
+    auto rule =
+        is_loop(node.op) ? primitives::both_ways : primitives::primitive(node.op).region->batch;
+    if (is_serial) rule = primitives::one_at_a_time;
     auto [results, mask] = rule({builder, node, x}, operands, size);
     std::copy(mask.begin(), mask.end(), is_batched.begin() + id + 1);
     return results;

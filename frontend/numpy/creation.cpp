@@ -9,10 +9,11 @@
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/literal.h"
-#include "frontend/recording.h"
 #include "frontend/shapes.h"
+#include "frontend/tape.h"
 #include "frontend/trace.h"
 #include "frontend/unary_call.h"
+#include "runtime/copy.h"
 #include "runtime/executable.h"
 
 namespace jit {
@@ -51,10 +52,9 @@ array copy(const operand& x) {
   array same = argument.to_array();
   const Tensor& values = Access::tensor_of(same);
   // A traced value has no memory to share.
-  if (!values || (Trace::current() != nullptr && is_followed(values))) return same;
-  const Tensor own = runtime::allocate_result(values.type(), values.sizes(), site);
-  if (own.count() > 0) std::memcpy(own.data(), values.data(), own.count() * itemsize(own.type()));
-  return Access::make(noted_as_part(own, values, 0), argument.is_weak());
+  if (!values || (Trace::current() != nullptr && is_followed(values)))
+    return Tape::distinct(same, site);
+  return Access::make(noted_as_part(runtime::copied(values, site), values, 0), argument.is_weak());
 }
 
 array full(const shape& sizes, const operand& value, std::optional<dtype> type) {

@@ -113,6 +113,12 @@ std::vector<PrimitiveCase> region_cases() {
                        {[](const Values& in) { return Values{sin(in[0]) * in[1]}; }})[0];
           }),
       row(Op::recompute, "", recomputed_steps),
+      row(Op::mapped, "",
+          [](Sketch& s, dtype type, const Dim& n) {
+            return add(Op::mapped, {s.input(type, {n})}, {},
+                       {[](const Values& in) { return Values{in[0] + in[0]}; },
+                        [](const Values& in) { return Values{in[0] * 2}; }})[0];
+          }),
       custom(Op::custom_jvp),
       custom(Op::custom_vjp),
       row(Op::custom_linear, "", linear_map),

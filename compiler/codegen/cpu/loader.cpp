@@ -8,7 +8,7 @@
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #include <llvm/ExecutionEngine/Orc/TaskDispatch.h>
 
-#include "compiler/codegen/cpu/program_emitter.h"
+#include "compiler/codegen/host_calls.h"
 
 namespace jit::codegen::cpu {
 namespace {

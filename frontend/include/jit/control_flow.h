@@ -93,7 +93,7 @@ template <class F, class Init>
 auto scan(F f, const Init& init, std::nullopt_t /*xs*/, std::int64_t length, bool backwards = false,
           detail::here where = detail::here::current()) {
   using carry = detail::traced_tree<Init>;
-  auto step = [&](carry state, std::tuple<>) { return f(std::move(state)); };
+  auto step = [&](const carry& state, std::tuple<>) { return f(carry(state)); };
   return detail::scan_trees("scan", step, carry(init), std::tuple(), length, backwards, where);
 }
 

@@ -59,8 +59,8 @@ auto custom_vjp(F f, Forward forward, Backward backward,
     };
     const auto flat_backward = [&](const detail::arrays& leaves) {
       const auto [cotangent, saved] = detail::with_leaves(*pair, leaves.begin());
-      return detail::leaves_of(
-          detail::traced_tree<decltype(backward(saved, cotangent))>(backward(saved, cotangent)));
+      auto cotangents = backward(saved, cotangent);
+      return detail::leaves_of(detail::traced_tree<decltype(cotangents)>(std::move(cotangents)));
     };
     const detail::arrays results =
         detail::flat_custom_vjp(call.flatten(where), flat_forward, flat_backward);

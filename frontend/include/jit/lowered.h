@@ -42,7 +42,8 @@ class lowered {
   [[nodiscard]] std::string text(stage which) const;
   /// How many kernels a call runs.
   [[nodiscard]] int kernel_count() const;
-  /// The memory that a call needs for temporaries, besides each thread's scratch space.
+  /// The memory that a call needs for temporaries, besides each thread's scratch space and
+  /// the tape of a reversed `while_loop`, whose length is known only as it runs.
   [[nodiscard]] std::int64_t workspace_bytes() const;
 
  private:

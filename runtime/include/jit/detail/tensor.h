@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include <jit/device.h>
 #include <jit/dtype.h>
 #include <jit/shape.h>
 
@@ -29,7 +30,7 @@ class tensor {
   }
 
   /// Uninitialised elements. Throws `limit_error` when they do not fit in memory.
-  static tensor allocate(dtype type, const shape& sizes);
+  static tensor allocate(dtype type, const shape& sizes, device place = {});
   /// A copy of the elements at `source`.
   static tensor copy_of(dtype type, const shape& sizes, const void* source);
 
@@ -40,7 +41,8 @@ class tensor {
 
   /// The same bytes as other elements.
   [[nodiscard]] tensor view_as(dtype type, const shape& sizes) const;
-  /// The same memory under another shape, from element `first` on.
+  /// The same memory under another shape, from element `first` on. On a GPU, a part that kernels
+  /// would find misaligned is copied.
   [[nodiscard]] tensor view(const shape& sizes, std::int64_t first = 0) const;
 
   /// The same elements in the same memory, with an identity of their own.
@@ -53,7 +55,14 @@ class tensor {
   [[nodiscard]] dtype type() const { return header_->type; }
   [[nodiscard]] const shape& sizes() const { return header_->sizes; }
   [[nodiscard]] std::int64_t count() const { return header_->count; }
+  [[nodiscard]] std::int64_t bytes() const { return count() * itemsize(type()); }
+  [[nodiscard]] device place() const { return header_->place; }
+  /// An address in the memory of `place()`.
   [[nodiscard]] void* data() const { return header_->data; }
+
+  /// The same elements on a device: this tensor, or else a copy. Leaving a GPU waits for its work,
+  /// and throws that work's first error.
+  [[nodiscard]] tensor on(device target) const;
 
   [[nodiscard]] bool is_adopted() const { return owner()->is_adopted; }
   /// Whether the memory is ours, and this is the only way to it.
@@ -65,11 +74,12 @@ class tensor {
   bool operator==(const tensor&) const = default;
 
  private:
-  /// Starts the block that also holds the elements, unless they are `owner`'s.
+  /// Starts the block that also holds the elements, unless they are `owner`'s or `keeper`'s.
   struct header {
     std::atomic<std::int32_t> references;
     dtype type;
     bool is_adopted;
+    device place;
     void* data;
     std::int64_t count;
     shape sizes;

@@ -1,5 +1,5 @@
-// From a program to LLVM IR: emit MLIR, lower it in one conversion, and translate.
-#include "compiler/codegen/cpu/backend.h"
+// From emitters to LLVM IR: emit MLIR, lower it in one conversion, and translate.
+#include "compiler/codegen/backend.h"
 
 #include <mutex>
 
@@ -7,12 +7,14 @@
 #include <llvm/IR/Module.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
 #include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
+#include <mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h>
 #include <mlir/Conversion/LLVMCommon/ConversionTarget.h>
 #include <mlir/Conversion/LLVMCommon/TypeConverter.h>
 #include <mlir/Conversion/MathToLLVM/MathToLLVM.h>
 #include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
 #include <mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
+#include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/Math/IR/Math.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
@@ -20,18 +22,18 @@
 #include <mlir/IR/Verifier.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
-#include "compiler/codegen/cpu/machine_code.h"
-#include "compiler/codegen/cpu/program_emitter.h"
+#include "compiler/codegen/machine_code.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 namespace {
 
 /// An MLIR context with its conversion patterns, which take milliseconds to set up.
 class Lowering {
  public:
-  Lowering() {
+  explicit Lowering(bool is_for_gpus) {
     context_.loadDialect<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect,
                          mlir::LLVM::LLVMDialect, mlir::math::MathDialect, mlir::scf::SCFDialect,
                          mlir::vector::VectorDialect>();
@@ -46,6 +48,7 @@ class Lowering {
     mlir::arith::populateArithToLLVMConversionPatterns(types_, patterns);
     mlir::populateMathToLLVMConversionPatterns(types_, patterns);
     mlir::populateVectorToLLVMConversionPatterns(types_, patterns);
+    if (is_for_gpus) add_nvvm(patterns);
     patterns_ = std::move(patterns);
     legal_.addLegalOp<mlir::ModuleOp>();
   }
@@ -53,10 +56,11 @@ class Lowering {
   /// A context keeps every constant and location that it has seen, so it is replaced now and then.
   [[nodiscard]] bool is_worn() const { return programs_ >= 256; }
 
-  std::string generate(const ir::Program& program, const compiler::Target& target, Form form) {
+  std::string generate(const compiler::Target& target, Form form,
+                       const std::function<void(CodeBuilder&)>& emit) {
     ++programs_;
     CodeBuilder builder(context_, target);
-    emit_program(builder, program);
+    emit(builder);
     mlir::Operation* module = builder.module();
     require(mlir::succeeded(mlir::verify(module)), "verified");
     if (form == Form::mlir) {
@@ -78,6 +82,15 @@ class Lowering {
   }
 
  private:
+  void add_nvvm(mlir::RewritePatternSet& patterns) {
+    mlir::registerNVVMDialectTranslation(context_);
+    context_.loadDialect<mlir::gpu::GPUDialect>();
+    context_.getOrLoadDialect("nvvm");
+    legal_.addLegalDialect("nvvm");
+    // These come last: they would also turn exact ops, such as a square root, into library calls.
+    mlir::populateGpuToNVVMConversionPatterns(types_, patterns, 0);
+  }
+
   void require(bool succeeded, std::string_view done) const {
     if (!succeeded) runtime::unreachable(fmt::format("MLIR could not be {}: {}", done, problem_));
   }
@@ -92,13 +105,15 @@ class Lowering {
 
 }  // namespace
 
-std::string generate(const ir::Program& program, const compiler::Target& target, Form form) {
+std::string generate(const compiler::Target& target, Form form,
+                     const std::function<void(CodeBuilder&)>& emit) {
   // Never destroyed: a function with static storage may compile while the process exits.
-  static auto& lowering = *new std::unique_ptr<Lowering>;
+  static auto& lowerings = *new std::array<std::unique_ptr<Lowering>, 2>;
   static constinit std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (!lowering || lowering->is_worn()) lowering = std::make_unique<Lowering>();
-  return lowering->generate(program, target, form);
+  std::unique_ptr<Lowering>& lowering = lowerings.at(target.is_gpu() ? 1 : 0);
+  if (!lowering || lowering->is_worn()) lowering = std::make_unique<Lowering>(target.is_gpu());
+  return lowering->generate(target, form, emit);
 }
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

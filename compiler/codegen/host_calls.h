@@ -1,15 +1,12 @@
 #pragma once
 
-#include "compiler/codegen/code_builder.h"
+#include "compiler/codegen/frame.h"
 #include "runtime/host.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 
-inline constexpr CodeType integer_type{int64};
-inline constexpr CodeType status_type{int32};
-
-/// The address of entry `i` of a table of pointers or integers.
-Code word(Code table, std::int64_t i);
+/// The one exported symbol, a `runtime::EntryFunction`.
+inline constexpr std::string_view entry_symbol = "arrayjit_entry";
 
 /// The entry point's side of `runtime::Host`. A call that fails makes the entry point return.
 class HostCalls {
@@ -24,7 +21,12 @@ class HostCalls {
 
   // Checks and effects are numbered in the order of these calls.
   void fail_if(Code fails, const std::function<Codes()>& details);
-  void perform(const Codes& operands);
+  void perform(const ir::Request& request, Frame& frame);
+
+  void launch(std::int64_t kernel, Code blocks, const Codes& parameters);
+  void copy(Code to, Code from, Code bytes);
+  void multiply(const ir::Product& product, Frame& frame);
+  Code read(Code pointer, dtype type);
 
  private:
   Code call(std::size_t member, const Codes& arguments,
@@ -39,4 +41,8 @@ class HostCalls {
   std::int64_t effects_ = 0;
 };
 
-}  // namespace jit::codegen::cpu
+/// Defines the entry point. A workspace of up to `stack_bytes` is on its stack.
+void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t stack_bytes,
+                  const std::function<void(HostCalls&, Frame&)>& emit_steps);
+
+}  // namespace jit::codegen

@@ -1,21 +1,16 @@
 // A body's arguments are pointers into the memory around it, and it makes each result where that is
 // wanted. A small array is instead copied through a local buffer, which LLVM turns into registers.
 // A large carry that cannot be made in place swaps two buffers at each step.
-#include "compiler/codegen/cpu/control_emitter.h"
+#include "compiler/codegen/control_emitter.h"
 
 #include "compiler/codegen/arithmetic.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 namespace {
 
 using ir::Dim;
 using ir::Op;
 using ir::Role;
-
-/// Never empty, because a load that is switched off still reads element 0.
-Code local_memory(CodeBuilder& builder, const Dim& bytes) {
-  return builder.stack_memory(std::max<std::int64_t>(bytes.constant(), itemsize(int64)));
-}
 
 Dim bytes_of(const ir::Type& type) {
   return ir::element_count(type.shape) * itemsize(type.element);
@@ -42,15 +37,13 @@ class Cell {
 
 class ControlEmitter {
  public:
-  ControlEmitter(const ir::Control& control, Frame& outer, HostCalls& host,
-                 const std::function<void(Frame&)>& emit_steps)
+  ControlEmitter(const ir::Control& control, Frame& outer, StepEmitter& steps)
       : control_(control),
         region_(*control.region),
         graph_(region_.bodies.front()),
         outer_(outer),
         builder_(outer.sizes.scope.builder),
-        host_(host),
-        emit_steps_(emit_steps) {
+        steps_(steps) {
     for (const ir::BufferId id : control.operands) operands_.push_back(outer.address_of(id));
     for (const ir::BufferId id : control.results) results_.push_back(outer.address_of(id));
     if (control.workspace) workspace_ = outer.address_of(*control.workspace);
@@ -60,10 +53,17 @@ class ControlEmitter {
     if (ir::is_loop(control_.op)) {
       emit_loop();
     } else if (control_.op == Op::cond) {
-      emit_branches(builder_.load(operands_[0], integer_type), 0);
+      emit_branches(steps_.read(operands_[0], int64), 0);
     } else {
       emit_recompute();
     }
+  }
+
+  void emit_alone(Code step) {
+    if (workspace_)
+      workspace_ = builder_.address(workspace_, uint8,
+                                    step * outer_.sizes.evaluate(ir::workspace_of(control_)));
+    emit_step({}, step);
   }
 
  private:
@@ -80,12 +80,17 @@ class ControlEmitter {
   }
 
   void copy_result(std::size_t i, Code to, Code from) {
-    builder_.copy(to, from, outer_.sizes.evaluate(result_bytes(i)));
+    const ir::Type& type = graph_[graph_.outputs[i]].type;
+    steps_.copy(to, from, type.element, outer_.sizes.evaluate(ir::element_count(type.shape)));
+  }
+
+  [[nodiscard]] bool is_local(std::size_t result) const {
+    return control_.keeps_locally(result_bytes(result));
   }
 
   /// Memory in which to make a carry while its old value is still needed.
   Code spare_for(std::size_t result) {
-    if (ir::fits_locally(result_bytes(result))) return local_memory(builder_, result_bytes(result));
+    if (is_local(result)) return local_memory(builder_, result_bytes(result));
     const auto spare = control_.spares.find(result);
     return spare != control_.spares.end() ? outer_.address_of(spare->second) : results_[result];
   }
@@ -99,22 +104,22 @@ class ControlEmitter {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       const int slot = body.buffers[body.outputs[i]].slot;
       if (frame.slots.contains(slot)) continue;
-      is_there[i] = !ir::fits_locally(result_bytes(i));
+      is_there[i] = !is_local(i);
       frame.slots[slot] = is_there[i] ? targets[i] : local_memory(builder_, result_bytes(i));
     }
-    emit_steps_(frame);
+    steps_.emit_steps(frame);
     for (std::size_t i = 0; i < targets.size(); ++i) {
       if (targets[i] && !is_there[i]) copy_result(i, targets[i], frame.address_of(body.outputs[i]));
     }
   }
 
   void emit_recompute() {
-    const Sizes sizes = outer_.sizes.with_steps(builder_.load(operands_[0], integer_type));
+    const Sizes sizes = outer_.sizes.with_steps(steps_.read(operands_[0], int64));
     const bool allocates = !workspace_ && ir::workspace_of(control_) != 0;
     if (allocates)
-      workspace_ = host_.allocate_workspace(sizes.evaluate(ir::workspace_of(control_)));
+      workspace_ = steps_.host().allocate_workspace(sizes.evaluate(ir::workspace_of(control_)));
     run(control_.bodies.front(), sizes, operands_, results_);
-    if (allocates) host_.release_workspace();
+    if (allocates) steps_.host().release_workspace();
   }
 
   void emit_branches(Code which, std::size_t first) {
@@ -140,9 +145,8 @@ class ControlEmitter {
   void emit_loop() {
     std::vector<Carry> carries;
     for (const ir::Region::Carry ends : region_.carries()) {
-      const bool is_local = ir::fits_locally(result_bytes(ends.result));
-      const Code now = is_local ? spare_for(ends.result) : results_[ends.result];
-      if (is_local) copy_result(ends.result, now, results_[ends.result]);
+      const Code now = is_local(ends.result) ? spare_for(ends.result) : results_[ends.result];
+      if (is_local(ends.result)) copy_result(ends.result, now, results_[ends.result]);
       const bool swaps = control_.spares.contains(ends.result);
       carries.push_back({ends, {now, swaps}, {spare_for(ends.result), swaps}, swaps});
     }
@@ -151,7 +155,7 @@ class ControlEmitter {
     const Code length = outer_.sizes.evaluate(region_.length);
     const auto goes_on = [&] {
       if (control_.op == Op::scan) return taken.get() < length;
-      return not_equal(builder_.load(carries.front().now.get(), {uint8}), 0);
+      return not_equal(steps_.read(carries.front().now.get(), bool_), 0);
     };
     builder_.repeat_while(goes_on, [&] {
       const Code step = taken.get();
@@ -166,7 +170,7 @@ class ControlEmitter {
       if (carry.swaps) {
         builder_.branch(not_equal(as_integer(last), as_integer(results_[result])), bring_home,
                         [] {});
-      } else if (ir::fits_locally(result_bytes(result))) {
+      } else if (is_local(result)) {
         bring_home();
       }
     }
@@ -208,8 +212,7 @@ class ControlEmitter {
   const ir::Graph& graph_;  ///< of a body, for its types
   Frame& outer_;
   CodeBuilder& builder_;
-  HostCalls& host_;
-  const std::function<void(Frame&)>& emit_steps_;
+  StepEmitter& steps_;
   Codes operands_;
   Codes results_;
   Code workspace_;
@@ -217,20 +220,12 @@ class ControlEmitter {
 
 }  // namespace
 
-Code Frame::address_of(ir::BufferId id) {
-  const ir::Buffer& buffer = program.buffers[id];
-  CodeBuilder& builder = sizes.scope.builder;
-  if (buffer.kind == ir::Buffer::Kind::external) return slots.at(buffer.slot);
-  if (buffer.kind == ir::Buffer::Kind::temporary)
-    return builder.address(workspace, uint8, sizes.evaluate(buffer.offset));
-  Code& local = locals[id];
-  if (!local) local = local_memory(builder, buffer.bytes());
-  return local;
+void emit_control(const ir::Control& control, Frame& outer, StepEmitter& steps) {
+  ControlEmitter(control, outer, steps).emit();
 }
 
-void emit_control(const ir::Control& control, Frame& outer, HostCalls& host,
-                  const std::function<void(Frame&)>& emit_steps) {
-  ControlEmitter(control, outer, host, emit_steps).emit();
+void emit_one_step(const ir::Control& control, Code step, Frame& outer, StepEmitter& steps) {
+  ControlEmitter(control, outer, steps).emit_alone(step);
 }
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

@@ -1,4 +1,4 @@
-#include "compiler/codegen/cpu/machine_code.h"
+#include "compiler/codegen/machine_code.h"
 
 #include <map>
 
@@ -16,8 +16,25 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
-namespace jit::codegen::cpu {
+#include "compiler/codegen/cuda/libdevice.h"
+
+namespace jit::codegen {
 namespace {
+
+void initialize_llvm() {
+  [[maybe_unused]] static const bool done = [] {
+#define JIT_INITIALIZE(name)          \
+  LLVMInitialize##name##TargetInfo(); \
+  LLVMInitialize##name##Target();     \
+  LLVMInitialize##name##TargetMC();   \
+  LLVMInitialize##name##AsmPrinter()
+    JIT_INITIALIZE(X86);
+    JIT_INITIALIZE(AArch64);
+    JIT_INITIALIZE(NVPTX);
+#undef JIT_INITIALIZE
+    return true;
+  }();
+}
 
 llvm::TargetMachine& machine_for(const compiler::Target& target) {
   static auto& machines = *new std::map<std::string, std::unique_ptr<llvm::TargetMachine>>;
@@ -40,17 +57,7 @@ llvm::TargetMachine& machine_for(const compiler::Target& target) {
 
 /// The emitters have already vectorised, unrolled and tiled; what is left is to tidy up and to
 /// hoist what does not change in a loop. `default<O3>` takes three times as long.
-void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager call_graph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerModuleAnalyses(modules);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, call_graph, modules);
-
+llvm::ModulePassManager passes_for_cpus() {
   llvm::LoopPassManager hoist;
   hoist.addPass(llvm::LoopRotatePass());  // a load moves out only if the body is sure to run
   hoist.addPass(llvm::LICMPass(llvm::LICMOptions()));
@@ -61,30 +68,40 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(hoist), true));
   passes.addPass(llvm::SimplifyCFGPass());
   passes.addPass(llvm::EarlyCSEPass());
-  llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, modules);
+  llvm::ModulePassManager all;
+  all.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(passes)));
+  return all;
+}
+
+/// A GPU's code gets the standard passes, since it needs libdevice inlined, its index arithmetic
+/// narrowed, and the short loops over a thread's own arrays unrolled.
+void optimize(llvm::Module& module, llvm::TargetMachine& machine, bool is_for_gpu) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  if (is_for_gpu) builder.registerCGSCCAnalyses(call_graph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+  (is_for_gpu ? builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+              : passes_for_cpus())
+      .run(module, modules);
 }
 
 }  // namespace
-
-void initialize_llvm() {
-  [[maybe_unused]] static const bool done = [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeAArch64TargetInfo();
-    LLVMInitializeAArch64Target();
-    LLVMInitializeAArch64TargetMC();
-    LLVMInitializeAArch64AsmPrinter();
-    return true;
-  }();
-}
 
 std::string generate_from_llvm(llvm::Module& module, const compiler::Target& target, Form form) {
   llvm::TargetMachine& machine = machine_for(target);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  optimize(module, machine);
+  if (target.is_gpu()) cuda::link_libdevice(module);
+  optimize(module, machine, target.is_gpu());
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream out(bytes);
@@ -102,4 +119,4 @@ std::string generate_from_llvm(llvm::Module& module, const compiler::Target& tar
   return bytes.str().str();
 }
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

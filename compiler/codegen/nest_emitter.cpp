@@ -3,19 +3,20 @@
 // A long float sum is cut into short runs. A run is added up plainly, and then joins a total that
 // is kept together with its own rounding error. The error bound therefore does not grow with the
 // length, and is no worse than pairwise summation's, along any axis and in any loop order.
-#include "compiler/codegen/cpu/nest_emitter.h"
+#include "compiler/codegen/nest_emitter.h"
 
 #include <algorithm>
 #include <limits>
 
 #include "compiler/codegen/arithmetic.h"
-#include "compiler/codegen/cpu/tile.h"
 #include "compiler/codegen/elementwise.h"
 #include "compiler/codegen/lanes.h"
+#include "compiler/codegen/team.h"
+#include "compiler/codegen/tile.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/dim_analysis.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 namespace {
 
 using ir::Axis;
@@ -52,18 +53,31 @@ class NestEmitter {
     plan_runs();
   }
 
-  void emit(std::size_t depth = 0) {
+  void emit() {
+    if (nest_.waits) builder_.barrier();
+    if (nest_.runs == 1 || has_team()) {
+      kept_loops(0);
+    } else {
+      builder_.when(runs(), [&] { kept_loops(0); });
+    }
+  }
+
+ private:
+  /// Then even a thread with no part in the nest must join in its shuffles and barriers.
+  [[nodiscard]] bool has_team() const { return nest_.team.size > 1; }
+  [[nodiscard]] Code runs() const { return not_equal(scope_.evaluate(nest_.runs), 0); }
+
+  void kept_loops(std::size_t depth) {
     if (depth == kept_.size()) {
       emit_outer_tile();
       return;
     }
     sweep(kept_[depth], {}, {}, [&](const Codes& nothing) {
-      emit(depth + 1);
+      kept_loops(depth + 1);
       return nothing;
     });
   }
 
- private:
   Code number(std::int64_t value) { return builder_.constant(value); }
 
   /// Covers an axis with whole tiles, and then what is left with one smaller tile, or with single
@@ -220,7 +234,8 @@ class NestEmitter {
       state.insert(state.end(), points * copies(), identity(id));
     const std::size_t slots = state.size();
     if (run_depth_) state = ir::join(state, ir::join(state, state));
-    state = reduce_loops(0, state);
+    state = has_team() ? builder_.when(runs(), state, [&] { return reduce_loops(0, state); })
+                       : reduce_loops(0, state);
     for (std::size_t slot = 0; run_depth_ && slot < slots; ++slot) {
       if (!is_float_sum(reduction_of(slot, slots))) continue;
       // Once the total is infinite its error is NaN, and means nothing.
@@ -242,11 +257,20 @@ class NestEmitter {
         Code result = accumulators[first];
         for (std::size_t copy = 1; copy < copies(); ++copy)
           result = both(result, accumulators[first + copy]);
-        tile.value(reductions_[i], point) = lanes_are_reduced() ? fold_lanes(result, both) : result;
+        if (lanes_are_reduced()) result = fold_lanes(result, both);
+        tile.value(reductions_[i], point) =
+            has_team() ? fold_team(scope_, nest_.team, result, both) : result;
       }
-      tile.evaluate(point);
     }
-    tile.store_results();
+    const auto finish = [&] {
+      for (const Point& point : tile.points()) tile.evaluate(point);
+      tile.store_results();
+    };
+    if (has_team()) {
+      builder_.when(runs() & leads(scope_, nest_.team), finish);
+    } else {
+      finish();
+    }
   }
 
   const Scope& scope_;
@@ -264,6 +288,31 @@ class NestEmitter {
 
 }  // namespace
 
-void emit_nest(const Scope& scope, const ir::Nest& nest) { NestEmitter(scope, nest).emit(); }
+void emit_statements(Scope& scope, const std::vector<ir::Statement>& body) {
+  for (const ir::Statement& statement : body) {
+    const auto* loop = std::get_if<ir::Loop>(&statement);
+    if (loop == nullptr) {
+      NestEmitter(scope, std::get<ir::Nest>(statement)).emit();
+      continue;
+    }
+    scope.builder.loop(scope.evaluate(0), scope.evaluate(loop->axis.extent), 1, {},
+                       [&](Code step, const Codes& nothing) {
+                         scope.bind(loop->axis.variable, step);
+                         emit_statements(scope, loop->body);
+                         return nothing;
+                       });
+  }
+}
 
-}  // namespace jit::codegen::cpu
+void emit_task(Scope& scope, const ir::Kernel& kernel, Code task) {
+  for (std::size_t i = kernel.grid.size(); i-- > 1;) {
+    const Code extent = scope.evaluate(kernel.grid[i].extent);
+    const Code rest = task / extent;
+    scope.bind(kernel.grid[i].variable, task - rest * extent);
+    task = rest;
+  }
+  if (!kernel.grid.empty()) scope.bind(kernel.grid.front().variable, task);
+  emit_statements(scope, kernel.body);
+}
+
+}  // namespace jit::codegen

@@ -5,7 +5,7 @@
 
 #include "compiler/codegen/code_builder.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 
 /// The lanes of a vector that hold elements. They are always the first ones.
 struct ActiveLanes {
@@ -31,6 +31,8 @@ struct Access {
 /// Lanes that are inactive, or where `guard` is false, are zero and touch no memory of their own.
 Code load(const Access& access, Code guard = {});
 void store(const Access& access, Code value);
+/// Combines a scalar with its element, in one step that no other thread can come between.
+void store_atomically(const Access& access, ir::Op op, Code value);
 
 /// Whether `count` strided vectors that start at consecutive elements can move as contiguous
 /// vectors and shuffles: they interleave without gaps, or they form a square.
@@ -38,4 +40,4 @@ bool can_move_together(const Access& first, int count);
 Codes load_together(const Access& first, int count);
 void store_together(const Access& first, const Codes& values);
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

@@ -1,4 +1,4 @@
-#include "compiler/codegen/cpu/tile.h"
+#include "compiler/codegen/tile.h"
 
 #include <limits>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "compiler/codegen/elementwise.h"
 #include "compiler/ir/dim_analysis.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 
 using ir::Dim;
 using ir::Instruction;
@@ -157,6 +157,17 @@ Code Tile::emit_load(InstructionId id, const Point& point) {
   return loaded.front();
 }
 
+void Tile::emit_store(InstructionId id, const Point& point, const Access& access, Code value) {
+  const Instruction& instruction = nest_.body[id];
+  if (instruction.is_atomic) {
+    store_atomically(access, instruction.op, value);
+  } else if (instruction.guard != ir::no_instruction) {
+    scope_.builder.when(this->value(instruction.guard, point), [&] { store(access, value); });
+  } else {
+    store(access, value);
+  }
+}
+
 void Tile::store_results() {
   for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
     const Instruction& instruction = nest_.body[id];
@@ -172,7 +183,7 @@ void Tile::store_results() {
       for (const Point& companion : companions(id, point, access))
         values.push_back(take(companion));
       if (values.empty()) {
-        store(access, take(point));
+        emit_store(id, point, access, take(point));
       } else {
         store_together(access, values);
       }
@@ -180,4 +191,4 @@ void Tile::store_results() {
   }
 }
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

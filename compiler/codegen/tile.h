@@ -3,10 +3,10 @@
 #include <map>
 #include <vector>
 
-#include "compiler/codegen/cpu/vector_memory.h"
 #include "compiler/codegen/scope.h"
+#include "compiler/codegen/vector_memory.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 
 /// The part of one axis that a register tile covers.
 struct Span {
@@ -40,6 +40,7 @@ class Tile {
   [[nodiscard]] bool is_vector(ir::InstructionId id) const;
   Code emit(ir::InstructionId id, const Point& point);
   Code emit_load(ir::InstructionId id, const Point& point);
+  void emit_store(ir::InstructionId id, const Point& point, const Access& access, Code value);
   Code index_at(const ir::Dim& index, const Point& point, bool every_lane);
   Code position_at(ir::InstructionId id, const Point& point);
   Access access_at(ir::InstructionId id, const Point& point);
@@ -57,4 +58,4 @@ class Tile {
   std::map<std::pair<ir::InstructionId, int>, Code> values_;
 };
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

@@ -1,10 +1,10 @@
-#include "compiler/codegen/cpu/vector_memory.h"
+#include "compiler/codegen/vector_memory.h"
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/lanes.h"
 #include "compiler/ir/kernel.h"
 
-namespace jit::codegen::cpu {
+namespace jit::codegen {
 namespace {
 
 /// A bool is a bit in a register and a byte in memory.
@@ -118,6 +118,13 @@ void store(const Access& access, Code value) {
   }
 }
 
+void store_atomically(const Access& access, ir::Op op, Code value) {
+  if (access.element == bool_)
+    op = op == ir::Op::minimum || op == ir::Op::bitwise_and ? ir::Op::minimum : ir::Op::maximum;
+  access.base.builder->atomic(op, pointer_to(access, access.offset),
+                              cast(value, stored_as(access.element)));
+}
+
 bool can_move_together(const Access& first, int count) {
   return count > 1 && first.lanes.width > 1 && first.lanes.all() && first.offset.lanes() == 1 &&
          first.constant_stride != 1 &&
@@ -161,4 +168,4 @@ void store_together(const Access& first, const Codes& values) {
                 }));
 }
 
-}  // namespace jit::codegen::cpu
+}  // namespace jit::codegen

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/codegen/code_builder.h"
+
+namespace jit::codegen {
+
+/// How far down to take a module. A GPU's assembly is PTX, and it has no object files.
+enum class Form : std::uint8_t { mlir, llvm, assembly, object };
+
+/// What `emit` builds, as text or as the bytes of an object file.
+std::string generate(const compiler::Target& target, Form form,
+                     const std::function<void(CodeBuilder&)>& emit);
+
+}  // namespace jit::codegen

@@ -1,0 +1,163 @@
+#include "compiler/codegen/cuda/device_emitter.h"
+
+#include <algorithm>
+
+#include "compiler/codegen/arithmetic.h"
+#include "compiler/codegen/cuda/resident_emitter.h"
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/kernel_text.h"
+
+namespace jit::codegen::cuda {
+namespace {
+
+using ir::Buffer;
+using ir::BufferId;
+using ir::Step;
+
+/// Threads that each take a step wait on their own arithmetic, so they are spread thinly.
+constexpr int threads_with_a_step_each = 64;
+
+/// Calls `visit` on a step, and on every step inside it.
+void for_each_within(const Step& step, const std::function<void(const Step&)>& visit) {
+  visit(step);
+  if (const auto* control = std::get_if<ir::Control>(&step)) {
+    for (const ir::Program& body : control->bodies) ir::for_each_step(body, visit);
+  }
+}
+
+bool writes(const Step& step, BufferId id) {
+  if (const auto* control = std::get_if<ir::Control>(&step))
+    return std::ranges::count(control->results, id) > 0 ||
+           std::ranges::count(control->operands, id) == 0;
+  bool found = false;
+  if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
+    ir::for_each_nest(kernel->body, [&](const ir::Nest& nest) {
+      for (const ir::Instruction& instruction : nest.body)
+        found |= instruction.kind == ir::Instruction::Kind::store && instruction.buffer == id;
+    });
+  }
+  return found;
+}
+
+/// All that the code of a kernel depends on.
+std::string identity_of(const ir::Kernel& kernel, const ir::Program& program, bool has_steps) {
+  std::string text =
+      fmt::format("{}{} {}", ir::fingerprint(kernel), has_steps, kernel.scratch_bytes);
+  for (const BufferId id : ir::buffers_of(kernel)) {
+    const Buffer& buffer = program.buffers[id];
+    text += buffer.kind == Buffer::Kind::scratch ? fmt::format(" {}", buffer.offset)
+            : buffer.kind == Buffer::Kind::local ? " local"
+                                                 : " given";
+  }
+  return text;
+}
+
+class DeviceEmitter {
+ public:
+  DeviceEmitter(CodeBuilder& builder, const ir::Program& program)
+      : builder_(builder), size_count_(program.size_count) {
+    ir::for_each_step(
+        program, [&](const Step& step) { has_checks_ |= std::holds_alternative<ir::Check>(step); });
+  }
+
+  void emit(const ir::Program& program, bool has_steps) {
+    for (const Step& step : program.steps) {
+      const auto* control = std::get_if<ir::Control>(&step);
+      if (control != nullptr && control->runner == ir::Runner::host) {
+        for (const ir::Program& body : control->bodies)
+          emit(body, has_steps || control->op == ir::Op::recompute);
+      } else if (!std::holds_alternative<ir::Request>(step) &&
+                 !std::holds_alternative<ir::Product>(step)) {
+        add_launch(step, program, has_steps);
+      }
+    }
+  }
+
+  DeviceCode code;
+
+ private:
+  void add_launch(const Step& step, const ir::Program& program, bool has_steps) {
+    Launch& launch = code.launches[&step] = {std::ssize(code.kernels), 1, {}};
+    for (const BufferId id : ir::buffers_of(step)) {
+      const Buffer::Kind kind = program.buffers[id].kind;
+      if (kind != Buffer::Kind::scratch && kind != Buffer::Kind::local &&
+          std::ranges::count(launch.buffers, id) == 0)
+        launch.buffers.push_back(id);
+    }
+
+    int threads = 1;
+    if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
+      threads = kernel->threads;
+      launch.blocks = task_count(*kernel);
+      launch.kernel = numbers_.try_emplace(identity_of(*kernel, program, has_steps), launch.kernel)
+                          .first->second;
+      if (launch.kernel < std::ssize(code.kernels)) return;
+    } else if (const auto* control = std::get_if<ir::Control>(&step)) {
+      const bool has_blocks = control->runner == ir::Runner::block;
+      if (control->is_parallel) {
+        threads = threads_with_a_step_each;
+        launch.blocks = ceil_div(control->region->length, has_blocks ? 1 : threads);
+      }
+      if (has_blocks) threads = ir::block_threads;
+    }
+    define(step, program, has_steps, launch, describe(step, threads));
+  }
+
+  const runtime::GpuKernel& describe(const Step& step, int threads) {
+    runtime::GpuKernel made{fmt::format("kernel{}", code.kernels.size()), threads, 0, false};
+    for_each_within(step, [&](const Step& part) {
+      if (const auto* kernel = std::get_if<ir::Kernel>(&part))
+        made.shared_bytes = std::max(made.shared_bytes, kernel->scratch_bytes.constant());
+      const auto* control = std::get_if<ir::Control>(&part);
+      made.reports |= std::holds_alternative<ir::Check>(part) ||
+                      (has_checks_ && control != nullptr && control->op == ir::Op::while_loop);
+    });
+    if (made.reports)
+      made.shared_bytes = std::max<std::int64_t>(made.shared_bytes, itemsize(int64));
+    return code.kernels.emplace_back(std::move(made));
+  }
+
+  void define(const Step& step, const ir::Program& program, bool has_steps, const Launch& launch,
+              const runtime::GpuKernel& kernel) {
+    const auto buffer_count = std::ssize(launch.buffers);
+    const int size_count = size_count_ + (has_steps ? 1 : 0);
+    std::vector types =
+        ir::join(std::vector(buffer_count, pointer_type), std::vector(size_count, integer_type));
+    if (kernel.reports) types = ir::join(types, {pointer_type, integer_type, pointer_type});
+
+    builder_.define(kernel.name, CodeBuilder::Linkage::exported, types, std::nullopt,
+                    [&](const Codes& parameters) {
+                      const auto sizes = parameters.begin() + buffer_count;
+                      const auto rest = sizes + size_count;
+                      Frame frame{program, {builder_, {sizes, rest}, has_steps}};
+                      for (std::size_t i = 0; i < launch.buffers.size(); ++i)
+                        frame.known[launch.buffers[i]] = parameters[i];
+                      const Code block = builder_.block_number(
+                          ir::constant_bound(launch.blocks).value_or(INT32_MAX));
+                      std::optional<Reporting> reporting;
+                      if (kernel.reports) reporting.emplace(rest[0], rest[1], rest[2], checks_);
+                      emit_resident(step, frame, block, kernel.threads, reporting);
+                      return Code();
+                    });
+
+    ir::Mask read_only;
+    for (const BufferId id : launch.buffers) read_only.push_back(!writes(step, id));
+    builder_.make_launchable(kernel.name, kernel.threads, read_only);
+  }
+
+  CodeBuilder& builder_;
+  int size_count_;
+  bool has_checks_ = false;
+  std::int64_t checks_ = 0;
+  std::unordered_map<std::string, std::int64_t> numbers_;
+};
+
+}  // namespace
+
+DeviceCode emit_device_code(CodeBuilder& builder, const ir::Program& program) {
+  DeviceEmitter emitter(builder, program);
+  emitter.emit(program, false);
+  return std::move(emitter.code);
+}
+
+}  // namespace jit::codegen::cuda

@@ -1,0 +1,20 @@
+// The inside of a GPU's kernel.
+#pragma once
+
+#include "compiler/codegen/frame.h"
+
+namespace jit::codegen::cuda {
+
+/// The last parameters of a `runtime::GpuKernel` that `reports`.
+struct Reporting {
+  Code record;
+  Code first_check;
+  Code has_failed;  ///< null if the program has no while loop
+  std::int64_t& checks_so_far;
+};
+
+/// Emits what each of the `threads` of a block does of a step.
+void emit_resident(const ir::Step& step, Frame& frame, Code block, int threads,
+                   const std::optional<Reporting>& reporting);
+
+}  // namespace jit::codegen::cuda

@@ -1,0 +1,115 @@
+#include "compiler/codegen/host_calls.h"
+
+#include <cstddef>
+
+#include "compiler/codegen/arithmetic.h"
+
+namespace jit::codegen {
+
+using runtime::Host;
+using runtime::Status;
+
+constexpr CodeType status_type{int32};
+
+Code HostCalls::status(Status value) { return builder_.constant(static_cast<std::int32_t>(value)); }
+
+Code HostCalls::call(std::size_t member, const Codes& arguments,
+                     const std::optional<CodeType>& result) {
+  const Code function =
+      builder_.load(builder_.address(host_, uint8, builder_.constant(member)), pointer_type);
+  return builder_.call(function, ir::join({host_}, arguments), result);
+}
+
+/// Calls are made one at a time, so they share the stack space.
+Code HostCalls::table_of(const Codes& words) {
+  if (std::ssize(words) > table_words_) {
+    table_words_ = (2 * std::ssize(words)) + 1;
+    table_ = builder_.stack_memory(table_words_ * itemsize(int64));
+  }
+  for (std::int64_t i = 0; i < std::ssize(words); ++i) builder_.store(word(table_, i), words[i]);
+  return table_;
+}
+
+Code HostCalls::allocate_workspace(Code bytes) {
+  const Code memory = call(offsetof(Host, allocate_workspace), {bytes}, pointer_type);
+  builder_.return_if(equal(builder_.op("llvm.ptrtoint", integer_type, {memory}), 0),
+                     [&] { return status(Status::out_of_memory); });
+  return memory;
+}
+
+void HostCalls::release_workspace() { call(offsetof(Host, release_workspace), {}); }
+
+void HostCalls::run_tasks(Code function, const Codes& frame, Code tasks, Code scratch_bytes,
+                          Code parallel) {
+  const Code outcome =
+      call(offsetof(Host, run_tasks), {function, table_of(frame), tasks, scratch_bytes, parallel},
+           status_type);
+  builder_.return_if(not_equal(outcome, status(Status::success)), [&] { return outcome; });
+}
+
+void HostCalls::fail_if(Code fails, const std::function<Codes()>& details) {
+  builder_.return_if(fails, [&] {
+    const Codes shown = details();
+    call(offsetof(Host, report),
+         {builder_.constant(checks_++), table_of(shown), builder_.constant(std::ssize(shown))});
+    return status(Status::check_failed);
+  });
+}
+
+void HostCalls::perform(const ir::Request& request, Frame& frame) {
+  Codes operands;
+  for (const ir::BufferId id : request.operands) operands.push_back(frame.address_of(id));
+  call(offsetof(Host, perform), {builder_.constant(effects_++), table_of(operands)});
+}
+
+void HostCalls::launch(std::int64_t kernel, Code blocks, const Codes& parameters) {
+  call(offsetof(Host, launch), {builder_.constant(kernel), blocks, table_of(parameters),
+                                builder_.constant(std::ssize(parameters))});
+}
+
+void HostCalls::copy(Code to, Code from, Code bytes) {
+  call(offsetof(Host, copy), {to, from, bytes});
+}
+
+void HostCalls::multiply(const ir::Product& product, Frame& frame) {
+  Codes fields;  // of a `runtime::MatrixProduct`
+  const auto add = [&](std::initializer_list<ir::Dim> numbers) {
+    for (const ir::Dim& number : numbers) fields.push_back(frame.sizes.evaluate(number));
+  };
+  for (const auto& [buffer, offset, batch_stride, row_stride, column_stride] : product.operands) {
+    const dtype type = frame.program.buffers[buffer].element;
+    fields.push_back(
+        builder_.address(frame.address_of(buffer), type, frame.sizes.evaluate(offset)));
+    add({static_cast<std::int64_t>(type), batch_stride, row_stride, column_stride});
+  }
+  add({product.batches, product.rows, product.columns, product.depth});
+  call(offsetof(Host, multiply), {table_of(fields)});
+}
+
+Code HostCalls::read(Code pointer, dtype type) {
+  return call(offsetof(Host, read), {pointer, builder_.constant(std::int64_t{itemsize(type)})},
+              integer_type);
+}
+
+void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t stack_bytes,
+                  const std::function<void(HostCalls&, Frame&)>& emit_steps) {
+  const auto body = [&](const Codes& parameters) {
+    HostCalls host(parameters[0]);
+    Frame frame{program, Sizes::read(parameters[2], program.size_count, false)};
+    if (const ir::Dim& bytes = program.workspace_bytes; bytes != 0) {
+      frame.workspace = bytes.is_constant() && bytes.constant() <= stack_bytes
+                            ? builder.stack_memory(bytes.constant())
+                            : host.allocate_workspace(frame.sizes.evaluate(bytes));
+    }
+    for (const ir::Buffer& buffer : program.buffers) {
+      if (buffer.kind == ir::Buffer::Kind::external)
+        frame.slots[buffer.slot] = builder.load(word(parameters[1], buffer.slot), pointer_type);
+    }
+    emit_steps(host, frame);
+    return host.status(Status::success);
+  };
+  builder.define(entry_symbol, CodeBuilder::Linkage::exported, std::vector(3, pointer_type),
+                 status_type, body);
+}
+
+}  // namespace jit::codegen

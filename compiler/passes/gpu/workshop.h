@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/passes/cost.h"
+#include "compiler/passes/workshop.h"
+
+namespace jit::passes::gpu {
+
+/// What scheduling one chain for a GPU draws on.
+struct Workshop : passes::Workshop {
+  ir::Runner runner;
+  const ir::Arguments& arguments;
+  int threads = ir::block_threads;         ///< in a block of the kernel that is being made
+  std::optional<ir::BufferId> exchange{};  ///< for its teams
+
+  [[nodiscard]] std::int64_t typical(const ir::Dim& extent) const {
+    return estimate(extent, arguments.typical_sizes);
+  }
+
+  /// How many threads it takes to keep the runner busy.
+  [[nodiscard]] std::int64_t enough_threads() const {
+    return runner == ir::Runner::host ? std::int64_t{512} * target.multiprocessors
+                                      : ir::block_threads;
+  }
+
+  ir::Axis axis(const ir::Dim& extent, ir::Axis::Role role = ir::Axis::Role::parallel) {
+    return {names.fresh(extent), extent, role};
+  }
+
+  ir::BufferId temporary(dtype type, const ir::Dim& count, std::string reason) {
+    return program.add_buffer(ir::Buffer::Kind::temporary, type, count, std::move(reason));
+  }
+};
+
+/// 1 if `a < b`, and otherwise 0.
+inline ir::Dim is_below(const ir::Dim& a, const ir::Dim& b) { return min(max(b - a, 0), 1); }
+
+/// `a` modulo `b`.
+inline ir::Dim modulo(const ir::Dim& a, const ir::Dim& b) { return a - floor_div(a, b) * b; }
+
+}  // namespace jit::passes::gpu
