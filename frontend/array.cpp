@@ -1,5 +1,6 @@
 #include <jit/array.h>
 
+#include "frontend/host_memory.h"
 #include "frontend/trace.h"
 
 namespace jit {
@@ -47,7 +48,7 @@ detail::scalar array::only_element(here where) const {
         "an array of shape {} is not one number; index or reduce it first, or use to_vector",
         values.sizes());
   }
-  return Scalar::load(values.type(), values.data());
+  return number_in(values);
 }
 
 const void* array::elements_as(jit::dtype type, here where) const {
@@ -56,6 +57,7 @@ const void* array::elements_as(jit::dtype type, here where) const {
     Site{"span", where}.fail<dtype_error>("the array holds {}, not {}; to_vector converts",
                                           values.type(), type);
   }
+  require_on_cpu(values, {"span", where});
   return values.data();
 }
 

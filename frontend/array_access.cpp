@@ -55,7 +55,7 @@ Argument::Argument(const array& x, const Site& site)
   if (const auto* traced = Access::traced(x); traced != nullptr && !traced->trace->is_open)
     throw_escaped(*traced, site);
   if (const Tensor& values = Access::tensor_of(x); values && weak_ && !is_followed(values)) {
-    number_ = Scalar::load(values.type(), values.data());
+    number_ = number_in(values);
     if (Trace* trace = Trace::current()) trace->note_constant(values);
   }
 }

@@ -91,6 +91,12 @@ void set_weakness(std::span<array> values, const ir::Mask& weak);
 /// must.
 Scalar widen(Scalar number);
 
+/// The first element, from whichever device has it.
+inline Scalar number_in(const Tensor& values) {
+  return values.place().is_gpu() ? number_in(values.on(cpu()))
+                                 : Scalar::load(values.type(), values.data());
+}
+
 /// An operand, looked at once.
 class Argument {
  public:

@@ -6,6 +6,7 @@
 #include "compiler/passes/dead_code.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
+#include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
@@ -31,17 +32,24 @@ ir::Graph lift_constants(const ir::Graph& graph, std::vector<Tensor>& arguments)
 
 /// Runs a graph, which `arguments` and its variables are all the arguments of.
 std::vector<Tensor> run(const ir::Graph& graph, std::vector<Tensor> arguments, const Site& site,
-                        const Context& context, const runtime::Executable* compiled) {
-  if (compiled == nullptr) {
+                        const Context& context, const Code& compiled) {
+  ir::Graph lifted;
+  if (!compiled) {
     // A value that nothing uses may still be the first NaN.
-    const ir::Graph lifted =
+    lifted =
         lift_constants(settings.checks_nans() ? graph : passes::remove_dead_code(graph), arguments);
-    compiled = &executable_for(lifted, context, site);
   }
+  Placement placement(site);
+  if (placement.is_open()) {
+    for (const Tensor& values : ir::join(values_of_variables(context), arguments))
+      placement.prefer(values);
+  }
+  const runtime::Executable& executable =
+      compiled ? compiled() : executable_for(lifted, context, site);
   TensorList pointers;
   for (const Tensor& argument : arguments) pointers.push_back(&argument);
   std::vector<Tensor> values(graph.outputs.size());
-  invoke(*compiled, pointers, context, values, site,
+  invoke(executable, pointers, context, values, site,
          [&](const Tensor& held, std::size_t) { return runtime::copied(held, site); });
   return values;
 }
@@ -73,16 +81,18 @@ const runtime::Executable& executable_for(const ir::Graph& graph, const Context&
   static auto& cache = *new runtime::Cache<runtime::Executable>;
   const Callable callable(graph, context, false);
   detail::key key;
+  key.add(chosen_device().index());
   ir::add_structure(key, callable.graph);
   for (const auto [argument, output] : callable.arguments.replaced)
     key.add((argument << 32) | output);
   return cache.get(key, [&] {
-    return compiler::compile(callable.graph, site.op, compiler::host_target(), callable.arguments);
+    return compiler::compile(callable.graph, site.op, compiler::target_of(chosen_device()),
+                             callable.arguments);
   });
 }
 
 Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site,
-                  const Context& context, const runtime::Executable* compiled) {
+                  const Context& context, const Code& compiled) {
   Trace* trace = Trace::current();
   Arrays inputs = ir::join(arguments, context.captures);
   if (context.draws) inputs.push_back(next_hidden_key(site));
@@ -108,7 +118,7 @@ Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& s
 }
 
 Arrays call_closure(const Closure& closure, const Arrays& arguments, const Site& site,
-                    const runtime::Executable* compiled) {
+                    const Code& compiled) {
   Arrays results = call_graph(closure.graph, arguments, site, closure.context, compiled);
   set_weakness(results, closure.weak_outputs);
   if (Trace* trace = Trace::current()) {

@@ -5,7 +5,10 @@
 
 namespace jit::frontend {
 
-/// The code for a graph that has no constants, compiled once for each structure.
+/// Gives a graph's code for the chosen device.
+using Code = std::function<const runtime::Executable&()>;
+
+/// The code for a graph that has no constants, compiled once for each structure and device.
 const runtime::Executable& executable_for(const ir::Graph& graph, const Context& context,
                                           const Site& site);
 
@@ -13,11 +16,11 @@ const runtime::Executable& executable_for(const ir::Graph& graph, const Context&
 /// that is given. If not, its constants become arguments, so that code compiled for a graph of the
 /// same structure serves again.
 Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site,
-                  const Context& context = {}, const runtime::Executable* compiled = nullptr);
+                  const Context& context = {}, const Code& compiled = nullptr);
 
 /// The same for a traced function, whose results keep their weakness.
 Arrays call_closure(const Closure& closure, const Arrays& arguments, const Site& site,
-                    const runtime::Executable* compiled = nullptr);
+                    const Code& compiled = nullptr);
 
 /// Runs `body` in the current trace. With none, traces it, and runs the result.
 Arrays in_a_trace(const Site& site, const std::function<Arrays(Trace&)>& body);

@@ -4,7 +4,7 @@
 
 namespace jit::frontend {
 
-Composite::Composite(const Site& call) : site(call), users_(settings) {
+Composite::Composite(const Site& call) : site(call), users_(settings), placement_(site) {
   settings.mode = promotion::numpy;
   settings.outer_call = &site;
 }
@@ -34,6 +34,7 @@ std::vector<array> Composite::promoted(std::initializer_list<operand> operands) 
 
 std::vector<array> Composite::promoted(const std::vector<array>& operands) const {
   const dtype type = result_type(operands);
+  placement_.add(operands);
   std::vector<array> alike;
   for (const array& x : operands) {
     const Argument argument(x, site);

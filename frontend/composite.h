@@ -2,13 +2,14 @@
 
 #include <vector>
 
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 
 namespace jit::frontend {
 
 /// A function that is written with other array functions. While this lives they report the user's
 /// call and line as theirs, and promote by NumPy's rules; the user's own mode applies only to the
-/// user's operands, through the members here.
+/// user's operands, through the members here. Those operands also decide where they all run.
 class Composite {
  public:
   explicit Composite(const Site& call);
@@ -36,6 +37,7 @@ class Composite {
   [[nodiscard]] std::vector<array> arrays_of(std::initializer_list<operand> operands) const;
 
   Settings users_;
+  mutable Placement placement_;
 };
 
 }  // namespace jit::frontend

@@ -76,7 +76,9 @@ void detail::print_when_run(std::string_view format, fmt::format_args arguments,
     return;
   }
   std::vector<const void*> operands;
-  for (const array& value : own.values) operands.push_back(concrete_elements(value, site).data());
+  std::vector<Tensor> readable;
+  for (const array& value : own.values)
+    operands.push_back(readable.emplace_back(concrete_elements(value, site).on(cpu())).data());
   print_message(own.message, operands.data());
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/transforms/vmap.h"
 #include "frontend/call_graph.h"
 #include "frontend/map_op.h"
+#include "frontend/placement.h"
 #include "runtime/cache.h"
 
 namespace jit::frontend {
@@ -71,18 +72,23 @@ Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, cons
     results = call_graph(derived_graph(f, extra, with_outputs, site, derive), arguments, site,
                          f.closure.context);
   } else {
-    static auto& cache = *new runtime::Cache<std::pair<Graph, const runtime::Executable*>>;
+    struct Derived {
+      Graph graph;
+      PerDevice<const runtime::Executable*> code{};
+    };
+    static auto& cache = *new runtime::Cache<std::unique_ptr<Derived>>;
     detail::key key;
     key.add_text(name);
     key.add((f.input_count << 1) | (settings.checks_nans() ? 1 : 0));
     ir::add_structure(key, f.closure.graph, true);
     for (const auto& [node, parameter] : f.saved) key.add((std::int64_t{node} << 32) | parameter);
-    const auto& [graph, executable] = cache.get(key, [&] {
-      Graph made = passes::remove_dead_code(derived_graph(f, extra, with_outputs, site, derive));
-      const runtime::Executable* code = &executable_for(made, {}, site);
-      return std::pair(std::move(made), code);
+    const Derived& derived = *cache.get(key, [&] {
+      return std::make_unique<Derived>(
+          passes::remove_dead_code(derived_graph(f, extra, with_outputs, site, derive)));
     });
-    results = call_graph(graph, arguments, site, {}, executable);
+    results = call_graph(derived.graph, arguments, site, {}, [&]() -> const runtime::Executable& {
+      return *derived.code.get([&] { return &executable_for(derived.graph, {}, site); });
+    });
   }
   if (!with_outputs) return results;
   if (f.outputs) return ir::join(*f.outputs, results);

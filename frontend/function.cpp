@@ -5,6 +5,7 @@
 #include "frontend/call_graph.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
+#include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
@@ -20,7 +21,8 @@ constexpr std::string_view op_name = "jit::function";
 struct Traced {
   Closure closure;
   std::shared_ptr<const void> skeleton;
-  runtime::Once<runtime::Executable> executable{};  ///< not needed if it is only ever inlined
+  PerDevice<runtime::Executable> executable{};  ///< not needed if it is only ever inlined
+  Tensor constant_on_gpu{};                     ///< any one
   /// A trace that creates the function's variables, and so serves the first call in place of this.
   std::unique_ptr<const Traced> creating{};
   runtime::Once<bool> has_created{};
@@ -62,6 +64,17 @@ Tensor writable(const flat_call& call, const Tensor& values, std::size_t positio
   return Access::tensor_of(std::exchange(const_cast<array&>(*leaf), array()));
 }
 
+void place_by_arguments(Placement& placement, const flat_call& call) {
+  for (const array* leaf : call.leaves) placement.add(*leaf);
+}
+
+/// Variables must be where the arguments are. Constants decide only if nothing else does.
+void place_by_context(Placement& placement, const Traced& traced) {
+  if (!placement.is_open()) return;
+  for (const Tensor& values : values_of_variables(traced.closure.context)) placement.add(values);
+  placement.prefer(traced.constant_on_gpu);
+}
+
 /// Arrays that hide in a static value would be compared by `==`, which ignores dtypes and shapes.
 /// Under a trace that comparison cannot be made, which gives them away.
 void refuse_arrays_in_static_values(const key& signature, const Site& site) {
@@ -71,6 +84,11 @@ void refuse_arrays_in_static_values(const key& signature, const Site& site) {
     site.fail<trace_error>(
         "an argument holds arrays but is not a tree; register its struct with JIT_TREE");
   }
+}
+
+compiler::Target compiler_target(const target& processor) {
+  return processor.is_gpu() ? compiler::cuda_target(processor.name())
+                            : compiler::named_target(processor.name());
 }
 
 /// The calls that this thread is tracing. One that recurs would wait for itself.
@@ -115,6 +133,10 @@ struct function_core::state {
                                    traced->skeleton = std::move(result.skeleton);
                                    return std::move(result.leaves);
                                  });
+    for (const ir::Node& node : traced->closure.graph.nodes) {
+      if (node.op == ir::Op::constant && node.get<Tensor>().place().is_gpu())
+        traced->constant_on_gpu = node.get<Tensor>();
+    }
     return traced;
   }
 
@@ -163,6 +185,8 @@ function_core::~function_core() = default;
 
 std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& results) const {
   const Site site{op_name, call.where};
+  Placement placement(site);
+  place_by_arguments(placement, call);
   if (is_disabled()) {
     traced_result result = call.body(copies_of(call));
     results = {result.leaves.begin(), result.leaves.end()};
@@ -171,7 +195,8 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
 
   std::unique_ptr<const Traced> fresh;
   const Traced& traced = state_->find(call, site, fresh);
-  const auto call_generally = [&](const Traced& which, const runtime::Executable* compiled) {
+  place_by_context(placement, traced);
+  const auto call_generally = [&](const Traced& which, const Code& compiled) {
     const Arrays values = call_closure(which.closure, copies_of(call), site, compiled);
     results = {values.begin(), values.end()};
     return which.skeleton;
@@ -190,10 +215,13 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
   const runtime::Executable& executable = traced.executable.get([&] {
     const Callable callable(traced.closure.graph, traced.closure.context, true);
-    return compiler::compile(callable.graph, "function", compiler::host_target(),
+    return compiler::compile(callable.graph, "function", compiler::target_of(chosen_device()),
                              callable.arguments);
   });
-  if (Recording::current() != nullptr) return call_generally(traced, &executable);
+  if (Recording::current() != nullptr) {
+    const device_scope decided(executable.place);
+    return call_generally(traced, [&]() -> const runtime::Executable& { return executable; });
+  }
 
   const array fresh_key = context.draws ? next_hidden_key(site) : array();
   if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
@@ -207,12 +235,18 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   return traced.skeleton;
 }
 
-lowered function_core::lower(flat_call& call, const target& processor) const {
+lowered function_core::lower(flat_call& call, const std::optional<target>& processor) const {
+  const Site site{op_name, call.where};
+  Placement placement(site);
+  place_by_arguments(placement, call);
   std::unique_ptr<const Traced> fresh;
-  const Traced& traced = state_->find(call, {op_name, call.where}, fresh);
+  const Traced& traced = state_->find(call, site, fresh);
+  place_by_context(placement, traced);
   const Callable callable(traced.closure.graph, traced.closure.context, true);
   return lowered(std::make_shared<compiler::Lowered>(
-      callable.graph, compiler::named_target(processor.name()), callable.arguments));
+      callable.graph,
+      processor ? compiler_target(*processor) : compiler::target_of(chosen_device()),
+      callable.arguments));
 }
 
 void throw_empty_function(here where) {

@@ -31,6 +31,7 @@ array next_hidden_key(const Site& site) {
     return random::fold_in(key, draw);
   }
   const auto [first, draw] = count_draw();
+  const device_scope on_host(cpu());
   const array key = random::key(first);
   // `fold_in` takes 32 bits at a time.
   return random::fold_in(draw >> 32 == 0 ? key : random::fold_in(key, draw >> 32), draw);

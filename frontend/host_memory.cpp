@@ -14,7 +14,11 @@ const Tensor& memory_of(const array& x, const Site& site) {
   return concrete_elements(x, site);
 }
 
-std::int64_t bytes_of(const Tensor& values) { return values.count() * itemsize(values.type()); }
+void require_on_cpu(const Tensor& values, const Site& site) {
+  if (!values.place().is_gpu()) return;
+  site.fail<device_error>("the elements are on {}; copy them with .to(jit::cpu()) first",
+                          values.place());
+}
 
 void normalize_bools(const Tensor& fresh) {
   if (fresh.type() != bool_) return;

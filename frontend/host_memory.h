@@ -17,8 +17,8 @@ inline constexpr auto every_dtype = [] {
 /// The elements of `x`, for a call that needs its memory. A traced array has none.
 const Tensor& memory_of(const array& x, const Site& site);
 
-/// The bytes that the elements take.
-std::int64_t bytes_of(const Tensor& values);
+/// Throws `device_error` unless the program can read the elements where they are.
+void require_on_cpu(const Tensor& values, const Site& site);
 
 /// Makes every true element of a fresh tensor 1, as kernels assume. Other dtypes stay as they are.
 void normalize_bools(const Tensor& fresh);

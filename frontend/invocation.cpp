@@ -1,10 +1,12 @@
 #include "frontend/invocation.h"
 
 #include <algorithm>
+#include <forward_list>
 
 #include "compiler/ir/region.h"
 #include "compiler/passes/nan_checks.h"
 #include "frontend/messages.h"
+#include "frontend/placement.h"
 #include "runtime/copy.h"
 
 namespace jit::frontend {
@@ -66,13 +68,29 @@ void call(const runtime::Executable& executable, TensorList& arguments, std::spa
   detail::small_vector<Tensor, 4> overwritten(executable.overwritten.size(), Tensor());
   for (std::size_t i = 0; i < overwritten.size(); ++i) {
     const std::size_t position = executable.overwritten[i];
-    overwritten[i] = writable(*arguments[position], position);
+    const Tensor& given = *arguments[position];
+    overwritten[i] =
+        given.place() == executable.place ? writable(given, position) : given.on(executable.place);
     arguments[position] = &overwritten[i];
+  }
+  std::forward_list<Tensor> moved;
+  for (const Tensor*& argument : arguments) {
+    if (argument->place() != executable.place)
+      argument = &moved.emplace_front(for_reading_on(*argument, executable.place));
   }
   executable.call(arguments, values, site, &effects);
 }
 
 }  // namespace
+
+std::vector<Tensor> values_of_variables(const Context& context) {
+  std::vector<Tensor> values;
+  for (const Variable& variable : context.reads) {
+    const std::scoped_lock lock(variable->mutex);
+    values.push_back(variable->value);
+  }
+  return values;
+}
 
 ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context) {
   if (context.writes.empty()) return graph;

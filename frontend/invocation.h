@@ -25,6 +25,9 @@ using WritableArgument = std::function<Tensor(const Tensor& values, std::size_t 
 void invoke(const runtime::Executable& executable, TensorList& arguments, const Context& context,
             std::span<Tensor> values, const Site& site, const WritableArgument& writable = nullptr);
 
+/// What the variables that a graph reads hold now.
+std::vector<Tensor> values_of_variables(const Context& context);
+
 /// `graph`, starting with an `assign` of the first value of each variable that it writes.
 ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context);
 

@@ -1,6 +1,7 @@
 #include "frontend/map_op.h"
 
 #include "frontend/movement.h"
+#include "frontend/placement.h"
 #include "frontend/shapes.h"
 
 namespace jit::frontend {
@@ -39,8 +40,8 @@ array converted(const Site& site, const Argument& x, dtype type, const ir::Shape
   }
   const auto copy = [](const BodyArguments& in) { return spread(in, 0); };
   const bool is_same = x.element() == type && x.shape() == shape;
-  return Access::with_weakness(is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape),
-                               false);
+  return placed(Access::with_weakness(
+      is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape), false));
 }
 
 }  // namespace jit::frontend

@@ -6,6 +6,7 @@
 
 #include "frontend/axis_views.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "frontend/shapes.h"
 #include "frontend/trace.h"
@@ -101,9 +102,9 @@ array view_of(const Site& site, const Argument& x, const Shape& shape, const Dim
   require_rank(shape.size(), site);
   const array whole = x.to_array();
   const Tensor& values = concrete_elements(whole, site);
-  return Access::make(
+  return placed(Access::make(
       noted_as_part(values.view(ir::to_sizes(shape), first.constant()), values, first.constant()),
-      x.is_weak());
+      x.is_weak()));
 }
 
 array reshaped(const Site& site, const Argument& x, const Shape& shape) {
@@ -144,6 +145,10 @@ array concatenated(const Site& site, std::span<const Argument> parts, int axis, 
     call.axes = {axis};
     for (const Argument& part : parts) call.add_input(part, type);
     return call.run(result);
+  }
+  Placement placement(site);
+  for (const Argument& part : parts) {
+    if (!part.number()) placement.add(part.held());
   }
   if (parts.size() > most_eager_parts) return concatenated_in_rounds(site, parts, axis, type);
 

@@ -6,6 +6,7 @@
 
 #include "compiler/compile.h"
 #include "compiler/passes/nan_checks.h"
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/tape.h"
 #include "runtime/cache.h"
@@ -24,6 +25,12 @@ void check_fits(ir::Value x, dtype type, const Site& site) {
   ir::check(
       holds, std::array{ir::convert(x, int64)},
       {ir::Failure::Kind::dtype, std::string(site.op), fmt::format(out_of_range, "{}", type)});
+}
+
+/// A GPU's code is shaped for one of three classes of size, and is right for all.
+std::int64_t typical_size(const ir::Dim& size) {
+  if (size.constant() <= 32) return 8;
+  return size.constant() <= 8192 ? 512 : 1 << 22;
 }
 
 }  // namespace
@@ -146,7 +153,7 @@ ir::Axes OpCall::sizes_to_fix() const {
   return is_large ? rows : ir::Axes();
 }
 
-runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
+runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes, device place) const {
   ir::Builder builder;
   ir::Shape symbols;
   for (int i = 0; i < std::ssize(sizes_); ++i)
@@ -158,48 +165,76 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes) const {
     x.push_back(ir::convert(builder.parameter(std::move(type)), input.as));
   }
   const ir::Graph graph = builder.finish(std::array{apply_body(builder, x, symbols)});
-  return compiler::compile(
-      settings.checks_nans() ? passes::add_nan_checks(graph) : graph, site_.op,
-      compiler::host_target(),
-      overwrites_ && !settings.checks_nans() ? ir::Arguments{{true}, {{0, 0}}} : ir::Arguments());
+  ir::Arguments arguments;
+  if (overwrites_ && !settings.checks_nans()) arguments = {{true}, {{0, 0}}};
+  for (const ir::Dim& size : sizes_) arguments.typical_sizes.push_back(typical_size(size));
+  return compiler::compile(settings.checks_nans() ? passes::add_nan_checks(graph) : graph, site_.op,
+                           compiler::target_of(place), arguments);
 }
 
-array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
+const runtime::Executable& OpCall::executable_on(device place) const {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
-  key.add((gives ? 1 + static_cast<unsigned>(*gives) : 0) | (settings.checks_nans() ? 256 : 0));
+  key.add((gives ? 1 + static_cast<unsigned>(*gives) : 0) | (settings.checks_nans() ? 256 : 0) |
+          ((place.index() + 1) << 16));
   key.add((inputs_.size() << 32) | (sizes_.size() << 16) | axes.size());
   for (const int axis : axes) key.add(axis);
-  detail::small_vector<void*, 4> buffers;
   for (const Input& input : inputs_) {
-    const Tensor* values = input.held != nullptr ? &concrete_elements(*input.held, site_) : nullptr;
-    const dtype given = values != nullptr ? values->type() : input.as;
+    const dtype given =
+        input.held != nullptr ? concrete_elements(*input.held, site_).type() : input.as;
     key.add((input.view.size() << 16) | (static_cast<unsigned>(given) << 8) |
             static_cast<unsigned>(input.as));
     for (const int entry : input.view) key.add(entry);
-    buffers.push_back(values != nullptr ? values->data() : const_cast<void*>(input.number.data()));
   }
   const ir::Axes fixed_sizes = sizes_to_fix();
   key.add(fixed_sizes.size());
-  for (const int i : fixed_sizes) key.add(sizes_[i].constant());
+  for (const int i : fixed_sizes) key.add((sizes_[i].constant() << 8) | i);
+  if (place.is_gpu()) {
+    for (const ir::Dim& size : sizes_) key.add(typical_size(size));
+  }
   static auto& cache = *new runtime::Cache<runtime::Executable>;
-  const runtime::Executable& executable = cache.get(key, [&] { return compile(fixed_sizes); });
+  return cache.get(key, [&] { return compile(fixed_sizes, place); });
+}
+
+Tensor OpCall::Input::elements() const {
+  return held != nullptr ? Access::tensor_of(*held) : Tensor::copy_of(as, {}, number.data());
+}
+
+array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
+  Placement placement(site_);
+  for (const Input& input : inputs_) {
+    if (input.held != nullptr) placement.add(*input.held);
+  }
+  // A weak result is read by the host as soon as it is used.
+  const device place = weak && result.empty() ? cpu() : chosen_device();
+  const runtime::Executable& executable = executable_on(place);
+
+  detail::small_vector<void*, 4> buffers;
+  detail::small_vector<Tensor, 4> moved;
+  for (const Input& input : inputs_) {
+    const Tensor* values = input.held != nullptr ? &Access::tensor_of(*input.held) : nullptr;
+    if ((values != nullptr ? values->place() : cpu()) != place) {
+      while (moved.size() < inputs_.size()) moved.push_back({});
+      values = &(moved[buffers.size()] = for_reading_on(input.elements(), place));
+    }
+    buffers.push_back(values != nullptr ? values->data() : const_cast<void*>(input.number.data()));
+  }
 
   const runtime::Executable::Output& output = executable.outputs.front();
   const shape sizes = ir::to_sizes(result);
   Tensor values;
   if (output.buffer < inputs_.size()) {  // the result is an input, or overwrites one
     const Input& same = inputs_[output.buffer];
-    const Tensor number =
-        same.held != nullptr ? Tensor() : Tensor::copy_of(output.type, {}, same.number.data());
-    const Tensor& source = same.held != nullptr ? Access::tensor_of(*same.held) : number;
+    Tensor own = moved.empty() ? Tensor() : std::move(moved[output.buffer]);
+    if (!own && same.held == nullptr) own = same.elements();
+    const Tensor& source = own ? own : Access::tensor_of(*same.held);
     const bool must_copy =
         executable.overwritten.empty() ? source.is_adopted() : !source.is_unique();
     values = (must_copy ? runtime::copied(source, site_) : source).view_as(output.type, sizes);
     buffers[output.buffer] = values.data();
   } else {
-    values = runtime::allocate_result(output.type, sizes, site_);
+    values = runtime::allocate_result(output.type, sizes, site_, place);
     buffers.push_back(values.data());
   }
   if (values.count() > 0 || !executable.checks.empty()) {

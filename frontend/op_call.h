@@ -62,6 +62,8 @@ class OpCall {
     dtype as;
     bool needs_range_check;
     View view;
+
+    [[nodiscard]] Tensor elements() const;
   };
 
   [[nodiscard]] ir::Value apply_body(ir::Builder& builder, const ir::Values& x,
@@ -71,7 +73,8 @@ class OpCall {
   array run_eagerly(const ir::Shape& result, bool weak);
   static ir::Shape shape_seen(const Input& input, const ir::Shape& sizes);
   [[nodiscard]] ir::Axes sizes_to_fix() const;
-  [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes) const;
+  [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes, device place) const;
+  [[nodiscard]] const runtime::Executable& executable_on(device place) const;
 
   const Site& site_;
   Body body_;

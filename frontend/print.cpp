@@ -274,8 +274,8 @@ std::string to_string(const array& x) {
     return Access::traced(x) != nullptr ? "traced " + to_string(Access::traced(x)->type)
                                         : "array()";
   if (values.count() == 0) return "[]";
-  if (values.sizes().empty()) return plain_text(Scalar::load(values.type(), values.data()));
-  return Printer(values).block(0);
+  if (values.sizes().empty()) return plain_text(number_in(values));
+  return Printer(values.on(cpu())).block(0);
 }
 
 std::ostream& operator<<(std::ostream& out, const array& x) { return out << to_string(x); }

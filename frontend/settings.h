@@ -19,7 +19,8 @@ inline bool is_disabled() {
 struct Settings {
   promotion mode = promotion::numpy;
   dtype default_float = float64;
-  std::optional<bool> nan_checks{};  ///< unless a scope decides, the environment does
+  std::optional<bool> nan_checks{};     ///< unless a scope decides, the environment does
+  std::optional<jit::device> device{};  ///< of a scope or a `Placement`
   /// The user's call, while a `Composite` runs others on its behalf.
   const runtime::Site* outer_call = nullptr;
 
@@ -30,7 +31,8 @@ struct Settings {
 
   /// For a cache key.
   [[nodiscard]] std::uint64_t word() const {
-    return (static_cast<unsigned>(checks_nans()) << 16) | (static_cast<unsigned>(mode) << 8) |
+    return (static_cast<unsigned>(device.value_or(cpu()).index() + 1) << 24) |
+           (static_cast<unsigned>(checks_nans()) << 16) | (static_cast<unsigned>(mode) << 8) |
            static_cast<unsigned>(default_float);
   }
 };

@@ -5,6 +5,7 @@
 
 #include "frontend/indexing/writing.h"
 #include "frontend/map_op.h"
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/tape.h"
 #include "frontend/variable_state.h"
@@ -34,8 +35,10 @@ void modify(const Variable& variable, const Site& site, const std::function<void
   const std::scoped_lock lock(variable->mutex);
   array x = Access::make(std::exchange(variable->contents(site), {}));
   try {
+    Placement placement(site);
+    placement.add(x);
     change(x);
-    variable->value = to_keep(x, site);
+    variable->value = to_keep(placed(x), site);
   } catch (...) {
     variable->value = Access::tensor_of(x);
     throw;
@@ -115,7 +118,7 @@ variable::variable(array initial, here where) {
   if (Trace* trace = Trace::current()) {
     trace->create(state_, initial, site);
   } else {
-    state_->value = to_keep(initial, site);
+    state_->value = to_keep(placed(initial), site);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "frontend/call_graph.h"
 #include "frontend/hidden_key.h"
 #include "frontend/op_call.h"
+#include "frontend/placement.h"
 #include "frontend/shapes.h"
 
 namespace jit::detail {
@@ -25,6 +26,8 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
     site.fail<shape_error>(
         "no array is mapped, so there is no size to map over; give some array argument an axis");
   const std::vector<Type> whole = types_of(f.inputs, site);
+  Placement placement(site);
+  placement.add(f.inputs);
   std::vector<Type> slices;
   std::vector<int> axes;
   for (std::size_t i = 0; i < whole.size(); ++i) {

@@ -2,6 +2,8 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 add_library(catch_main OBJECT support/main.cpp)
+target_include_directories(catch_main PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(catch_main PRIVATE -O0)
 if(Catch2_VERSION VERSION_LESS 3)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 else()

@@ -53,8 +53,8 @@ Values Builder::parameters_like(const Graph& graph) {
 
 Value Builder::constant(const Tensor& tensor) {
   if (tensor.count() > 1) return add(Op::constant, {}, tensor);
-  const Scalar value =
-      tensor.count() == 1 ? Scalar::load(tensor.type(), tensor.data()) : Scalar().to(tensor.type());
+  const Scalar value = tensor.count() == 1 ? Scalar::load(tensor.type(), tensor.on(cpu()).data())
+                                           : Scalar().to(tensor.type());
   return fill(value, to_dims(tensor.sizes()));
 }
 

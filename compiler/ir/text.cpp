@@ -15,8 +15,9 @@ constexpr std::int64_t constant_elements_shown = 8;
 struct AttributeText {
   std::string operator()(const Tensor& tensor) const {
     std::vector<std::string> elements;
-    for (std::int64_t i = 0; i < std::min(tensor.count(), constant_elements_shown); ++i) {
-      const auto* bytes = static_cast<const std::byte*>(tensor.data());
+    const Tensor shown = tensor.view(std::min(tensor.count(), constant_elements_shown)).on(cpu());
+    for (std::int64_t i = 0; i < shown.count(); ++i) {
+      const auto* bytes = static_cast<const std::byte*>(shown.data());
       elements.push_back(Scalar::load(tensor.type(), bytes + (i * itemsize(tensor.type()))).text());
     }
     if (tensor.count() > constant_elements_shown) elements.emplace_back("...");

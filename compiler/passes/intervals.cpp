@@ -75,6 +75,7 @@ std::optional<Intervals::Interval> Intervals::of_node(Value y) const {
   switch (node.op) {
     case Op::fill: return of_elements(y.element(), node.get<Fill>().value.data(), 1);
     case Op::constant:
+      if (node.get<Tensor>().place().is_gpu()) return std::nullopt;
       return of_elements(y.element(), node.get<Tensor>().data(), node.get<Tensor>().count());
     case Op::iota: return below(y.shape()[node.get<Placement>().axes[0]]);
     case Op::argsort: return below(y.shape().back());

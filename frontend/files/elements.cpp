@@ -49,7 +49,7 @@ class Transposer {
 
 template <class Word, class Swap>
 void swap_each(const Tensor& fresh, const Swap& swap) {
-  for (Word& word : std::span(static_cast<Word*>(fresh.data()), bytes_of(fresh) / sizeof(Word)))
+  for (Word& word : std::span(static_cast<Word*>(fresh.data()), fresh.bytes() / sizeof(Word)))
     word = swap(word);
 }
 
@@ -108,7 +108,7 @@ Tensor read_elements(ByteStream& stream, const StoredLayout& layout) {
   if (layout.is_column_major && result.count() > 0) {
     Transposer(stream, result).read(layout.sizes, static_cast<std::byte*>(result.data()));
   } else {
-    stream.read(result.data(), bytes_of(result));
+    stream.read(result.data(), result.bytes());
   }
   if (layout.is_big_endian) swap_bytes(result);
   normalize_bools(result);
@@ -116,7 +116,7 @@ Tensor read_elements(ByteStream& stream, const StoredLayout& layout) {
 }
 
 std::string_view stored_form(const Tensor& values) {
-  return {static_cast<const char*>(values.data()), static_cast<std::size_t>(bytes_of(values))};
+  return {static_cast<const char*>(values.data()), static_cast<std::size_t>(values.bytes())};
 }
 
 }  // namespace jit::frontend

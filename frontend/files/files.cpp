@@ -6,6 +6,7 @@
 #include "frontend/files/npz.h"
 #include "frontend/files/safetensors.h"
 #include "frontend/host_memory.h"
+#include "frontend/placement.h"
 
 namespace jit {
 namespace {
@@ -45,7 +46,7 @@ std::optional<Format> format_by_extension(const Path& path) {
 
 NamedTensors tensors_of(const Named& named, const Site& site) {
   NamedTensors tensors;
-  for (const auto& [name, x] : named) tensors.emplace(name, memory_of(x, site));
+  for (const auto& [name, x] : named) tensors.emplace(name, memory_of(x, site).on(cpu()));
   return tensors;
 }
 
@@ -61,7 +62,7 @@ array load(const Path& path, detail::here where) {
     file.subject().fail("it holds named arrays; read it with load_named");
   ByteStream stream(file);
   const StoredLayout layout = read_npy_header(stream);
-  return Access::make(read_elements(stream, layout));
+  return placed(Access::make(read_elements(stream, layout)));
 }
 
 Named load_named(const Path& path, detail::here where) {
@@ -71,7 +72,7 @@ Named load_named(const Path& path, detail::here where) {
     file.subject().fail("it holds one array with no name; read it with load");
   Named named;
   for (auto& [name, values] : format == Format::npz ? read_npz(file) : read_safetensors(file))
-    named.emplace(name, Access::make(std::move(values)));
+    named.emplace(name, placed(Access::make(std::move(values))));
   return named;
 }
 
@@ -80,7 +81,7 @@ void save(const Path& path, const array& x, detail::here where) {
   const Subject subject(site, path);
   if (format_by_extension(path))
     subject.fail("its extension is for named arrays; use save_named, or end the name in .npy");
-  const Tensor& values = memory_of(x, site);
+  const Tensor values = memory_of(x, site).on(cpu());
   Replacement file(path, subject);
   file.append(npy_header(values));
   file.append(stored_form(values));

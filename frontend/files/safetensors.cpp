@@ -110,7 +110,7 @@ void write_safetensors(const std::filesystem::path& path, const NamedTensors& na
   for (const auto& [type, type_name] : type_names) {
     for (const auto& [name, values] : named) {
       if (values.type() != type) continue;
-      const std::int64_t begin = std::exchange(offset, offset + bytes_of(values));
+      const std::int64_t begin = std::exchange(offset, offset + values.bytes());
       entries.push_back(fmt::format(R"({}:{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})",
                                     json_string(name), type_name, fmt::join(values.sizes(), ","),
                                     begin, offset));

@@ -6,6 +6,7 @@
 
 #include "frontend/indexing/positions.h"
 #include "frontend/indexing/writing.h"
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
 #include "frontend/window.h"
@@ -49,8 +50,7 @@ ir::Window window_at(const Site& site, const Shape& shape, const Shape& block, c
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::int64_t size = shape[axis].constant();
     const std::int64_t last = size - block[axis].constant();
-    const Tensor& number = concrete_elements(starts[axis], site);
-    const Scalar scalar = Scalar::load(number.type(), number.data());
+    const Scalar scalar = number_in(concrete_elements(starts[axis], site));
     const auto given = fits(scalar, int64) ? scalar.as<std::int64_t>() : INT64_MAX;
     const std::int64_t start = given < 0 ? given + size : given;
     if (mode == bounds::check && (start < 0 || start > last))
@@ -113,6 +113,9 @@ array dynamic_slice(const operand& x, const Arrays& starts, const shape& sizes, 
 array dynamic_update_slice(array x, const operand& block, const Arrays& starts, bounds mode) {
   const Site site = site_of("dynamic_update_slice", block);
   const Argument target(x, site);
+  Placement placement(site);
+  placement.add(x);
+  placement.add(Argument(block, site).to_array());
   const array values = as_assigned(site, Argument(block, site).to_array(), target.element());
   const Argument update(values, site);
   check_block(site, target.shape(), update.shape(), starts, mode);

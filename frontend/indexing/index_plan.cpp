@@ -4,6 +4,7 @@
 
 #include "frontend/composite.h"
 #include "frontend/known.h"
+#include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "frontend/shapes.h"
 
@@ -40,7 +41,7 @@ std::optional<std::int64_t> integer_in(const jit::index& entry) {
   if (held == nullptr) return std::nullopt;
   const Tensor& values = Access::tensor_of(*held);
   if (!values || !values.sizes().empty() || !is_integer(values.type())) return std::nullopt;
-  const Scalar position = Scalar::load(values.type(), values.data());
+  const Scalar position = number_in(values);
   return fits(position, int64) ? position.as<std::int64_t>() : INT64_MAX;
 }
 
@@ -236,7 +237,7 @@ void check_mask(const Site& site, const array& mask, const Shape& shape, int axi
 
 void* element_at(const Tensor& values, IndexEntries entries) {
   if (!values || entries.size() != values.sizes().size() || Trace::current() != nullptr ||
-      is_recorded(values))
+      is_recorded(values) || values.place().is_gpu() || chosen_device().is_gpu())
     return nullptr;
   std::int64_t offset = 0;
   for (std::size_t axis = 0; axis < entries.size(); ++axis) {

@@ -5,6 +5,7 @@
 
 #include "frontend/known.h"
 #include "frontend/map_op.h"
+#include "frontend/placement.h"
 #include "frontend/trace.h"
 #include "runtime/executable.h"
 
@@ -33,7 +34,8 @@ std::int64_t count_set(std::span<const std::uint8_t> bytes) {
 }
 
 /// For each axis of `sizes`, where the mask is set.
-std::vector<array> coordinates(const Site& site, const Tensor& mask, const shape& sizes) {
+std::vector<array> coordinates(const Site& site, const Tensor& given, const shape& sizes) {
+  const Tensor mask = given.on(cpu());
   const auto* bytes = static_cast<const std::uint8_t*>(mask.data());
   const std::int64_t total = count_set({bytes, static_cast<std::size_t>(mask.count())});
   std::vector<array> result;
@@ -58,6 +60,7 @@ std::vector<array> coordinates(const Site& site, const Tensor& mask, const shape
       std::fill(axes[axis] + first, axes[axis] + found, rest % sizes[axis]);
     }
   }
+  for (array& positions : result) positions = moved_to(positions, given.place());
   return result;
 }
 

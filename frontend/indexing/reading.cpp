@@ -1,6 +1,7 @@
 #include "frontend/indexing/reading.h"
 
 #include "frontend/indexing/positions.h"
+#include "frontend/placement.h"
 #include "frontend/shapes.h"
 #include "frontend/window.h"
 
@@ -103,6 +104,8 @@ array read(const Site& site, const array& x, IndexEntries entries, bounds mode,
     return Access::make(Tensor::copy_of(values.type(), {}, element));
   }
   const Argument whole(x, site);
+  Placement placement(site);
+  placement.prefer(values);  // so that indices on the CPU go to a GPU
   const IndexPlan plan = plan_index(site, whole.shape(), entries, mode);
   array window = Access::with_weakness(sliced(site, whole, plan.window, plan.kept), false);
   return plan.indices.empty() ? window : gathered(site, plan, {window, site}, mode, fill);

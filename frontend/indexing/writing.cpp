@@ -14,6 +14,7 @@
 #include "frontend/indexing/scatter.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
+#include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "frontend/shapes.h"
 #include "frontend/trace.h"
@@ -64,7 +65,7 @@ bool write_one_element(const Site& site, const array& x, IndexEntries entries, c
   if (element == nullptr || !source || !source.sizes().empty() || !target.is_unique() ||
       Access::is_weak(x) || is_recorded(source))
     return false;
-  const Scalar given = Scalar::load(source.type(), source.data());
+  const Scalar given = number_in(source);
   const Scalar number = Access::is_weak(value) ? assigned_number(site, given, target.type())
                                                : given.to(target.type());
   std::memcpy(element, number.data(), itemsize(target.type()));
@@ -204,6 +205,9 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
            std::optional<Op> combiner, bounds mode) {
   if (!combiner && write_one_element(site, x, entries, values)) return;
   const ir::Type type = type_of(x, site);
+  Placement placement(site);
+  placement.add(x);
+  placement.add(values);
   values = as_assigned(site, values, type.element);
 
   // A mask that is as large as the array costs one pass however it is used.
@@ -252,6 +256,9 @@ void combine(const Site& site, array& x, IndexEntries entries, const operand& va
   if (type == bool_ && combiner == Op::add) combiner = Op::maximum;
   if (type == bool_ && combiner == Op::multiply) combiner = Op::minimum;
   array given = both[1].to_array();
+  Placement placement(site);
+  placement.add(x);
+  placement.add(given);
   const Composite call(site);
   const bool is_extreme = combiner == Op::maximum || combiner == Op::minimum;
   if (is_extreme && is_integer(type) && !both[1].is_weak() && !holds_exactly(type, given.dtype())) {

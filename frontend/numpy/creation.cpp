@@ -9,6 +9,7 @@
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/literal.h"
+#include "frontend/placement.h"
 #include "frontend/shapes.h"
 #include "frontend/tape.h"
 #include "frontend/trace.h"
@@ -42,6 +43,8 @@ array filled_like(std::string_view name, const operand& x, const operand& value,
                   std::optional<dtype> type) {
   const auto [site, model] = UnaryCall(name, x);
   const dtype own = model.is_weak() ? natural_float(model.element()) : model.element();
+  Placement placement(site);
+  if (!model.number()) placement.prefer(Access::tensor_of(model.held()));
   return filled(site, model.shape(), value, type.value_or(own));
 }
 
@@ -54,6 +57,7 @@ array copy(const operand& x) {
   // A traced value has no memory to share.
   if (!values || (Trace::current() != nullptr && is_followed(values)))
     return Tape::distinct(same, site);
+  if (array moved = placed(same); Access::tensor_of(moved) != values) return moved;
   return Access::make(noted_as_part(runtime::copied(values, site), values, 0), argument.is_weak());
 }
 

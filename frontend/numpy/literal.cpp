@@ -10,6 +10,7 @@
 #include "frontend/composite.h"
 #include "frontend/known.h"
 #include "frontend/map_op.h"
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
 #include "runtime/executable.h"
@@ -89,7 +90,7 @@ array of_numbers(const Site& site, const literal& values, std::optional<dtype> w
     std::memcpy(next, checked_number(site, number, type).data(), itemsize(type));
     next += itemsize(type);
   }
-  return Access::make(tensor);
+  return placed(Access::make(tensor));
 }
 
 bool is_in_range(const Scalar& number, dtype type) {

@@ -44,7 +44,7 @@ bool shares_memory(const array& a, const array& b, detail::here where) {
   const auto addresses_of = [&](const array& x) {
     const Tensor& values = memory_of(x, {"shares_memory", where});
     const auto begin = reinterpret_cast<std::uintptr_t>(values.data());
-    return std::pair(begin, begin + bytes_of(values));
+    return std::pair(begin, begin + values.bytes());
   };
   const auto [a_begin, a_end] = addresses_of(a);
   const auto [b_begin, b_end] = addresses_of(b);

@@ -140,7 +140,9 @@ struct Export {
 
 /// Fills in the fields that both structs have.
 template <class Managed>
-typename Managed::Public* export_tensor(const Managed& start, const Tensor& values) {
+typename Managed::Public* export_tensor(const Managed& start, const array& x, const Site& site) {
+  const Tensor& values = memory_of(x, site);
+  require_on_cpu(values, site);
   using Public = typename Managed::Public;
   auto* owner = new Export<Managed>{start, values};
   owner->managed.tensor = {.data = values.count() == 0 ? nullptr : values.data(),
@@ -163,14 +165,14 @@ typename Managed::Public* export_tensor(const Managed& start, const Tensor& valu
 }  // namespace
 
 DLManagedTensor* to_dlpack(const array& x, detail::here where) {
-  return export_tensor(Legacy{}, memory_of(x, {"to_dlpack", where}));
+  return export_tensor(Legacy{}, x, {"to_dlpack", where});
 }
 
 DLManagedTensorVersioned* to_dlpack_versioned(const array& x, detail::here where) {
   Versioned start{};
   start.major = major_version;
   start.flags = read_only_flag;
-  return export_tensor(start, memory_of(x, {"to_dlpack_versioned", where}));
+  return export_tensor(start, x, {"to_dlpack_versioned", where});
 }
 
 array from_dlpack(DLManagedTensor* managed, detail::here where) {

@@ -3,6 +3,7 @@ find_package(nlohmann_json 3 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(numpy_driver ${sources})
 target_link_libraries(numpy_driver PRIVATE arrayjit::arrayjit nlohmann_json::nlohmann_json)
+target_include_directories(numpy_driver PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(numpy_driver PRIVATE -O0)
 target_precompile_headers(numpy_driver PRIVATE ${common_headers} <nlohmann/json.hpp>)
 

@@ -8,7 +8,8 @@ namespace tests {
 
 using jit::runtime::visit_dtype;
 
-Data data_of(const array& x) {
+Data data_of(const array& anywhere) {
+  const array x = anywhere.to(jit::cpu());
   const void* first =
       visit_dtype(x.dtype(), [&]<class T>(T) -> const void* { return x.span<T>().data(); });
   return Data(jit::detail::tensor::copy_of(x.dtype(), x.shape(), first));

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <deque>
 
+#include "tests/support/device.h"
+
 namespace tests {
 namespace {
 
@@ -34,6 +36,9 @@ class FencedBlock {
   ~FencedBlock() { munmap(start_, open_ + page()); }
 
   [[nodiscard]] void* data() const { return static_cast<std::byte*>(start_) + open_ - bytes_; }
+  [[nodiscard]] Tensor read(dtype type, const jit::shape& sizes) const {
+    return Tensor::copy_of(type, sizes, data());
+  }
 
  private:
   static std::size_t page() { return sysconf(_SC_PAGESIZE); }
@@ -45,6 +50,22 @@ class FencedBlock {
   std::size_t bytes_;
   std::size_t open_;
   void* start_;
+};
+
+/// The same on a GPU, where the stand-in driver or a sanitizer watches the ends.
+class GpuBlock {
+ public:
+  explicit GpuBlock(std::int64_t bytes)
+      : GpuBlock(Tensor::copy_of(jit::uint8, bytes, std::string(bytes, '\xA5').data())) {}
+  explicit GpuBlock(const Tensor& tensor) : values_(tensor.on(tested_device())) {}
+
+  [[nodiscard]] void* data() const { return values_.data(); }
+  [[nodiscard]] Tensor read(dtype type, const jit::shape& sizes) const {
+    return values_.view_as(type, sizes).on(jit::cpu());
+  }
+
+ private:
+  Tensor values_;
 };
 
 Target with_registers(int bytes, int count, bool has_fma) {
@@ -97,8 +118,11 @@ Compiled::Compiled(const Graph& graph, const Target& target)
   for (const ir::NodeId id : graph.outputs) output_types_.push_back(graph[id].type);
 }
 
-DataList Compiled::operator()(const Inputs& inputs) const {
-  std::deque<FencedBlock> blocks;
+Target tested_target() { return jit::compiler::target_of(tested_device()); }
+
+template <class Block>
+DataList Compiled::run_in(const Inputs& inputs) const {
+  std::deque<Block> blocks;
   for (const Data& argument : inputs.arguments) blocks.emplace_back(argument.tensor());
   for (const Tensor& constant : executable_.constants) blocks.emplace_back(constant);
   for (std::size_t i = 0; i < output_types_.size(); ++i) {
@@ -107,22 +131,28 @@ DataList Compiled::operator()(const Inputs& inputs) const {
     blocks.emplace_back(evaluate(element_count(shape), inputs.sizes) * itemsize(type));
   }
   std::vector<void*> buffers(blocks.size());
-  std::ranges::transform(blocks, buffers.begin(), &FencedBlock::data);
+  std::ranges::transform(blocks, buffers.begin(), &Block::data);
   executable_.run(buffers.data(), inputs.sizes.data());
 
   DataList outputs;
   for (std::size_t i = 0; i < output_types_.size(); ++i) {
     const auto& [type, shape] = output_types_[i];
-    outputs.emplace_back(Tensor::copy_of(type, evaluate(shape, inputs.sizes),
-                                         buffers[executable_.outputs[i].buffer]));
+    outputs.emplace_back(
+        blocks[executable_.outputs[i].buffer].read(type, evaluate(shape, inputs.sizes)));
   }
   return outputs;
 }
 
+DataList Compiled::operator()(const Inputs& inputs) const {
+  return executable_.place.is_gpu() ? run_in<GpuBlock>(inputs) : run_in<FencedBlock>(inputs);
+}
+
 const std::vector<Target>& vector_targets() {
-  static const std::vector<Target> targets = {
-      with_registers(16, 16, false), with_registers(16, 32, true), with_registers(32, 16, true),
-      with_registers(64, 32, true)};
+  static const std::vector<Target> targets =
+      tested_device().is_gpu()
+          ? std::vector{tested_target()}
+          : std::vector{with_registers(16, 16, false), with_registers(16, 32, true),
+                        with_registers(32, 16, true), with_registers(64, 32, true)};
   return targets;
 }
 

@@ -59,26 +59,32 @@ class Sketch {
   Inputs inputs_;
 };
 
+/// That of the device which this run tests.
+Target tested_target();
+
 /// A graph as machine code.
 class Compiled {
  public:
-  explicit Compiled(const Graph& graph, const Target& target = host_target());
+  explicit Compiled(const Graph& graph, const Target& target = tested_target());
 
   /// Faults if the code writes to an argument, or reaches past the end of one or of a result.
   DataList operator()(const Inputs& inputs) const;
 
  private:
+  template <class Block>
+  DataList run_in(const Inputs& inputs) const;
+
   jit::runtime::Executable executable_;
   std::vector<ir::Type> output_types_;
 };
 
 /// The host, scheduled as if it had the registers of SSE, NEON, AVX2 and AVX-512. LLVM splits or
-/// widens the vectors, so all four run anywhere.
+/// widens the vectors, so all four run anywhere. A GPU has only its own.
 const std::vector<Target>& vector_targets();
 
 /// Whether the compiled graph gives what the interpreter does.
 Verdict compiles_correctly(const Example& example,
-                           const std::vector<Target>& targets = {host_target()});
+                           const std::vector<Target>& targets = {tested_target()});
 
 /// Every mask that marks some of what `allowed` does, but not none.
 std::vector<ir::Mask> subsets_of(const ir::Mask& allowed);

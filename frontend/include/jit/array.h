@@ -63,6 +63,10 @@ class array {
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] int itemsize() const { return jit::itemsize(dtype()); }
   [[nodiscard]] std::int64_t nbytes() const { return size() * itemsize(); }
+  /// Where the elements are.
+  [[nodiscard]] jit::device device(here where = here::current()) const;
+  /// The same elements on a device: the array itself, or a copy.
+  [[nodiscard]] array to(jit::device place, here where = here::current()) const;
 
   /// The same elements under another shape. One size may be -1, to take what is left.
   [[nodiscard]] array reshape(const jit::shape& sizes, here where = here::current()) const;
@@ -174,7 +178,7 @@ class array {
   /// The elements in row-major order, converted.
   template <element Number>
   [[nodiscard]] std::vector<Number> to_vector(here where = here::current()) const {
-    const detail::tensor& values = concrete("to_vector", where);
+    const detail::tensor values = concrete("to_vector", where).on(cpu());
     std::vector<std::conditional_t<std::same_as<Number, bool>, std::uint8_t, Number>> result(
         values.count());
     detail::convert_elements(values.type(), values.data(), dtype_of<Number>, result.data(),
@@ -186,7 +190,8 @@ class array {
     }
   }
 
-  /// The elements themselves, valid while the array keeps its value. `Number` must be the dtype.
+  /// The elements themselves, valid while the array keeps its value. `Number` must be the dtype,
+  /// and the array on the CPU.
   template <element Number>
   [[nodiscard]] std::span<const Number> span(here where = here::current()) const& {
     const void* first = elements_as(dtype_of<Number>, where);

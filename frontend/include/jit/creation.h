@@ -22,7 +22,7 @@ template <detail::nested_numbers Range>
 array asarray(const Range& values, std::optional<dtype> type = none,
               detail::here where = detail::here::current()) {
   const array own = detail::copy_range(values, where);
-  return type ? own.astype(*type, where) : own;
+  return own.astype(type.value_or(own.dtype()), where);
 }
 
 /// The same elements in memory of their own, which outlives whatever `x` borrows or is part of.

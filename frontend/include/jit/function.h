@@ -73,7 +73,7 @@ class function<Result(Parameters...)>
   /// What the compiler makes of this call, without running it.
   [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments,
                               here where = here::current()) const {
-    return lower_for(target::cpu(), arguments..., where);
+    return callable(where).lower(none, where, arguments...);
   }
 
   /// The same for another processor.
@@ -136,7 +136,7 @@ class function<detail::generic<F>> {
 
   template <class... Arguments>
   [[nodiscard]] lowered lower(const Arguments&... arguments) const {
-    return lower_for(target::cpu(), arguments...);
+    return callable_->lower(none, where_, arguments...);
   }
 
   template <class... Arguments>

@@ -10,6 +10,7 @@
 #include <jit/cumulative.h>
 #include <jit/custom_derivatives.h>
 #include <jit/debug.h>
+#include <jit/device.h>
 #include <jit/dtype_info.h>
 #include <jit/elementwise.h>
 #include <jit/error.h>

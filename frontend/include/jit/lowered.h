@@ -24,14 +24,18 @@ enum class stage : std::uint8_t {
 class target {
  public:
   /// "host", "x86-64-v2", "x86-64-v3" (AVX2), "x86-64-v4" (AVX-512) or "aarch64" (NEON).
-  static target cpu(std::string name = "host") { return target(std::move(name)); }
+  static target cpu(std::string name = "host") { return {std::move(name), false}; }
+  /// An NVIDIA GPU, whose assembly is PTX: "sm_75", "sm_80", "sm_86", "sm_89" or "sm_90".
+  static target cuda(std::string name) { return {std::move(name), true}; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_gpu() const { return is_gpu_; }
 
  private:
-  explicit target(std::string name) : name_(std::move(name)) {}
+  target(std::string name, bool is_gpu) : name_(std::move(name)), is_gpu_(is_gpu) {}
 
   std::string name_;
+  bool is_gpu_;
 };
 
 /// What the compiler makes of a function for one signature.

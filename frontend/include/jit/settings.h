@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <source_location>
 
+#include <jit/device.h>
 #include <jit/dtype.h>
 
 namespace jit {
@@ -39,6 +41,19 @@ class [[nodiscard]] default_float_scope {
 
  private:
   dtype outer_;
+};
+
+/// Runs every operation on a device, and moves its inputs there, until the end of the scope.
+class [[nodiscard]] device_scope {
+ public:
+  [[nodiscard]] explicit device_scope(device place,
+                                      std::source_location where = std::source_location::current());
+  device_scope(const device_scope&) = delete;
+  device_scope& operator=(const device_scope&) = delete;
+  ~device_scope();
+
+ private:
+  std::optional<device> outer_;
 };
 
 /// float64, or what a `default_float_scope` has set.

@@ -30,7 +30,8 @@ jit::slice::bound decode_bound(const Json& bound) {
 
 }  // namespace
 
-Json encode_array(const jit::array& x) {
+Json encode_array(const jit::array& anywhere) {
+  const jit::array x = anywhere.to(jit::cpu());
   Bytes bytes(x.size() * jit::itemsize(x.dtype()));
   with_element_of(x.dtype(), [&]<class T>(T) {
     std::ranges::copy(std::as_bytes(x.span<T>()), reinterpret_cast<std::byte*>(bytes.data()));

@@ -1,9 +1,11 @@
 // Makes calls to the public library on request: a line of JSON in, and a line out.
+#include <algorithm>
 #include <iostream>
 #include <stdexcept>
 
 #include "encoding.h"
 #include "table.h"
+#include "tests/support/device.h"
 
 namespace driver {
 namespace {
@@ -28,14 +30,22 @@ Arrays call(const Json& request, Arrays& inputs) {
 }
 
 jit::array decode_input(const Json& input) {
-  if (input.contains("array")) return decode_array(input["array"]);
+  if (input.contains("array")) return decode_array(input["array"]).to(tests::tested_device());
   Arrays none;
   return required<jit::array>(decode_argument(input["number"], none));
 }
 
+/// No scope is open, so it is up to each function to leave its results with its inputs.
+Arrays where_inputs_are(Arrays results, const Arrays& inputs) {
+  const auto is_on_gpu = [](const jit::array& x) { return x.device().is_gpu(); };
+  if (std::ranges::any_of(inputs, is_on_gpu) && !std::ranges::all_of(results, is_on_gpu))
+    throw std::logic_error("a result is not on the device of the inputs");
+  return results;
+}
+
 Arrays call_eagerly(const Json& request, Arrays& inputs) {
   try {
-    return call(request, inputs);
+    return where_inputs_are(call(request, inputs), inputs);
   } catch (const jit::error&) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (encode_array(inputs[i]) != encode_array(decode_input(request["inputs"][i]))) {
@@ -103,6 +113,7 @@ Json results_for(const Json& request) {
                                              : call_mapped(request, inputs);
   Json encoded = Json::array();
   for (const jit::array& result : results) encoded.push_back(encode_array(result));
+  jit::synchronize();
   return encoded;
 }
 

@@ -37,7 +37,7 @@ class function_core {
 
   /// Traces and compiles if need be, and runs. Returns the result's skeleton.
   std::shared_ptr<const void> call(flat_call& call, flat_results& results) const;
-  [[nodiscard]] lowered lower(flat_call& call, const target& processor) const;
+  [[nodiscard]] lowered lower(flat_call& call, const std::optional<target>& processor) const;
 
  private:
   struct state;
@@ -67,7 +67,7 @@ class cached_callable {
   }
 
   template <class... Arguments>
-  lowered lower(const target& processor, here where, const Arguments&... arguments) {
+  lowered lower(const std::optional<target>& processor, here where, const Arguments&... arguments) {
     const std::tuple<cached_callable&, const Arguments&...> context(*this, arguments...);
     flat_call flat = flatten(context, where);
     return core_.lower(flat, processor);
