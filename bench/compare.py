@@ -59,7 +59,7 @@ def checked_timers(row: Row, build: Path, folder: Path) -> dict[str, Timer]:
         )
         if function
     }
-    command = (build / "bench/workloads", row.workload, folder)
+    command = (build / "bench/workloads", "cpu", row.workload, folder)
     results = {peer: jax.tree.leaves(call()) for peer, call in calls.items()}
     output_of(*command, "--benchmark_list_tests")
     results["arrayjit"] = [np.load(path) for path in sorted(folder.glob("out*.npy"))]

@@ -16,7 +16,11 @@ struct Call {
   template <class F, class... Arguments>
   explicit Call(const F& f, const Arguments&... arguments)
       : once([=] { return jit::leaves(f(arguments...)); }), repeat([=](benchmark::State& state) {
-          for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(f(arguments...));
+          auto left = state.max_iterations;
+          for ([[maybe_unused]] auto iteration : state) {
+            benchmark::DoNotOptimize(f(arguments...));
+            if (--left == 0) jit::synchronize();
+          }
         }) {}
 
   std::function<Arrays()> once;
@@ -27,5 +31,6 @@ struct Call {
 using Workloads = std::map<std::string, std::function<Call(const Arrays&)>>;
 
 Workloads array_workloads();
+Workloads kernel_workloads();
 Workloads network_workloads();
 Workloads loop_workloads();

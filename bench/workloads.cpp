@@ -1,6 +1,6 @@
-// Runs one workload for compare.py.
+// Runs one workload for compare.py or compare_on_gpu.py.
 //
-// usage: workloads WORKLOAD FOLDER [--first_call | Google Benchmark's flags]
+// usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | Google Benchmark's flags]
 //
 // FOLDER holds the inputs, as `in0.npy`, `in1.npy` and so on. Results go to `out0.npy` and so on,
 // to be checked, and later calls are timed. `--first_call` prints the first call's microseconds.
@@ -22,7 +22,7 @@ Arrays read_inputs(const fs::path& folder) {
 }
 
 Call prepare(const std::string& name, const fs::path& folder) {
-  for (const Workloads& family : {array_workloads(), network_workloads(), loop_workloads()}) {
+  for (const Workloads& family : {array_workloads(), kernel_workloads(), network_workloads(), loop_workloads()}) {
     if (family.contains(name)) return family.at(name)(read_inputs(folder));
   }
   throw std::invalid_argument(fmt::format("there is no workload named {}", name));
@@ -50,13 +50,15 @@ void save_and_time(const Call& call, const fs::path& folder) {
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  if (argc == 3) {
-    save_and_time(prepare(argv[1], argv[2]), argv[2]);
-  } else if (argc == 4 && std::string_view(argv[3]) == "--first_call") {
-    time_first_call(prepare(argv[1], argv[2]));
+  std::optional<jit::device_scope> on_gpu;
+  if (argc > 1 && std::string_view(argv[1]) == "cuda") on_gpu.emplace(jit::cuda());
+  if (argc == 4) {
+    save_and_time(prepare(argv[2], argv[3]), argv[3]);
+  } else if (argc == 5 && std::string_view(argv[4]) == "--first_call") {
+    time_first_call(prepare(argv[2], argv[3]));
   } else {
     throw std::invalid_argument(
-        "usage: workloads WORKLOAD FOLDER [--first_call | Google Benchmark's flags]");
+        "usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | Google Benchmark's flags]");
   }
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "%s\n", problem.what());
