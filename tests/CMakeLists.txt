@@ -10,7 +10,8 @@ else()
   target_link_libraries(catch_main PUBLIC Catch2::Catch2WithMain)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp
+  cuda/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 
 # The examples of the guides run as tests, and the reference must follow the headers.
@@ -50,6 +51,7 @@ endfunction()
 add_test_with_setting("a bad thread count is reported" JIT_NUM_THREADS=many "[bad thread count]")
 add_test_with_setting("the pool works with nine threads" JIT_NUM_THREADS=9 "[threads]")
 add_test_with_setting("with JIT_DISABLE a function runs eagerly" JIT_DISABLE=1 "[disabled]")
+add_test_with_setting("with no GPU there is only the CPU" CUDA_VISIBLE_DEVICES=-1 "[no driver]")
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
@@ -100,6 +102,10 @@ add_test(NAME "in C++23 brackets take several indices"
   COMMAND ${syntax_check} -std=c++2b -Werror COMMAND_EXPAND_LISTS)
 
 add_subdirectory(numpy)
+add_custom_target(test_programs)
+add_dependencies(test_programs arrayjit_tests numpy_driver)
 if(arrayjit_has_cuda)
   add_subdirectory(stand_in)
+  add_subdirectory(cuda)
+  add_dependencies(test_programs stand_in_tests)
 endif()
