@@ -96,6 +96,20 @@ Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, cons
   return results;
 }
 
+/// `run`, for derivatives that take the inputs in turn. Each goes to its input's device, since an
+/// eager tape may have followed that to another.
+Arrays run_by_input(const Differentiable& f, bool with_outputs, const Site& site,
+                    std::string_view name, const Derivation& derive) {
+  Arrays results = run(f, {}, with_outputs, site, name, derive);
+  if (settings.device || !runtime::gpus_are_in_use) return results;
+  const std::size_t first = with_outputs ? f.closure.weak_outputs.size() : 0;
+  for (std::size_t i = first; i < results.size(); ++i) {
+    if (const Tensor& input = Access::tensor_of(f.arguments[(i - first) % f.input_count]))
+      results[i] = moved_to(results[i], input.place());
+  }
+  return results;
+}
+
 /// The forward half of reverse mode, and then what `pull` makes of the residuals.
 Values both_ways(Builder& builder, const transforms::Vjp& vjp, const Values& x,
                  const std::function<Values(Values)>& pull) {
@@ -153,7 +167,7 @@ Arrays forward_jacobian(const Differentiable& f, bool with_outputs, const Site& 
   Shape starts{0};
   for (const Type& input : inputs) starts.push_back(starts.back() + ir::element_count(input.shape));
 
-  return run(f, {}, with_outputs, site, "columns", [&](Builder& builder, Values x) {
+  return run_by_input(f, with_outputs, site, "columns", [&](Builder& builder, Values x) {
     const transforms::Jvp jvp = jvp_of(f);
     const std::size_t count = jvp.active_outputs.size();
     const Mask mapped = ir::join(Mask(x.size()), Mask(inputs.size(), true));
@@ -235,7 +249,7 @@ array checked_direction(const array& given, const Type& type, const std::string&
 }
 
 Arrays gradient(const Differentiable& f, bool with_outputs, const Site& site) {
-  return run(f, {}, with_outputs, site, "gradient", [&](Builder& builder, const Values& x) {
+  return run_by_input(f, with_outputs, site, "gradient", [&](Builder& builder, const Values& x) {
     const transforms::Vjp vjp = vjp_of(f, 1);
     return both_ways(builder, vjp, x, [&](Values arguments) {
       if (vjp.active_outputs[0])
@@ -258,17 +272,17 @@ Arrays jacobian(const Differentiable& f, Mode mode, bool with_outputs, const Sit
   if (mode == Mode::forward) return forward_jacobian(f, with_outputs, site);
   const std::size_t count = f.output_types().size();
   const bool by_rows = mode == Mode::reverse_by_rows;
-  return run(f, {}, with_outputs, site, by_rows ? "rows of each row" : "rows",
-             [&](Builder& builder, const Values& x) {
-               const transforms::Vjp vjp = vjp_of(f, count);
-               return both_ways(builder, vjp, x, [&](const Values& residuals) {
-                 Values blocks;
-                 for (std::size_t i = 0; i < count; ++i)
-                   blocks = ir::join(std::move(blocks),
-                                     jacobian_row(builder, f, vjp, residuals, i, by_rows));
-                 return blocks;
-               });
-             });
+  return run_by_input(f, with_outputs, site, by_rows ? "rows of each row" : "rows",
+                      [&](Builder& builder, const Values& x) {
+                        const transforms::Vjp vjp = vjp_of(f, count);
+                        return both_ways(builder, vjp, x, [&](const Values& residuals) {
+                          Values blocks;
+                          for (std::size_t i = 0; i < count; ++i)
+                            blocks = ir::join(std::move(blocks),
+                                              jacobian_row(builder, f, vjp, residuals, i, by_rows));
+                          return blocks;
+                        });
+                      });
 }
 
 Arrays push_forward(const Differentiable& f, const Arrays& tangents, const Site& site) {

@@ -27,10 +27,17 @@ void check_fits(ir::Value x, dtype type, const Site& site) {
       {ir::Failure::Kind::dtype, std::string(site.op), fmt::format(out_of_range, "{}", type)});
 }
 
-/// A GPU's code is shaped for one of three classes of size, and is right for all.
-std::int64_t typical_size(const ir::Dim& size) {
-  if (size.constant() <= 32) return 8;
-  return size.constant() <= 8192 ? 512 : 1 << 22;
+/// A GPU has code for each of three classes of size.
+struct SizeClass {
+  std::int64_t typical;
+  std::int64_t largest;
+};
+
+SizeClass class_of(const ir::Dim& size) {
+  for (const SizeClass bounded : {SizeClass{8, 32}, {512, 8192}}) {
+    if (size.constant() <= bounded.largest) return bounded;
+  }
+  return {1 << 22, INT64_MAX};
 }
 
 }  // namespace
@@ -167,7 +174,11 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes, device place) c
   const ir::Graph graph = builder.finish(std::array{apply_body(builder, x, symbols)});
   ir::Arguments arguments;
   if (overwrites_ && !settings.checks_nans()) arguments = {{true}, {{0, 0}}};
-  for (const ir::Dim& size : sizes_) arguments.typical_sizes.push_back(typical_size(size));
+  for (const ir::Dim& size : sizes_) {
+    if (!place.is_gpu()) break;
+    arguments.typical_sizes.push_back(class_of(size).typical);
+    arguments.largest_sizes.push_back(class_of(size).largest);
+  }
   return compiler::compile(settings.checks_nans() ? passes::add_nan_checks(graph) : graph, site_.op,
                            compiler::target_of(place), arguments);
 }
@@ -191,7 +202,7 @@ const runtime::Executable& OpCall::executable_on(device place) const {
   key.add(fixed_sizes.size());
   for (const int i : fixed_sizes) key.add((sizes_[i].constant() << 8) | i);
   if (place.is_gpu()) {
-    for (const ir::Dim& size : sizes_) key.add(typical_size(size));
+    for (const ir::Dim& size : sizes_) key.add(class_of(size).typical);
   }
   static auto& cache = *new runtime::Cache<runtime::Executable>;
   return cache.get(key, [&] { return compile(fixed_sizes, place); });

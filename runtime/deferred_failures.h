@@ -23,6 +23,9 @@ class DeferredFailures {
   /// Notes that work with checks has been queued.
   void expect() { is_expected_ = true; }
 
+  /// Waits for the GPU, and says whether there is an error to throw.
+  bool has_any();
+
   /// Throws the error of the first check to have failed since the last that was thrown.
   void throw_first();
 

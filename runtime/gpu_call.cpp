@@ -74,6 +74,7 @@ class GpuCall : public Host {
 
   void print(std::int64_t effect, const void* const* operands) {
     submit();
+    if (DeferredFailures::of(executable_.place).has_any()) return;  // the values may mean nothing
     const Effect& message = executable_.effects[effect];
     std::vector<Tensor> copies;
     std::vector<const void*> elements;

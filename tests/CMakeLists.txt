@@ -29,7 +29,7 @@ add_test(NAME "the function reference follows the headers"
 
 add_executable(arrayjit_tests ${sources})
 target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads)
+target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads ${CMAKE_DL_LIBS})
 
 target_link_libraries(arrayjit_tests PRIVATE catch_main)
 

@@ -145,7 +145,7 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::floor_divide: return divide(x[0], x[1]).quotient;
     case Op::remainder: return divide(x[0], x[1]).remainder;
     case Op::gcd: return common_divisor(x[0], x[1]);
-    case Op::pow: return is_floating(result) ? library("pow", x) : integer_power(x[0], x[1]);
+    case Op::pow: return is_floating(result) ? power(x[0], x[1]) : integer_power(x[0], x[1]);
     case Op::maximum:
     case Op::minimum: return extreme(op, x[0], x[1]);
     case Op::negate: return -x[0];

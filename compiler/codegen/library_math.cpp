@@ -92,6 +92,30 @@ Code library(std::string_view name, const Codes& x) {
   return lanes_from(joined(parts), 0, lanes);
 }
 
+Code power(Code x, Code y) {
+  const Code rounded = library("pow", {x, y});
+  if (!x.builder->target().is_gpu()) return rounded;
+
+  const bool is_single = x.element() == float32;
+  const int bits = is_single ? 7 : 10;
+  const Code is_small = absolute(y) < (1 << bits);
+  const Code count = cast(select(is_small, absolute(y), 0), int32);
+  Code is_exact = equal(cast(count, y.element()), absolute(y));
+  Code whole = constant_like(x, 1);
+  const auto multiply = [&](Code factor) {
+    const Code product = whole * factor;
+    is_exact = is_exact & equal(fused(whole, factor, -product), 0);
+    whole = product;
+  };
+  for (int bit = bits; bit-- > 0;) {
+    multiply(whole);
+    multiply(select(equal(count & (1 << bit), 0), 1, x));
+  }
+  // Below this, what a product lost could itself be too small to show.
+  is_exact = is_exact & (absolute(whole) > (is_single ? 0x1p-100 : 0x1p-960));
+  return select(is_exact, select(y < 0, 1 / whole, whole), rounded);
+}
+
 // glibc reduces a huge float64 only to within about 2^-93, and a result can be as small as 2^-61.
 Code sinusoid(std::string_view name, Code x) {
   const Code y = library(name, {x});

@@ -104,9 +104,10 @@ struct Arguments {
   Mask writable{};  ///< for what it computes from them; none if this is empty
   /// Outputs that replace a writable argument, and so had best end up in its memory.
   std::vector<Region::Carry> replaced{};
-  /// What to expect of each symbolic size. Code is right for any, but a GPU's is shaped for these.
-  std::vector<std::int64_t> typical_sizes{};
   bool may_be_rows = false;  ///< of larger arrays, as a body's are, and so not aligned
+  /// What to expect of each symbolic size. A GPU's code is shaped for these, but right for others.
+  std::vector<std::int64_t> typical_sizes{};
+  std::vector<std::int64_t> largest_sizes{};  ///< what each never exceeds, if that is known
 };
 
 struct Program {

@@ -36,8 +36,8 @@ ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
 
 void plan_bodies(ir::Control& control, const compiler::Target& target, Runner runner) {
   const ir::Region& region = *control.region;
-  const ir::Arguments carries{
-      ir::having(region.operands, ir::Role::carried), region.carries(), {}, true};
+  const ir::Arguments carries{ir::having(region.operands, ir::Role::carried), region.carries(),
+                              true};
   control.runner = runner;
   control.bodies.clear();
   for (const ir::Graph& body : region.bodies) {

@@ -187,7 +187,7 @@ TEST_CASE("small state stays in registers", "[loops]") {
   CHECK(near(f(start), expected));
 }
 
-TEST_CASE("a step's temporary is in registers up to 256 bytes", "[loops]") {
+TEST_CASE("a step's temporary is in registers up to 256 bytes", "[loops][cpu]") {
   // The product is read backwards, and so has to be stored.
   const auto step = [](X w, X v) {
     const array y = jit::matmul(w, v);

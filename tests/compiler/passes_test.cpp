@@ -146,7 +146,7 @@ TEST_CASE("nodes that differ only in their attributes stay apart", "[passes]") {
   CHECK(text_of(passes::merge_common_subexpressions(graph)) == text_of(graph));
 }
 
-TEST_CASE("a multiply with one use fuses into an add or a subtract", "[passes]") {
+TEST_CASE("a multiply with one use fuses into an add or a subtract", "[passes][cpu]") {
   ir::Builder builder;
   const Value x = builder.parameter({float32, {}});
   const Value y = builder.parameter({float32, {}});

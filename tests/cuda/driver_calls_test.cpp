@@ -1,5 +1,4 @@
 // What a call asks of the driver.
-#include "tests/cuda/stand_in.h"
 #include "tests/support/arrays.h"
 #include "tests/support/catch.h"
 
@@ -26,10 +25,11 @@ array shrunk(const array& start) {
 }
 
 TEST_CASE("a loop over small state runs inside one kernel", "[.stand-in]") {
-  for (const auto loop : {orbit, shrunk}) {
-    CHECK(launches_of(loop, sample(float64, {2})) <= 2);  // the first may set up the carry
-    CHECK(launches_of(jit::vmap(loop), sample(float64, {2000, 2})) <= 2);
-  }
+  // One or two more launches set up the carry and the first condition.
+  CHECK(launches_of(orbit, sample(float64, {2})) <= 2);
+  CHECK(launches_of(jit::vmap(orbit), sample(float64, {2000, 2})) <= 2);
+  CHECK(launches_of(shrunk, sample(float64, {2})) <= 3);
+  CHECK(launches_of(jit::vmap(shrunk), sample(float64, {2000, 2})) <= 3);
   CHECK(launches_of(shrunk, sample(float64, {5000})) <= 3);
 }
 

@@ -46,7 +46,7 @@ TEST_CASE("a write at a bad index harms no other array", "[.cuda]") {
   const array after = jit::zeros({64});
   const jit::function write([](array a, const array& i) { return std::move(a).at(i).set(1); });
   x = write(std::move(x), jit::arange(-500, 500));
-  CHECK(throws<index_error>(jit::synchronize, {"-500"}));
+  CHECK(throws<index_error>(jit::synchronize, {"index 499", "size 64"}));
   CHECK_FALSE(jit::any(before + after).item<bool>());
 }
 

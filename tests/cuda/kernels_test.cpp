@@ -1,5 +1,4 @@
 // Each kind of kernel against the CPU, at sizes that take each of its ways.
-#include "tests/cuda/stand_in.h"
 #include "tests/support/arrays.h"
 #include "tests/support/catch.h"
 
@@ -44,6 +43,15 @@ TEST_CASE("elementwise loops on a GPU", "[.cuda]") {
   };
   for (const std::int64_t width : {3, 16, 35})
     CHECK(as_on_cpu(0, mixed, whole(float32, {filling(300), width})));
+}
+
+TEST_CASE("a power that a float can hold is exact on a GPU", "[.cuda]") {
+  const auto power = [](const array& x, const array& y) { return jit::pow(x, y); };
+  for (const dtype type : {float32, float64}) {
+    const array bases = make(type, {7, 1}, {2, -2, 3, 10, 0.5, -7, 1.5});
+    CHECK(as_on_cpu(0, power, bases, jit::arange(9).astype(type)));
+    CHECK(as_on_cpu(0, power, make(type, {2, 1}, {2, -0.5}), jit::arange(-99, 99).astype(type)));
+  }
 }
 
 TEST_CASE("reductions on a GPU", "[.cuda]") {

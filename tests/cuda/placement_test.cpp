@@ -67,7 +67,7 @@ TEST_CASE("a scope runs everything on its device", "[.cuda]") {
   {
     const jit::device_scope outer(cuda());
     CHECK(jit::ones({2}).device() == cuda());
-    CHECK(jit::random::normal({2}).device() == cuda());
+    CHECK(jit::random::randn({2}).device() == cuda());
     const array y = x + x;
     CHECK(y.device() == cuda());
     {
@@ -92,6 +92,17 @@ TEST_CASE("a function compiles once for each device, and its constants go along"
     CHECK(holds(f(x), float32, {2}, {10, 40}));
   }
   CHECK(jit::counters().compilations == before + 2);
+}
+
+TEST_CASE("on a GPU an eager op compiles once for each class of size", "[.cuda]") {
+  const jit::device_scope scope(cuda());
+  const auto exercise = [](std::int64_t size) {
+    CHECK(jit::sort(jit::arange(size, 0, -1))[0].item<int>() == 1);
+  };
+  for (const std::int64_t size : {5, 500, 10'000}) exercise(size);
+  const std::int64_t before = jit::counters().compilations;
+  for (const std::int64_t size : {2, 32, 33, 8192, 8193, 17'000}) exercise(size);
+  CHECK(jit::counters().compilations == before);
 }
 
 TEST_CASE("a traced function cannot change device", "[.cuda]") {

@@ -100,10 +100,11 @@ TEST_CASE("reading back converts", "[array]") {
   const array x = make(float32, {2, 2}, {0, 1.5, nan, 1e9});
   CHECK(x.T().to_vector<std::uint8_t>() == std::vector<std::uint8_t>{0, 0, 1, 255});
   CHECK(x.to_vector<bool>() == std::vector<bool>{false, true, true, true});
-  CHECK(x.span<float>()[1] == 1.5F);
+  const array here = x.to(jit::cpu());
+  CHECK(here.span<float>()[1] == 1.5F);
 }
 
-TEST_CASE("reshapes and leading slices share memory and outlive their source", "[array]") {
+TEST_CASE("reshapes and leading slices share memory and outlive their source", "[array][cpu]") {
   array x = make(int32, {3, 2}, {1, 2, 3, 4, 5, 6});
   const array flat = x.ravel();
   const array row = x[1];

@@ -246,7 +246,7 @@ TEST_CASE("a step does not overwrite what is still to be read", "[control flow]"
   };
   const auto fibonacci = [](X, const Body& b) { return Body{b.speed, b.position + b.speed}; };
   const auto swapped = [](X, const Body& b) { return Body{b.speed, b.position}; };
-  for (const std::int64_t size : {4, 67, 2'000'003}) {
+  for (const std::int64_t size : Sizes{4, 67, affordable(2'000'003)}) {
     CAPTURE(size);
     const array x = jit::arange(size);
     const auto equal = [](X a, X b) { return jit::all(a == b).item<bool>(); };

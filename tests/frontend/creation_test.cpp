@@ -77,7 +77,7 @@ TEST_CASE("empty arrays hold zeros, and a copy has memory of its own", "[creatio
   const array x = make(float32, {1, 2});
   CHECK(holds(jit::empty_like(x), float32, {2}, {0, 0}));
   const array y = jit::copy(x);
-  CHECK(y.span<float>().data() != x.span<float>().data());
+  CHECK(address_of(y) != address_of(x));
   CHECK(always_gives([](X a) { return jit::copy(a); }, x, y));
   CHECK(holds(jit::copy(jit::zeros({0})), float64, {0}, {}));
 }

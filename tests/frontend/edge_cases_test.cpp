@@ -53,7 +53,7 @@ TEST_CASE("argmin counts in logical order after fusion", "[edge cases]") {
                      make(int32, {2, 3}, {5, 0, 7, 3, 4, 6}), scalar(int64, 2)));
 }
 
-TEST_CASE("NaNs sort last and zeros tie", "[edge cases]") {
+TEST_CASE("NaNs sort last and zeros tie", "[edge cases][large]") {
   for (const std::int64_t n : {1, 37, 20'011}) {
     const array kinds = jit::repeat(make(float32, {-inf, 2, nan, nan}), n);
     CHECK(always_gives([](const array& x) { return jit::sort(x); },
@@ -96,7 +96,7 @@ TEST_CASE("a write does not overwrite what it is still to read", "[edge cases]")
     x(slice()) = x(slice(none, none, -1));
     return x;
   };
-  for (const std::int64_t n : {4, 3'000'001}) {
+  for (const std::int64_t n : Sizes{4, affordable(3'000'001)}) {
     CHECK(always_gives(shifted, jit::ones({n}, int64), jit::maximum(jit::arange(n), 1)));
     CHECK(always_gives(reversed, jit::ones({n}, int64), jit::arange(n, 0, -1)));
   }
@@ -151,7 +151,7 @@ TEST_CASE("casts saturate and do not vanish", "[edge cases]") {
                             scalar(float32, 2049), scalar(float32, 2048)));
 }
 
-TEST_CASE("long sums do not stall", "[edge cases]") {
+TEST_CASE("long sums do not stall", "[edge cases][large]") {
   constexpr std::int64_t n = 1 << 25;
   const auto total = [](const array& x) { return x.sum(0); };
   CHECK(always_gives(total, jit::ones({n}, float32), scalar(float32, n)));
@@ -238,7 +238,7 @@ TEST_CASE("a reused buffer is not overwritten while it is still to be read", "[e
     }
     return x;
   };
-  for (const std::int64_t length : {4, 2'000'003}) {
+  for (const std::int64_t length : Sizes{4, affordable(2'000'003)}) {
     const array x = jit::arange(length, int32);
     CHECK(same(jit::function(shuffle)(x), shuffle(x)));
   }

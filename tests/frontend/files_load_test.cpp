@@ -90,7 +90,7 @@ TEST_CASE("Fortran order loads, also when the buffer takes it in many blocks", "
     const array x = loaded(npy(dict("<i8", jit::to_string(sizes), true), raw(positions)));
     std::iota(positions.begin(), positions.end(), 0);
     CHECK(x.shape() == sizes);
-    CHECK(std::ranges::equal(x.span<std::int64_t>(), positions));
+    CHECK(std::ranges::equal(x.to_vector<std::int64_t>(), positions));
   }
   const Bytes both = npy(dict(">i2", "(2, 3)", true), swapped(raw<short>({1, 4, 2, 5, 3, 6}), 2));
   CHECK(holds(loaded(both), int16, {2, 3}, {1, 2, 3, 4, 5, 6}));
@@ -279,7 +279,7 @@ std::int64_t peak_growth(const std::function<void()>& work) {
   return peak() - before;
 }
 
-TEST_CASE("a large file is read with no second copy", "[files]") {
+TEST_CASE("a large file is read with no second copy", "[files][cpu]") {
   constexpr std::int64_t bytes = 64 << 20;
   const Folder folder;
   const auto with_zeros = [&](const Bytes& header, const char* name) {

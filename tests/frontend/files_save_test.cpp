@@ -43,7 +43,7 @@ array noise(dtype type, const jit::shape& sizes) {
 }
 
 Bytes raw_elements(const array& x) {
-  return {static_cast<const char*>(Access::tensor_of(x).data()),
+  return {static_cast<const char*>(address_of(x.to(jit::cpu()))),
           static_cast<std::size_t>(x.size() * jit::itemsize(x.dtype()))};
 }
 

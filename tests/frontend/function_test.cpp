@@ -185,7 +185,7 @@ TEST_CASE("one thread's trace does not catch another's eager work", "[function]"
   CHECK(holds(f(make(int32, {1, 2})), int32, {2}, {7, 8}));
 }
 
-TEST_CASE("eager ops compile nothing more for new sizes and scalars", "[function]") {
+TEST_CASE("eager ops compile nothing more for new sizes and scalars", "[function][cpu]") {
   const auto exercise = [](int rows, int columns) {
     const array x = jit::full({rows, columns}, 0.25 * rows, float32);
     const array y = jit::softmax(jit::exp(x * columns) + x[0]) / (rows + 0.5);

@@ -42,7 +42,7 @@ class DumpFolder {
   const fs::path path = parent / "dump";
 };
 
-TEST_CASE("every stage has a text", "[lowering]") {
+TEST_CASE("every stage has a text", "[lowering][cpu]") {
   const jit::function f([](const array& x) { return jit::tanh(x * 1); });
   const std::string line = fmt::format("lowering_test.cpp:{}", __LINE__ - 1);
   const array x = floats({100});
@@ -130,7 +130,7 @@ TEST_CASE("siblings share a kernel and a reshape needs none", "[lowering]") {
   CHECK(jit::function([](const array& a) { return a.ravel(); }).lower(x).kernel_count() == 0);
 }
 
-TEST_CASE("a bias and an activation are a matmul's epilogue", "[lowering]") {
+TEST_CASE("a bias and an activation are a matmul's epilogue", "[lowering][cpu]") {
   const jit::lowered lowered =
       jit::function(dense).lower(floats({128, 784}), floats({784, 128}), floats({128}));
   CAPTURE(lowered.text(stage::fused));
@@ -138,7 +138,7 @@ TEST_CASE("a bias and an activation are a matmul's epilogue", "[lowering]") {
   CHECK(lowered.workspace_bytes() == 0);
 }
 
-TEST_CASE("temporaries reuse memory however many there are", "[lowering]") {
+TEST_CASE("temporaries reuse memory however many there are", "[lowering][cpu]") {
   // The transposition keeps one product from being chained to the next.
   const jit::function chain([](array x, int steps) {
     for (int i = 0; i < steps; ++i) x = jit::tanh(jit::matmul(x, x.T()));

@@ -59,7 +59,7 @@ Managed* exported(const array& x) {
   }
 }
 
-TEMPLATE_TEST_CASE("a dense DLPack tensor is shared until its last array goes", "[sharing]",
+TEMPLATE_TEST_CASE("a dense DLPack tensor is shared until its last array goes", "[sharing][cpu]",
                    DLManagedTensor, Versioned) {
   Producer<TestType> producer;
   if (GENERATE(false, true)) producer.tensor.strides = nullptr;
@@ -115,7 +115,7 @@ TEST_CASE("a DLPack tensor may have rank 0, be read-only, and have no deleter", 
   CHECK(x.span<float>().data() == &producer.data[2]);
 }
 
-TEST_CASE("a DLPack tensor is shared at any alignment", "[sharing]") {
+TEST_CASE("a DLPack tensor is shared at any alignment", "[sharing][cpu]") {
   const array x = sample(float32, {37, 53});
   const auto work = [](const array& a) { return jit::matmul(a * a, a.T()) + jit::max(a); };
   const array expected = work(x);
@@ -173,8 +173,8 @@ TEST_CASE("another major version of DLPack is refused and released", "[sharing]"
   CHECK(producer.deletions == 1);
 }
 
-TEMPLATE_TEST_CASE("an exported tensor shares the array's memory and keeps its value", "[sharing]",
-                   DLManagedTensor, Versioned) {
+TEMPLATE_TEST_CASE("an exported tensor shares the array's memory and keeps its value",
+                   "[sharing][cpu]", DLManagedTensor, Versioned) {
   array x = make(float32, {2, 3}, {0, 1, 2, 3, 4, 5});
   auto* managed = exported<TestType>(x);
   const DLTensor& tensor = managed->dl_tensor;
@@ -193,7 +193,7 @@ TEMPLATE_TEST_CASE("an exported tensor shares the array's memory and keeps its v
   CHECK(holds(jit::from_dlpack(managed), float32, {2, 3}, {0, 1, 2, 3, 4, 5}));
 }
 
-TEMPLATE_TEST_CASE("an export's deleter lets go of the memory", "[sharing]", DLManagedTensor,
+TEMPLATE_TEST_CASE("an export's deleter lets go of the memory", "[sharing][cpu]", DLManagedTensor,
                    Versioned) {
   Producer<TestType> producer;
   auto* managed = exported<TestType>(producer.hand_over());
@@ -202,7 +202,7 @@ TEMPLATE_TEST_CASE("an export's deleter lets go of the memory", "[sharing]", DLM
   CHECK(producer.deletions == 1);
 }
 
-TEST_CASE("every dtype has its DLPack code, and comes back", "[sharing]") {
+TEST_CASE("every dtype has its DLPack code, and comes back", "[sharing][cpu]") {
   const std::map<dtype, int> codes = {{bool_, 6},    {int8, 0},      {int16, 0},     {int32, 0},
                                       {int64, 0},    {uint8, 1},     {uint16, 1},    {uint32, 1},
                                       {uint64, 1},   {float16, 2},   {float32, 2},   {float64, 2},

@@ -80,13 +80,14 @@ TEST_CASE("the greatest few", "[sorting]") {
 
 TEST_CASE("binary search agrees with the standard library at every length", "[sorting]") {
   const array sought = jit::arange(-1, 101);
-  for (const int length : {0, 1, 2, 3, 7, 15, 16, 17, 100, 256, 257, 70'000}) {
+  for (const std::int64_t length :
+       Sizes{0, 1, 2, 3, 7, 15, 16, 17, 100, 256, 257, affordable(70'000)}) {
     CAPTURE(length);
     const array table = jit::sort(sample(int64, {length}, length, 0, 99));
-    const std::span entries = table.span<std::int64_t>();
+    const std::vector entries = table.to_vector<std::int64_t>();
     Numbers left;
     Numbers right;
-    for (const std::int64_t value : sought.span<std::int64_t>()) {
+    for (const std::int64_t value : sought.to_vector<std::int64_t>()) {
       left.push_back(std::ranges::lower_bound(entries, value) - entries.begin());
       right.push_back(std::ranges::upper_bound(entries, value) - entries.begin());
     }

@@ -125,10 +125,7 @@ TEST_CASE("loops and branches write only as they run", "[variables]") {
 
 TEST_CASE("a variable is updated in its own memory unless an array refers to it", "[variables]") {
   const variable table(jit::zeros({1000, 8}));
-  const auto address = [&] {
-    const array now = table.value();
-    return now.span<double>().data();
-  };
+  const auto address = [&] { return address_of(table.value()); };
   const auto f = [&](X row) {
     table.assign_add(1);
     table.at(row).assign_add(10);
@@ -143,7 +140,7 @@ TEST_CASE("a variable is updated in its own memory unless an array refers to it"
   for (const Unary& call : both_ways(f)) {
     table.assign(0);
     call(whole(2));
-    const double* home = address();
+    const void* home = address();
     call(whole(3));
     CHECK(address() == home);
 
@@ -154,7 +151,7 @@ TEST_CASE("a variable is updated in its own memory unless an array refers to it"
   }
 }
 
-TEST_CASE("a failed check keeps earlier writes and stops later ones", "[variables]") {
+TEST_CASE("a failed check keeps earlier writes and stops later ones", "[variables][cpu]") {
   const variable counts(reals({0, 0, 0}));
   const auto f = [&](X i) {
     counts.at(0).assign_add(1);

@@ -91,8 +91,6 @@ TEST_CASE("writes have derivatives and batch", "[writing]") {
               {1001, 610, 0, 10, 16, 100}));
 }
 
-const void* address_of(const array& x) { return x.span<float>().data(); }
-
 TEST_CASE("a write to an unshared array stays in its memory", "[writing]") {
   const std::vector<Write> writes = {
       [](array& x) { x(1, 2) = 17; },
@@ -214,7 +212,7 @@ TEST_CASE("a computed result does not depend on borrowed memory", "[writing]") {
   for (const array& result : results) CHECK(holds(result, int64, {2}, {1, 2}));
 }
 
-TEST_CASE("a write that throws changes nothing", "[writing]") {
+TEST_CASE("a write that throws changes nothing", "[writing][cpu]") {
   array x = jit::zeros({3}, uint8);
   CHECK(throws_here<jit::index_error>([&] { x(3) = 1; }, {"index 3", "size 3"}));
   CHECK(throws_here<jit::index_error>([&] { x(asarray({0, 3})) = 1; }, {"index 3", "size 3"}));

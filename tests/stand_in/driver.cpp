@@ -4,6 +4,7 @@
 #include "tests/stand_in/driver.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
 #include "tests/stand_in/counts.h"
@@ -60,9 +61,15 @@ CUresult describe(CUresult code, const char* ErrorText::* field, const char** te
   return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+/// The devices are sm_90, unless STAND_IN_ARCHITECTURE is sm_80.
+int major_capability() {
+  const char* name = std::getenv("STAND_IN_ARCHITECTURE");
+  return name != nullptr && std::string_view(name) == "sm_80" ? 8 : 9;
+}
+
 int attribute_value(CUdevice_attribute attribute) {
   switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return 9;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return major_capability();
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return 0;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 2;
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "frontend/array_access.h"
 #include "runtime/visit_dtype.h"
 
 namespace tests {
 
 using jit::runtime::visit_dtype;
+
+const void* address_of(const array& x) { return jit::frontend::Access::tensor_of(x).data(); }
 
 Data data_of(const array& anywhere) {
   const array x = anywhere.to(jit::cpu());

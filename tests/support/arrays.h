@@ -7,6 +7,7 @@
 #include <jit/jit.h>
 
 #include "tests/support/data.h"
+#include "tests/support/device.h"
 
 namespace tests {
 
@@ -18,6 +19,9 @@ using Binary = std::function<array(const array&, const array&)>;
 
 Data data_of(const array& x);
 array array_of(const Data& data);
+
+/// Where the first element is, on whichever device.
+const void* address_of(const array& x);
 
 /// An array with these elements.
 array make(dtype type, const Sizes& sizes, const Numbers& values);
@@ -48,6 +52,7 @@ template <class Error>
 Verdict throws(const std::function<void()>& misuse, const Texts& parts) {
   try {
     misuse();
+    jit::synchronize();
   } catch (const Error& error) {
     return mentions(error.what(), parts);
   }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "tests/support/device.h"
+
 namespace tests {
 namespace {
 
@@ -232,8 +234,21 @@ class Evaluation {
       Element result = op ? arrivals[i].front() : arrivals[i].back();
       for (std::size_t j = 1; op && j < arrivals[i].size(); ++j)
         result = combined(*op, result, arrivals[i][j]);
-      write(y_, i, result);
+      Sum sum(y_.type);
+      for (const Element term : arrivals[i]) sum.add(term);
+      write(y_, i, adds_in_any_order(op) ? in_any_order(result, sum) : result);
     }
+  }
+
+  /// A GPU promises no order for the terms of a scatter or of a running total.
+  [[nodiscard]] bool adds_in_any_order(std::optional<Op> op) const {
+    return op == Op::add && is_floating(y_.type) && precision_ != Precision::extended &&
+           tested_device().is_gpu();
+  }
+
+  [[nodiscard]] Element in_any_order(Element in_order, const Sum& sum) const {
+    if (sum.terms() <= 2 || !std::isfinite(in_order.value)) return in_order;
+    return rounded(sum.result(sum.terms() - 1));
   }
 
   [[nodiscard]] Element combined(Op op, Element a, Element b) const {
@@ -246,6 +261,16 @@ class Evaluation {
       const Element term = read(*x_[0], index);
       return index[reduction.axes[0]]-- == 0 ? term
                                              : combined(reduction.combiner, read(y_, index), term);
+    });
+    if (!adds_in_any_order(reduction.combiner)) return;
+    std::vector<Sum> sums;
+    generate([&](Index index) {
+      const Element in_order = read(y_, index);
+      const Element term = read(*x_[0], index);
+      const bool is_first = index[reduction.axes[0]]-- == 0;
+      sums.push_back(is_first ? Sum(y_.type) : sums[position_of(index, y_.sizes)]);
+      sums.back().add(term);
+      return in_any_order(in_order, sums.back());
     });
   }
 

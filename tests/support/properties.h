@@ -21,8 +21,10 @@ inline Verdict maps_like_a_loop(const Unary& f, const array& x, double tolerance
   return {};
 }
 
-/// Whether `f`, once it has run eagerly on `first`, runs on `second` without compiling.
+/// Whether `f`, once it has run eagerly on `first`, runs on `second` without compiling. That
+/// holds on the CPU: a GPU has code for each class of size.
 inline Verdict shares_its_code(const Unary& f, const array& first, const array& second) {
+  const jit::device_scope scope(jit::cpu());
   f(first);
   const std::int64_t before = jit::counters().compilations;
   f(second);

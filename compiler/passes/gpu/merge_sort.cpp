@@ -39,7 +39,7 @@ class MergeSort {
 
   /// Where the length is a symbol every pass is there, and those not needed have no rows.
   std::vector<Nest> nests() && {
-    Order from{buffer(type_), is_at_most(length_, first_run) ? result_ : buffer(int64)};
+    Order from{buffer(type_), fits_in(first_run) ? result_ : buffer(int64)};
     count_within_runs(from);
     if (from.places == result_) return std::move(nests_);
 
@@ -47,9 +47,8 @@ class MergeSort {
     Order to{buffer(type_), buffer(int64)};
     const BufferId second = to.places;
     Dim passes;
-    for (std::int64_t run = first_run; run < longest_row && !is_at_most(length_, run);
-         run *= ways) {
-      if (is_at_most(length_, run * ways)) to.places = result_;
+    for (std::int64_t run = first_run; run < longest_row && !fits_in(run); run *= ways) {
+      if (length_.is_constant() && fits_in(run * ways)) to.places = result_;
       merge(from, to, run);
       std::swap(from, to);
       passes = passes + is_below(run, length_);
@@ -65,6 +64,11 @@ class MergeSort {
   }
 
  private:
+  [[nodiscard]] bool fits_in(std::int64_t run) const {
+    const Dim largest = workshop_.largest(length_);
+    return largest.is_constant() && largest.constant() <= run;
+  }
+
   BufferId buffer(dtype type) { return workshop_.temporary(type, rows_ * length_, "a sort's"); }
 
   void count_within_runs(Order to) {

@@ -16,6 +16,14 @@ struct Workshop : passes::Workshop {
     return estimate(extent, arguments.typical_sizes);
   }
 
+  /// What an extent is known never to exceed.
+  [[nodiscard]] ir::Dim largest(const ir::Dim& extent) const {
+    const ir::Atom* atom = extent.as_atom();
+    const bool is_known = atom != nullptr && atom->kind == ir::Atom::Kind::size && atom->id >= 0 &&
+                          atom->id < std::ssize(arguments.largest_sizes);
+    return is_known ? arguments.largest_sizes[atom->id] : extent;
+  }
+
   /// How many threads it takes to keep the runner busy.
   [[nodiscard]] std::int64_t enough_threads() const {
     return runner == ir::Runner::host ? std::int64_t{512} * target.multiprocessors
