@@ -104,11 +104,12 @@ tensor tensor::view_as(dtype type, const shape& sizes) const {
 }
 
 tensor tensor::view(const shape& sizes, std::int64_t first) const {
-  if (first == 0) return view_as(type(), sizes);
   const std::int64_t skipped = first * itemsize(type());
   void* start = static_cast<std::byte*>(data()) + skipped;
-  if (!place().is_gpu() || skipped % runtime::gpu_alignment == 0)
-    return share(type(), sizes, start);
+  // One element that shared its array's memory would make the next write copy it all.
+  const bool is_element = sizes.empty() && count() > 1;
+  if (!place().is_gpu() || (skipped % runtime::gpu_alignment == 0 && !is_element))
+    return first == 0 ? view_as(type(), sizes) : share(type(), sizes, start);
   tensor part = allocate(type(), sizes, place());
   runtime::gpu_of(place()).transfer({part.data(), start, part.bytes()});
   return part;
