@@ -49,7 +49,7 @@ def microseconds(call: Callable[[], Any]) -> float:
 def copy_bandwidth(shrink: int) -> float:
     """Bytes read and written in a microsecond."""
     source = torch.randn((1 << 28) // shrink**2, device=TORCH_DEVICE)
-    return 2 * source.nbytes / microseconds(partial(torch.empty_like(source).copy_, source))
+    return 2 * int(source.nbytes) / microseconds(partial(torch.empty_like(source).copy_, source))
 
 
 def check(row: Row, contender: str, results: list[Any], expected: list[Any]) -> None:

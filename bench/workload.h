@@ -21,10 +21,16 @@ struct Call {
             benchmark::DoNotOptimize(f(arguments...));
             if (--left == 0) jit::synchronize();
           }
-        }) {}
+        }) {
+    if constexpr (requires { f.lower_for(jit::target::cuda(""), arguments...); })
+      lower_for = [=](const jit::target& processor) {
+        return f.lower_for(processor, arguments...);
+      };
+  }
 
   std::function<Arrays()> once;
   std::function<void(benchmark::State&)> repeat;
+  std::function<jit::lowered(const jit::target&)> lower_for;  ///< empty for eager code
 };
 
 /// By name, what makes a call from a row's inputs.

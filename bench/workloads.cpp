@@ -1,9 +1,11 @@
 // Runs one workload for compare.py or compare_on_gpu.py.
 //
-// usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | Google Benchmark's flags]
+// usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --ptx TARGET | Google Benchmark's
+// flags]
 //
 // FOLDER holds the inputs, as `in0.npy`, `in1.npy` and so on. Results go to `out0.npy` and so on,
-// to be checked, and later calls are timed. `--first_call` prints the first call's microseconds.
+// to be checked, and later calls are timed. `--first_call` prints the first call's microseconds,
+// and `--ptx` the code for a GPU such as sm_90.
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
@@ -22,7 +24,8 @@ Arrays read_inputs(const fs::path& folder) {
 }
 
 Call prepare(const std::string& name, const fs::path& folder) {
-  for (const Workloads& family : {array_workloads(), kernel_workloads(), network_workloads(), loop_workloads()}) {
+  for (const Workloads& family :
+       {array_workloads(), kernel_workloads(), network_workloads(), loop_workloads()}) {
     if (family.contains(name)) return family.at(name)(read_inputs(folder));
   }
   throw std::invalid_argument(fmt::format("there is no workload named {}", name));
@@ -56,9 +59,13 @@ int main(int argc, char** argv) try {
     save_and_time(prepare(argv[2], argv[3]), argv[3]);
   } else if (argc == 5 && std::string_view(argv[4]) == "--first_call") {
     time_first_call(prepare(argv[2], argv[3]));
+  } else if (argc == 6 && std::string_view(argv[4]) == "--ptx") {
+    const jit::lowered code = prepare(argv[2], argv[3]).lower_for(jit::target::cuda(argv[5]));
+    fmt::print("{}", code.text(jit::stage::assembly));
   } else {
     throw std::invalid_argument(
-        "usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | Google Benchmark's flags]");
+        "usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --ptx TARGET | Google "
+        "Benchmark's flags]");
   }
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "%s\n", problem.what());

@@ -51,6 +51,7 @@ endfunction()
 add_test_with_setting("a bad thread count is reported" JIT_NUM_THREADS=many "[bad thread count]")
 add_test_with_setting("the pool works with nine threads" JIT_NUM_THREADS=9 "[threads]")
 add_test_with_setting("with JIT_DISABLE a function runs eagerly" JIT_DISABLE=1 "[disabled]")
+add_test_with_setting("JIT_CHECK_NANS turns the checks on" JIT_CHECK_NANS=1 "[nans from the start]")
 add_test_with_setting("with no GPU there is only the CPU" CUDA_VISIBLE_DEVICES=-1 "[no driver]")
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
-import numpy as np
 import torch
 
-from peers.row import Array, Inputs
+from peers.row import Array
 
 RATE, VOLATILITY = 0.02, 0.3
 
@@ -37,10 +36,6 @@ def call_prices(xp: Any, spot: Array, strike: Array, time: Array) -> Array:
     return (spot * cdf(d) - strike * xp.exp(-RATE * time) * cdf(d - spread)).sum()
 
 
-def options(count: int) -> Inputs:
-    return lambda generator: [generator.uniform(0.5, 2, count) for _ in range(3)]
-
-
 def nbody(xp: Any, p: Array, m: Array) -> Array:
     d = p[None] - p[:, None]
     r = (d * d).sum(-1) + 0.01
@@ -53,12 +48,3 @@ def attention(xp: Any, q: Array, k: Array, v: Array) -> Array:
 
 def scatter_add(xp: Any, table: Array, rows: Array, updates: Array) -> Array:
     return table.index_add(0, rows, updates) if xp is torch else table.at[rows].add(updates)
-
-
-def table_and_rows(count: int, width: int, with_updates: bool) -> Inputs:
-    def make(generator: np.random.Generator) -> list[Array]:
-        table = generator.standard_normal((count, width), np.float32)
-        rows = generator.integers(0, count, count)
-        return [table, rows, table[::-1].copy()] if with_updates else [table, rows]
-
-    return make

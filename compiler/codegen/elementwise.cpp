@@ -186,7 +186,6 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::acos:
     case Op::atan:
     case Op::atan2:
-    case Op::hypot:
     case Op::sinh:
     case Op::cosh:
     case Op::asinh:
@@ -194,6 +193,7 @@ Code emit_elementwise(Op op, dtype result, Codes x) {
     case Op::atanh:
     case Op::erf:
     case Op::erfc: return library(primitives::primitive(op).name, x);
+    case Op::hypot: return hypotenuse(x[0], x[1]);
     default: runtime::unreachable(fmt::format("no code for {}", primitives::primitive(op).name));
   }
 }

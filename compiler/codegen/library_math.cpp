@@ -116,6 +116,15 @@ Code power(Code x, Code y) {
   return select(is_exact, select(y < 0, 1 / whole, whole), rounded);
 }
 
+Code hypotenuse(Code x, Code y) {
+  const Code rounded = library("hypot", {x, y});
+  if (!x.builder->target().is_gpu()) return rounded;
+  const double negligible = x.element() == float32 ? 0x1p-13 : 0x1p-27;
+  const Code a = absolute(x);
+  const Code b = absolute(y);
+  return select(b < a * negligible, a, select(a < b * negligible, b, rounded));
+}
+
 // glibc reduces a huge float64 only to within about 2^-93, and a result can be as small as 2^-61.
 Code sinusoid(std::string_view name, Code x) {
   const Code y = library(name, {x});

@@ -3,6 +3,7 @@
 
 #include "compiler/primitives/region_rules.h"
 #include "tests/support/catch.h"
+#include "tests/support/device.h"
 #include "tests/support/primitive_cases.h"
 
 namespace tests {
@@ -16,6 +17,7 @@ const Sizes short_lengths = {0, 1, 3, 16, 1003};
 
 /// Enough for every primitive's loop to be shared among threads.
 std::int64_t threaded_length(const PrimitiveCase& row) {
+  if (tested_device().is_gpu() && is_stand_in()) return 4099;
   if (!is_elementwise(row.op)) return 20'011;
   return primitive(row.op).cost > 8 ? 20'011 : 140'009;
 }

@@ -189,6 +189,10 @@ TEST_CASE("the NaN mode names the first operation to make one and its line", "[d
   }
 }
 
+TEST_CASE("the NaN mode can be on from the start", "[.nans from the start]") {
+  CHECK(throws<nan_error>([] { fragile(reals({2, -1})); }, blames("log", 0)));
+}
+
 TEST_CASE("the NaN mode sees reductions and products and backward passes", "[debug]") {
   const nan_check_scope checking;
   const array x = reals({inf, -inf});

@@ -1,4 +1,5 @@
 // The driver's entry points for loading and launching kernels.
+#include <sys/stat.h>
 #include <unistd.h>
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +15,7 @@ namespace {
 void save_if_asked(std::string_view text) {
   const char* folder = std::getenv("STAND_IN_PTX_DIR");
   if (!folder || !*folder) return;
+  mkdir(folder, 0777);
   const std::string path =
       folder + ("/" + std::to_string(std::hash<std::string_view>{}(text))) + ".ptx";
   // Other processes may be writing the same module.
