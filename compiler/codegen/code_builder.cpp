@@ -1,6 +1,6 @@
 #include "compiler/codegen/code_builder.h"
 
-#include <bit>
+#include <numeric>
 
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
@@ -14,8 +14,8 @@ namespace {
 /// Memory that a CPU borrows may start anywhere.
 int alignment_of(CodeType value, Code pointer) {
   if (!pointer.builder->target().is_gpu()) return 1;
-  const unsigned lanes = pointer.lanes() > 1 ? 1 : value.lanes;
-  return static_cast<int>(std::bit_floor(lanes)) * itemsize(value.element);
+  const int lanes = pointer.lanes() > 1 ? 1 : value.lanes;
+  return std::gcd(lanes * itemsize(value.element), pointer.builder->target().vector_bytes);
 }
 
 }  // namespace

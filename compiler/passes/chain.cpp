@@ -8,6 +8,7 @@
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/cost.h"
+#include "compiler/passes/nest_edits.h"
 
 namespace jit::passes {
 namespace {
@@ -157,7 +158,7 @@ class Chainer {
     const Nest& nest = stages_[stage].nests.front();
     if (nest.is_sort) return false;
     if (!nest.is_matmul || nest.axes.size() < 3) return true;
-    if (target_.is_gpu()) return estimate(points_of(nest)) < library_products;
+    if (target_.is_gpu()) return !suits_a_library(extents_of(nest.axes));
     const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
     return estimate(shared * itemsize(nest.body.back().type)) <= matmul_tile_bytes;
   }

@@ -21,6 +21,12 @@ std::int64_t estimate(const Dim& extent, std::span<const std::int64_t> typical_s
   return std::int64_t{1} << 48;
 }
 
+bool suits_a_library(const Shape& domain) {
+  const auto is_thick = [](const Dim& size) { return estimate(size) >= thinnest_library_product; };
+  return domain.size() >= 3 && std::all_of(domain.end() - 3, domain.end(), is_thick) &&
+         estimate(element_count(domain)) >= library_products;
+}
+
 Dim points_of(const Nest& nest) {
   Dim points = 1;
   for (const Axis& axis : nest.axes) points = points * axis.extent;

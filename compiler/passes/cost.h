@@ -18,6 +18,11 @@ ir::Dim points_of(const ir::Nest& nest);
 
 /// The fewest products for which a GPU's library beats a fused, generated matmul.
 inline constexpr std::int64_t library_products = 1 << 22;
+/// With fewer rows, columns or terms a product is a reduction, bound by memory.
+inline constexpr std::int64_t thinnest_library_product = 8;
+
+/// Whether a GPU's library is likely to get a matmul with these axes, of which the last is summed.
+bool suits_a_library(const ir::Shape& domain);
 
 /// The vector instructions that one instruction takes, if its accesses are contiguous.
 int cost_of(const ir::Instruction& instruction);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/passes/cost.h"
 #include "compiler/passes/group.h"
 #include "compiler/passes/roots.h"
 
@@ -63,8 +64,11 @@ std::optional<Group> combine(Group host, Group guest) {
 
 class Grouper {
  public:
-  explicit Grouper(const Graph& graph)
-      : graph_(graph), reasons_(choose_roots(graph)), roots_(graph.size()) {
+  Grouper(const Graph& graph, bool has_library)
+      : graph_(graph),
+        has_library_(has_library),
+        reasons_(choose_roots(graph, has_library)),
+        roots_(graph.size()) {
     const Mask nothing_stored(graph.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
       if (!reasons_[id].empty() && !is_given(id) && graph[id].op != Op::result)
@@ -208,6 +212,7 @@ class Grouper {
       return "must not wait for its reader";
     std::optional<Group> merged = combine(roots_[a].group, roots_[b].group);
     if (!merged) return "read by a loop of another shape";
+    if (is_beyond_the_library(*merged)) return "made by a library";
     if (is_too_large(*merged)) return "its reader's nest is full";
     if (!reads_only_its_own_elements(*merged)) return "read at other indices than it is made at";
     if (reaches_through_another(a, b) || reaches_through_another(b, a)) {
@@ -218,6 +223,12 @@ class Grouper {
     roots_[std::max(a, b)].group = {};
     roots_[leader].group = std::move(*merged);
     return {};
+  }
+
+  [[nodiscard]] bool is_beyond_the_library(const Group& group) const {
+    return has_library_ && group.kind == Kind::matmul && suits_a_library(group.domain) &&
+           (group.members.size() > 2 ||
+            !rounds_library_product(graph_, graph_[group.members.back().node]));
   }
 
   [[nodiscard]] bool is_too_large(const Group& group) const {
@@ -301,6 +312,7 @@ class Grouper {
   }
 
   const Graph& graph_;
+  bool has_library_;
   std::vector<std::string_view> reasons_;
   std::vector<Root> roots_;
   std::optional<NodeId> last_step_;
@@ -308,6 +320,6 @@ class Grouper {
 
 }  // namespace
 
-Fused fuse(const Graph& graph) { return Grouper(graph).finish(); }
+Fused fuse(const Graph& graph, bool has_library) { return Grouper(graph, has_library).finish(); }
 
 }  // namespace jit::passes

@@ -22,7 +22,8 @@ struct Fused {
 
 /// Gathers the roots of a simplified graph into as few loop nests as dependences allow: a root with
 /// those that it reads element by element, a reduction or matmul with its epilogue, and siblings
-/// that read the same array.
-Fused fuse(const ir::Graph& graph);
+/// that read the same array. If a library is to make the large matmuls, what follows one fuses with
+/// its own readers instead.
+Fused fuse(const ir::Graph& graph, bool has_library);
 
 }  // namespace jit::passes

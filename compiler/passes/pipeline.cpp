@@ -49,7 +49,7 @@ void plan_bodies(ir::Control& control, const compiler::Target& target, Runner ru
 
 ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
                        const ir::Arguments& arguments, Runner runner) {
-  auto [program, stages] = fuse(own_carries(graph));
+  auto [program, stages] = fuse(own_carries(graph), runner == Runner::host);
   std::vector<Chain> chains = form_chains(std::move(stages), program, target);
   // Whether an array is still to be read is known only once the stages have their order.
   overwrite_in_place(chains, program, arguments);

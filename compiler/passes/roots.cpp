@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/cost.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::passes {
@@ -146,7 +147,17 @@ std::string_view reason_by_cost(const Node& node, const Demand& demand, const Ex
   return inlined.cost > budget ? "too costly to recompute" : "";
 }
 
+bool is_library_product(const Graph& graph, const Node& node) {
+  return node.op == Op::matmul &&
+         suits_a_library(join(node.type.shape, {graph[node.operands[0]].type.shape.back()}));
+}
+
 }  // namespace
+
+bool rounds_library_product(const Graph& graph, const Node& node) {
+  return node.op == Op::convert && is_half(node.type.element) &&
+         is_library_product(graph, graph[node.operands[0]]);
+}
 
 bool is_short_concatenation(const Node& node) {
   return node.op == Op::concatenate &&
@@ -158,7 +169,7 @@ NodeId behind_reshapes(const Graph& graph, NodeId id) {
   return id;
 }
 
-std::vector<std::string_view> choose_roots(const Graph& graph) {
+std::vector<std::string_view> choose_roots(const Graph& graph, bool has_library) {
   const std::vector<Demand> demand = demands(graph);
   std::vector<std::string_view> reasons(graph.size());
   for (const NodeId output : graph.outputs) reasons[behind_reshapes(graph, output)] = "a result";
@@ -176,8 +187,10 @@ std::vector<std::string_view> choose_roots(const Graph& graph) {
     const bool is_result = !reasons[id].empty();
     if (!is_result) reasons[id] = reason_of_its_own(node);
     if (reasons[id].empty()) reasons[id] = reason_by_cost(node, demand[id], inlined);
+    if (reasons[id].empty() && has_library && rounds_library_product(graph, node))
+      reasons[id] = "a matmul";
 
-    const bool reduces = accumulates(node.op);
+    const bool reduces = accumulates(node.op) && !(has_library && is_library_product(graph, node));
     const Expression loaded{.cost = 1,
                             .is_epilogue = reduces && !is_result && demand[id].uses == 1};
     expressions[id] = reasons[id].empty() ? inlined : loaded;

@@ -13,7 +13,10 @@ inline constexpr std::string_view read_before_write = "read from an array that i
 /// Chooses the roots: the nodes that are computed in one place. Every other node is a function from
 /// indices to a value, inlined into each of its uses. For each node the result gives the reason
 /// why it is a root, or nothing. A root still needs no memory if all its uses share its nest.
-std::vector<std::string_view> choose_roots(const ir::Graph& graph);
+std::vector<std::string_view> choose_roots(const ir::Graph& graph, bool has_library);
+
+/// Whether a node rounds a large matmul to 16 bits, the only epilogue that a library takes.
+bool rounds_library_product(const ir::Graph& graph, const ir::Node& node);
 
 /// Whether a node becomes a step that is handed its operands' buffers, and has no nest.
 constexpr bool works_on_buffers(ir::Op op) { return !ir::has_value(op) && op != ir::Op::check; }

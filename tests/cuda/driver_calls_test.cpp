@@ -39,6 +39,18 @@ TEST_CASE("a row's stages share one kernel", "[.stand-in]") {
   CHECK(launches_of([](const array& a) { return a / jit::std(a, -1, jit::keepdims); }, x) == 1);
 }
 
+TEST_CASE("small kernels and checks share a launch", "[.stand-in]") {
+  const auto picked = [](const array& x) { return x(jit::argmax(x, 0) - 1, 0) + jit::sum(x); };
+  CHECK(launches_of(picked, sample(float32, {8, 3})) == 1);
+}
+
+TEST_CASE("what follows a large product fuses with its readers", "[.stand-in]") {
+  const auto scores = [](const array& x) { return jit::softmax(jit::matmul(x, x) / 8, -1); };
+  CHECK(launches_of(scores, sample(float32, {256, 256})) == 1);
+  CHECK(launches_of([](const array& x) { return jit::matmul(x, x); },
+                    sample(float16, {256, 256})) == 0);
+}
+
 TEST_CASE("only large products go to cuBLAS", "[.stand-in]") {
   const auto layer = [](const array& x) { return jit::tanh(jit::matmul(x, x) + 1); };
   CHECK(growth_of("matmuls", [&] { CHECK(launches_of(layer, sample(float32, {16, 16})) == 1); }) ==
@@ -61,7 +73,7 @@ TEST_CASE("a function of many small kernels is replayed as a graph", "[.stand-in
     for (int i = 0; i < 6; ++i) x = jit::cumsum(x - x.mean());
     return x;
   });
-  const array x = sample(float32, {16}).to(jit::cuda());
+  const array x = sample(float32, {3000}).to(jit::cuda());
   for (int i = 0; i < 10; ++i) (void)f(x);
   CHECK(growth_of("graph launches", [&] {
           for (int i = 0; i < 10; ++i) (void)f(x);

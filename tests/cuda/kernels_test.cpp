@@ -162,6 +162,20 @@ TEST_CASE("products on a GPU", "[.cuda]") {
   }
 }
 
+TEST_CASE("thin products on a GPU", "[.cuda]") {
+  const auto every_way = [](const array& tall, const array& thin) {
+    const array few = jit::matmul(tall, thin);
+    return std::tuple(few, jit::matmul(few % 3, thin.T()), jit::matmul(tall.T(), few % 3),
+                      jit::matmul(tall(slice(), slice(1, none)), thin(slice(1, none))));
+  };
+  for (const dtype type : {int8, int16, float32, float64}) {
+    for (const std::int64_t width : {2, 3, 4}) {
+      CAPTURE(type, width);
+      CHECK(as_on_cpu(0, every_way, whole(type, {filling(320), 64}), whole(type, {64, width}, 1)));
+    }
+  }
+}
+
 TEST_CASE("loops on a GPU", "[.cuda]") {
   const auto smoothed = [](const array& start) {
     const auto step = [](const array& /*i*/, const array& u) {

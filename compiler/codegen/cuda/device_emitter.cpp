@@ -17,12 +17,31 @@ using ir::Step;
 /// Threads that each take a step wait on their own arithmetic, so they are spread thinly.
 constexpr int threads_with_a_step_each = 64;
 
-/// Calls `visit` on a step, and on every step inside it.
-void for_each_within(const Step& step, const std::function<void(const Step&)>& visit) {
-  visit(step);
-  if (const auto* control = std::get_if<ir::Control>(&step)) {
-    for (const ir::Program& body : control->bodies) ir::for_each_step(body, visit);
+constexpr std::ptrdiff_t most_steps_in_a_launch = 16;
+
+using Steps = std::span<const Step>;
+
+/// Calls `visit` on the steps, and on every step inside them.
+void for_each_within(Steps steps, const std::function<void(const Step&)>& visit) {
+  for (const Step& step : steps) {
+    visit(step);
+    if (const auto* control = std::get_if<ir::Control>(&step)) {
+      for (const ir::Program& body : control->bodies) ir::for_each_step(body, visit);
+    }
   }
+}
+
+/// Between two such steps a barrier does what would take a launch.
+bool needs_one_block(const Step& step) {
+  const auto* kernel = std::get_if<ir::Kernel>(&step);
+  return std::holds_alternative<ir::Check>(step) ||
+         (kernel != nullptr && task_count(*kernel) == 1 && kernel->threads == ir::block_threads);
+}
+
+/// The first of the steps, and those that share its launch.
+Steps first_launch(Steps steps) {
+  const std::ptrdiff_t count = std::ranges::find_if_not(steps, needs_one_block) - steps.begin();
+  return steps.first(std::clamp<std::ptrdiff_t>(count, 1, most_steps_in_a_launch));
 }
 
 bool writes(const Step& step, BufferId id) {
@@ -61,14 +80,17 @@ class DeviceEmitter {
   }
 
   void emit(const ir::Program& program, bool has_steps) {
-    for (const Step& step : program.steps) {
+    for (Steps rest = program.steps; !rest.empty();) {
+      const Steps together = first_launch(rest);
+      rest = rest.subspan(together.size());
+      const Step& step = together.front();
       const auto* control = std::get_if<ir::Control>(&step);
       if (control != nullptr && control->runner == ir::Runner::host) {
         for (const ir::Program& body : control->bodies)
           emit(body, has_steps || control->op == ir::Op::recompute);
       } else if (!std::holds_alternative<ir::Request>(step) &&
                  !std::holds_alternative<ir::Product>(step)) {
-        add_launch(step, program, has_steps);
+        add_launch(together, program, has_steps);
       }
     }
   }
@@ -76,17 +98,23 @@ class DeviceEmitter {
   DeviceCode code;
 
  private:
-  void add_launch(const Step& step, const ir::Program& program, bool has_steps) {
+  void add_launch(Steps steps, const ir::Program& program, bool has_steps) {
+    const Step& step = steps.front();
     Launch& launch = code.launches[&step] = {std::ssize(code.kernels), 1, {}};
-    for (const BufferId id : ir::buffers_of(step)) {
-      const Buffer::Kind kind = program.buffers[id].kind;
-      if (kind != Buffer::Kind::scratch && kind != Buffer::Kind::local &&
-          std::ranges::count(launch.buffers, id) == 0)
-        launch.buffers.push_back(id);
+    for (const Step& each : steps) {
+      code.launches.try_emplace(&each, Launch{launch.kernel, 0, {}});
+      for (const BufferId id : ir::buffers_of(each)) {
+        const Buffer::Kind kind = program.buffers[id].kind;
+        if (kind != Buffer::Kind::scratch && kind != Buffer::Kind::local &&
+            std::ranges::count(launch.buffers, id) == 0)
+          launch.buffers.push_back(id);
+      }
     }
 
     int threads = 1;
-    if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
+    if (steps.size() > 1) {
+      threads = ir::block_threads;
+    } else if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
       threads = kernel->threads;
       launch.blocks = task_count(*kernel);
       launch.kernel = numbers_.try_emplace(identity_of(*kernel, program, has_steps), launch.kernel)
@@ -100,12 +128,12 @@ class DeviceEmitter {
       }
       if (has_blocks) threads = ir::block_threads;
     }
-    define(step, program, has_steps, launch, describe(step, threads));
+    define(steps, program, has_steps, launch, describe(steps, threads));
   }
 
-  const runtime::GpuKernel& describe(const Step& step, int threads) {
+  const runtime::GpuKernel& describe(Steps steps, int threads) {
     runtime::GpuKernel made{fmt::format("kernel{}", code.kernels.size()), threads, 0, false};
-    for_each_within(step, [&](const Step& part) {
+    for_each_within(steps, [&](const Step& part) {
       if (const auto* kernel = std::get_if<ir::Kernel>(&part))
         made.shared_bytes = std::max(made.shared_bytes, kernel->scratch_bytes.constant());
       const auto* control = std::get_if<ir::Control>(&part);
@@ -117,7 +145,7 @@ class DeviceEmitter {
     return code.kernels.emplace_back(std::move(made));
   }
 
-  void define(const Step& step, const ir::Program& program, bool has_steps, const Launch& launch,
+  void define(Steps steps, const ir::Program& program, bool has_steps, const Launch& launch,
               const runtime::GpuKernel& kernel) {
     const auto buffer_count = std::ssize(launch.buffers);
     const int size_count = size_count_ + (has_steps ? 1 : 0);
@@ -136,12 +164,19 @@ class DeviceEmitter {
                           ir::constant_bound(launch.blocks).value_or(INT32_MAX));
                       std::optional<Reporting> reporting;
                       if (kernel.reports) reporting.emplace(rest[0], rest[1], rest[2], checks_);
-                      emit_resident(step, frame, block, kernel.threads, reporting);
+                      emit_resident(steps, frame, block, kernel.threads, reporting);
                       return Code();
                     });
 
     ir::Mask read_only;
-    for (const BufferId id : launch.buffers) read_only.push_back(!writes(step, id));
+    for (const BufferId id : launch.buffers) {
+      // A later step's temporary may be in the memory of an earlier one's.
+      const bool keeps_its_memory =
+          steps.size() == 1 || program.buffers[id].kind == Buffer::Kind::external;
+      read_only.push_back(keeps_its_memory && std::ranges::none_of(steps, [&](const Step& step) {
+                            return writes(step, id);
+                          }));
+    }
     builder_.make_launchable(kernel.name, kernel.threads, read_only);
   }
 

@@ -13,6 +13,7 @@ class LaunchEmitter final : public StepEmitter {
   void emit(const ir::Step& step, Frame& frame) override {
     if (const auto found = code_.launches.find(&step); found != code_.launches.end()) {
       const Launch& launch = found->second;
+      if (launch.blocks == 0) return;
       Codes buffers;
       for (const ir::BufferId id : launch.buffers) buffers.push_back(frame.address_of(id));
       host_.launch(launch.kernel, frame.sizes.evaluate(launch.blocks),

@@ -45,7 +45,7 @@ class ResidentEmitter final : public StepEmitter {
       return;
     }
     if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
-      emit_kernel(*kernel, frame, {}, member_);
+      emit_kernel(*kernel, frame, number(0), member_);
     } else if (reporting_) {
       emit_check(std::get<ir::Check>(step), frame, *reporting_);
     }
@@ -125,15 +125,17 @@ class ResidentEmitter final : public StepEmitter {
 
 }  // namespace
 
-void emit_resident(const ir::Step& step, Frame& frame, Code block, int threads,
+void emit_resident(std::span<const ir::Step> steps, Frame& frame, Code block, int threads,
                    const std::optional<Reporting>& reporting) {
   CodeBuilder& builder = *block.builder;
   const Code thread = builder.thread_number(threads);
-  const auto* control = std::get_if<ir::Control>(&step);
-  if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
+  const auto* control = std::get_if<ir::Control>(&steps.front());
+  if (const auto* kernel = std::get_if<ir::Kernel>(&steps.front());
+      kernel != nullptr && steps.size() == 1) {
     emit_kernel(*kernel, frame, block, thread);
   } else if (control == nullptr || !control->is_parallel) {
-    ResidentEmitter(thread, threads, reporting).emit(step, frame);
+    ResidentEmitter in_turn(thread, threads, reporting);
+    for (const ir::Step& step : steps) in_turn.emit(step, frame);
   } else if (control->runner == ir::Runner::block) {
     ResidentEmitter together(thread, threads, reporting);
     emit_one_step(*control, block, frame, together);

@@ -13,8 +13,8 @@ struct Reporting {
   std::int64_t& checks_so_far;
 };
 
-/// Emits what each of the `threads` of a block does of a step.
-void emit_resident(const ir::Step& step, Frame& frame, Code block, int threads,
+/// Emits what each of the `threads` of a block does of a step. Several steps have one block.
+void emit_resident(std::span<const ir::Step> steps, Frame& frame, Code block, int threads,
                    const std::optional<Reporting>& reporting);
 
 }  // namespace jit::codegen::cuda

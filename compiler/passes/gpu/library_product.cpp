@@ -11,8 +11,6 @@ using namespace ir;
 using Kind = Instruction::Kind;
 using Group = std::vector<Axis>;
 
-constexpr std::int64_t thinnest = 8;  // below this a product is a reduction, bound by memory
-
 Dim count_of(const Group& group) { return element_count(extents_of(group)); }
 
 /// The stride with which an index walks through all the axes of a group, if it has one.
@@ -48,7 +46,7 @@ class Call {
 
   [[nodiscard]] bool is_worthwhile() const {
     const auto is_thick = [&](const Group& group) {
-      return workshop_.typical(count_of(group)) >= thinnest;
+      return workshop_.typical(count_of(group)) >= thinnest_library_product;
     };
     return is_floating(nest_.body[sum_].type) && is_thick(rows_) && is_thick(columns_) &&
            is_thick(depth_) && workshop_.typical(points_of(nest_)) >= library_products;

@@ -123,7 +123,7 @@ class RowKernel {
       const Shape point = unflatten(row, rows_);
       for (std::size_t i = rows_.size(); i-- > 0;) fix_axis(nest, i, point[i]);
       simplify_axes(nest, workshop_.names);
-      nest.runs = is_below(row, row_count_);
+      if (!is_multiple_of(row_count_, threads / size)) nest.runs = is_below(row, row_count_);
 
       Spread made = spread(std::move(nest), {modulo(thread, size), size, false}, workshop_);
       if (!kernel.body.empty())

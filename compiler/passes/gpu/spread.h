@@ -26,7 +26,4 @@ struct Spread {
 /// Neighbouring threads get neighbouring elements, in the widest vectors that are aligned.
 Spread spread(ir::Nest nest, const Crew& crew, Workshop& workshop);
 
-/// Takes the axes that have a role out of a nest. `position` counts through all their points.
-void fix_axes(ir::Nest& nest, ir::Axis::Role role, const ir::Dim& position);
-
 }  // namespace jit::passes::gpu
