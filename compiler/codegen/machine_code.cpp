@@ -3,6 +3,8 @@
 #include <map>
 
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -73,6 +75,22 @@ llvm::ModulePassManager passes_for_cpus() {
   return all;
 }
 
+/// Lets what a kernel only reads stay in registers across a barrier, so that a row which several
+/// stages need is loaded once.
+void mark_invariant_loads(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+      if (load == nullptr) continue;
+      const auto* buffer =
+          llvm::dyn_cast<llvm::Argument>(llvm::getUnderlyingObject(load->getPointerOperand()));
+      if (buffer != nullptr && buffer->hasNoAliasAttr() && buffer->onlyReadsMemory())
+        load->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                          llvm::MDNode::get(module.getContext(), {}));
+    }
+  }
+}
+
 /// A GPU's code gets the standard passes, since it needs libdevice inlined, its index arithmetic
 /// narrowed, and the short loops over a thread's own arrays unrolled.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, bool is_for_gpu) {
@@ -100,7 +118,10 @@ std::string generate_from_llvm(llvm::Module& module, const compiler::Target& tar
   llvm::TargetMachine& machine = machine_for(target);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  if (target.is_gpu()) cuda::link_libdevice(module);
+  if (target.is_gpu()) {
+    mark_invariant_loads(module);
+    cuda::link_libdevice(module);
+  }
   optimize(module, machine, target.is_gpu());
 
   llvm::SmallString<0> bytes;

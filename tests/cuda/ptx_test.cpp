@@ -27,6 +27,17 @@ TEST_CASE("an elementwise kernel moves 16 bytes at a time", "[ptx]") {
   CHECK_FALSE(mentions(ptx, {"st.global.b32"}));
 }
 
+TEST_CASE("a row kernel reads its row once", "[ptx]") {
+  const std::string ptx = ptx_of([](const array& x) { return jit::softmax(x, -1); }, {4096, 1024});
+  const auto count_of = [&](std::string_view word) {
+    int count = 0;
+    for (auto at = ptx.find(word); at != std::string::npos; at = ptx.find(word, at + 1)) ++count;
+    return count;
+  };
+  CHECK(count_of("st.global") > 0);
+  CHECK(count_of("ld.global") == count_of("st.global"));
+}
+
 TEST_CASE("a transpose goes through shared memory", "[ptx]") {
   CHECK(mentions(ptx_of([](const array& x) { return x.T(); }, {512, 512}),
                  {"st.shared", "bar.sync", "ld.shared"}));

@@ -100,33 +100,38 @@ class MergeSort {
     const Dim base = row.variable * length_;
     const Dim group = floor_div(own.variable, run * ways) * (run * ways);
     const Dim own_run = floor_div(own.variable - group, run);
-    const BufferId found = workshop_.program.add_buffer(Buffer::Kind::local, int64, ways - 1);
+    const dtype counter = fits_in(INT32_MAX / (2 * ways)) ? int32 : int64;
+    const BufferId found = workshop_.program.add_buffer(Buffer::Kind::local, counter, ways - 1);
 
     Script s(workshop_.program, {{row, own, step}, {}});
+    const auto number = [&](const Dim& value) { return s.number(value, counter); };
+    const auto as_index = [&](InstructionId id) {
+      return Dim::loaded(s.convert(id, int64), length_);
+    };
     const InstructionId key = s.load(from.keys, base + own.variable);
-    const InstructionId whole_run = s.number(run);
-    const InstructionId leap = s.apply(Op::shift_right, whole_run, s.number(step.variable));
-    const InstructionId last = s.number(length_ - 1);
-    InstructionId place = s.number(group + modulo(own.variable, run));
+    const InstructionId whole_run = number(run);
+    const InstructionId leap = s.apply(Op::shift_right, whole_run, number(step.variable));
+    const InstructionId last = number(length_ - 1);
+    InstructionId place = number(group + modulo(own.variable, run));
     for (std::int64_t way = 1; way < ways; ++way) {
       const Dim other_run = modulo(own_run + way, ways);
       const InstructionId is_first = s.is_zero(step.variable);
-      const InstructionId none = s.number(0);
+      const InstructionId none = number(0);
       const InstructionId known = s.select(is_first, none, s.load(found, way - 1));
       const InstructionId tried = s.apply(Op::add, known, leap);
-      const InstructionId at = s.apply(Op::add, s.number(group + other_run * run - 1), tried);
+      const InstructionId at = s.apply(Op::add, number(group + other_run * run - 1), tried);
       const InstructionId in_run = s.apply(Op::less_equal, tried, whole_run);
       const InstructionId exists =
           s.apply(Op::bitwise_and, in_run, s.apply(Op::less_equal, at, last));
       const InstructionId rival =
-          s.load(from.keys, base + Dim::loaded(s.apply(Op::minimum, at, last), length_));
+          s.load(from.keys, base + as_index(s.apply(Op::minimum, at, last)));
       const InstructionId before = s.goes_before(rival, other_run, key, own_run);
       const InstructionId count = s.select(s.apply(Op::bitwise_and, exists, before), tried, known);
       s.store(found, way - 1, count);
       place = s.apply(Op::add, place, count);
     }
     const InstructionId is_done = s.is_zero(step.extent - 1 - step.variable);
-    const Dim target = base + Dim::loaded(place, length_);
+    const Dim target = base + as_index(place);
     if (to.places != result_) s.store(to.keys, target, key, is_done);
     s.store(to.places, target, s.load(from.places, base + own.variable), is_done);
     nests_.push_back(std::move(s.nest));
