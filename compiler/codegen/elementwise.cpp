@@ -115,9 +115,11 @@ Code sign(Code x) {
 Code shift(Op op, Code x, Code distance) {
   const int width = 8 * itemsize(x.element());
   const Code in_range = equal(distance & -width, 0);
-  const Code safe = select(in_range, distance, width - 1);
-  if (op == Op::shift_left) return select(in_range, x << safe, 0);
-  return is_signed_integer(x.element()) ? x >> safe : select(in_range, x >> safe, 0);
+  if (op == Op::shift_right && is_signed_integer(x.element()))
+    return x >> select(in_range, distance, width - 1);
+  // Without the mask, LLVM makes this one PTX shift, which sees only 32 bits of the distance.
+  const Code masked = distance & (width - 1);
+  return select(in_range, op == Op::shift_left ? x << masked : x >> masked, 0);
 }
 
 Code scale(Code a, Code b) {

@@ -54,6 +54,13 @@ TEST_CASE("a power that a float can hold is exact on a GPU", "[.cuda]") {
   }
 }
 
+TEST_CASE("a shift on a GPU sees all 64 bits of its distance", "[.cuda]") {
+  const auto shifted = [](const array& x, const array& by) { return std::pair(x << by, x >> by); };
+  for (const dtype type : {int64, uint64})
+    CHECK(as_on_cpu(0, shifted, make(type, {2, 1}, {1, 1024}),
+                    make(type, {3, 64, 0x1p32, 0x1p32 + 1})));
+}
+
 TEST_CASE("reductions on a GPU", "[.cuda]") {
   const auto every_way = [](const array& x) {
     return std::tuple(x.sum(), x.sum(0), x.sum(1), x.max(0), x.min(1), jit::argmax(x, 0),

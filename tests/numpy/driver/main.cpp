@@ -38,7 +38,8 @@ jit::array decode_input(const Json& input) {
 /// No scope is open, so it is up to each function to leave its results with its inputs.
 Arrays where_inputs_are(Arrays results, const Arrays& inputs) {
   const auto is_on_gpu = [](const jit::array& x) { return x.device().is_gpu(); };
-  if (std::ranges::any_of(inputs, is_on_gpu) && !std::ranges::all_of(results, is_on_gpu))
+  if (!gave_a_plain_value && std::ranges::any_of(inputs, is_on_gpu) &&
+      !std::ranges::all_of(results, is_on_gpu))
     throw std::logic_error("a result is not on the device of the inputs");
   return results;
 }

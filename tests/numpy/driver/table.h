@@ -43,8 +43,12 @@ Table statistics_table();
 inline array array_of(dtype type) { return jit::zeros({0}, type); }
 
 /// The arrays of a result, in order. A number counts as an array of rank 0.
+/// Whether the last call gave a C++ number or a dtype, which is on no device.
+inline bool gave_a_plain_value = false;
+
 template <class Result>
 Arrays results_of(const Result& result) {
+  gave_a_plain_value = jit::element<Result> || std::same_as<Result, dtype>;
   if constexpr (jit::element<Result>) {
     return {jit::asarray(result)};
   } else if constexpr (std::same_as<Result, dtype>) {
