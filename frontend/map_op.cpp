@@ -44,4 +44,11 @@ array converted(const Site& site, const Argument& x, dtype type, const ir::Shape
       is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape), false));
 }
 
+array filled_beside(const Site& site, const Argument& x, Scalar value, dtype type,
+                    const ir::Shape& shape) {
+  Placement placement(site);
+  if (!x.number()) placement.add(x.held());
+  return converted(site, Argument(value), type, shape);
+}
+
 }  // namespace jit::frontend

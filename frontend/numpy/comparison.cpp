@@ -134,7 +134,9 @@ array allclose(const operand& a, const operand& b, const operand& rtol, const op
 array array_equal(const operand& a, const operand& b, bool equal_nan) {
   const Pair pair("array_equal", a, b);
   const Composite call("array_equal", a);
-  if (pair.both[0].shape() != pair.both[1].shape()) return call.input(false);
+  if (pair.both[0].shape() != pair.both[1].shape())
+    return filled_beside(pair.site, pair.both[pair.both[0].number() ? 1 : 0], Scalar(false), bool_,
+                         {});
   return all(equal_nan ? equal(a, b) | (isnan(a) & isnan(b)) : equal(a, b));
 }
 

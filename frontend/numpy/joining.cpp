@@ -5,6 +5,7 @@
 
 #include "frontend/movement.h"
 #include "frontend/numpy/literal.h"
+#include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
 #include "frontend/unary_call.h"
@@ -66,6 +67,8 @@ template <class Lift>
 array joined_as(const Site& site, const std::vector<array>& parts, int axis, const Lift& lift) {
   const std::vector<Argument> arguments = arguments_of(parts, site);
   const dtype type = result_type(arguments, site);
+  Placement placement(site);
+  placement.add(parts);
   std::vector<array> alike;
   for (const Argument& part : arguments)
     alike.push_back(lifted(site, part, type, lift(part.shape())));
@@ -80,6 +83,7 @@ class BlockJoiner {
  public:
   explicit BlockJoiner(const literal& blocks)
       : site_(site_of("block", blocks.where)), leaves_(leaves_of(blocks)) {
+    placement_.add(leaves_);
     for (const literal* level = &blocks; !level->list.empty(); level = level->list.data()) ++depth_;
     const std::vector<Argument> arguments = arguments_of(leaves_, site_);
     type_ = result_type(arguments, site_);
@@ -102,6 +106,7 @@ class BlockJoiner {
 
  private:
   Site site_;
+  Placement placement_{site_};
   std::vector<array> leaves_;
   std::size_t next_ = 0;
   int depth_ = 0;

@@ -124,7 +124,7 @@ class Diagonal {
   }
 
   [[nodiscard]] array run(Body body, dtype type, const Shape& result) const {
-    if (length_ == 0) return converted(site_, Argument(Scalar(0)), type, result);
+    if (length_ == 0) return filled_beside(site_, x_, Scalar(0), type, result);
     OpCall call(site_, body);
     for (const std::int64_t size : {row_, column_, length_}) call.add_size(size);
     add_along(call, {{x_, type}}, plane_);

@@ -48,8 +48,8 @@ Value halving_body(const BodyArguments& in) {
 array complex_product(const AlongAxes& op, dtype type, reduced_axes keep) {
   const Site& site = op.site();
   const ir::Shape result = op.reduced_shape(keep);
-  if (op.length() == 0) return converted(site, Argument(Scalar(1)), type, result);
   array rows = op.as_rows().astype(type);
+  if (op.length() == 0) return filled_beside(site, {rows, site}, Scalar(1), type, result);
   for (std::int64_t length = op.length().constant(); length > 1;) {
     length -= length / 2;
     rows = along_axis(site, halving_body, rows, 1, length);

@@ -52,6 +52,15 @@ TEST_CASE("results live where their inputs do", "[.cuda]") {
   CHECK(jit::sum(x).item<float>() == 6);
 }
 
+TEST_CASE("a result that needs none of its inputs' values still lives with them", "[.cuda]") {
+  const array x = on_gpu({3, 1, 2, 4}).reshape(2, 2);
+  const array empty = x(jit::slice(0, 0));
+  for (const array& result : {jit::diagonal(x, 5), jit::trace(x, -2), jit::array_equal(x, empty),
+                              jit::prod(empty.astype(complex64)), jit::median(empty, 0),
+                              jit::append(x, 0.5), jit::append(empty, 0.5)})
+    CHECK(result.device() == cuda());
+}
+
 TEST_CASE("inputs on two devices are an error", "[.cuda]") {
   const array x = on_gpu({1, 2});
   const array y = make(float32, {1, 2});
