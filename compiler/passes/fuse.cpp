@@ -163,7 +163,7 @@ class Grouper {
 
   [[nodiscard]] std::vector<BufferId> result_buffers(NodeId id) const {
     std::vector<BufferId> buffers;
-    while (++id < graph_.size() && graph_[id].op == Op::result) buffers.push_back(id);
+    for (++id; id < graph_.size() && graph_[id].op == Op::result; ++id) buffers.push_back(id);
     return buffers;
   }
 

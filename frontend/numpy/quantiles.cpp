@@ -101,8 +101,9 @@ void add_rows(OpCall& call, const Argument& rows, dtype type, Nans nans) {
   call.add_input(rows, as_accumulator(type), {count, call.add_size(rows.shape()[1])});
 }
 
-array all_nan(const Site& site, dtype type, const ir::Shape& shape) {
-  return converted(site, Argument(Scalar(std::numeric_limits<double>::quiet_NaN())), type, shape);
+array all_nan(const Site& site, const operand& x, dtype type, const ir::Shape& shape) {
+  return filled_beside(site, {x, site}, Scalar(std::numeric_limits<double>::quiet_NaN()), type,
+                       shape);
 }
 
 array median_of(std::string_view name, const operand& x, const axes& along, reduced_axes keep,
@@ -110,7 +111,7 @@ array median_of(std::string_view name, const operand& x, const axes& along, redu
   const Composite call(name, x);
   const AlongAxes op(call.site, {x, call.site}, along);
   const dtype type = call.as_quotient(op.element());
-  if (op.length() == 0) return all_nan(call.site, type, op.reduced_shape(keep));
+  if (op.length() == 0) return all_nan(call.site, x, type, op.reduced_shape(keep));
   const array rows = sort(op.as_rows());
   OpCall pick(call.site, median_body);
   add_rows(pick, {rows, call.site}, type, nans);
@@ -152,7 +153,7 @@ array quantile_of(const Variant& variant, const operand& x, const operand& q, co
     type = given.is_weak() ? call.as_quotient(type) : call.result_type({x, fractions});
   }
   if (op.length() == 0 && variant.nans == Nans::skipped)
-    return all_nan(site, call.as_quotient(type), result);
+    return all_nan(site, x, call.as_quotient(type), result);
   op.require_elements();
 
   const array rows = sort(op.as_rows());
