@@ -1,4 +1,6 @@
 // One program for each kind of kernel.
+#include <numbers>
+
 #include "workload.h"
 
 namespace {
@@ -19,7 +21,7 @@ array weighted_layernorm(const array& x, const array& gain, const array& bias, c
 array call_prices(const array& spot, const array& strike, const array& time) {
   constexpr double rate = 0.02;
   constexpr double volatility = 0.3;
-  const auto cdf = [](const array& d) { return 0.5 * (1 + jit::erf(d / std::sqrt(2.0))); };
+  const auto cdf = [](const array& d) { return 0.5 * (1 + jit::erf(d / std::numbers::sqrt2)); };
   const array spread = volatility * jit::sqrt(time);
   const array d = (jit::log(spot / strike) + (rate + volatility * volatility / 2) * time) / spread;
   return jit::sum(spot * cdf(d) - strike * jit::exp(-rate * time) * cdf(d - spread));

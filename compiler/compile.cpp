@@ -80,7 +80,7 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
   executable.code = std::move(owner);
   executable.overwritten = program.overwritten;
   for (const runtime::Tensor& constant : program.constants)
-    executable.constants.push_back(constant.on(target.place));
+    executable.constants.push_back(constant.is_adopted() ? constant : constant.on(target.place));
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     const ir::Type& type = graph[graph.outputs[i]].type;  // complex, where the program has pairs
     const ir::BufferId buffer = program.outputs[i];

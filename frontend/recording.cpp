@@ -8,15 +8,15 @@ namespace jit::frontend {
 
 std::shared_ptr<Recording> Recording::join() {
   std::shared_ptr<Recording> recording =
-      current_ != nullptr ? current_->self_.lock() : std::make_shared<Recording>();
+      of_this_thread != nullptr ? of_this_thread->self_.lock() : std::make_shared<Recording>();
   recording->self_ = recording;
   ++recording->tapes_;
-  current_ = recording.get();
+  of_this_thread = recording.get();
   return recording;
 }
 
 void Recording::leave() {
-  if (--tapes_ == 0) current_ = nullptr;
+  if (--tapes_ == 0) of_this_thread = nullptr;
 }
 
 void Recording::save(ir::NodeId node, Tensor values) {

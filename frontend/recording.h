@@ -13,7 +13,7 @@ namespace jit::frontend {
 class Recording {
  public:
   /// This thread's, while an eager tape is on; otherwise null.
-  static Recording* current() { return current_; }
+  static Recording* current() { return of_this_thread; }
 
   /// The current recording, or a new one, which stays current until `leave` is called as often.
   static std::shared_ptr<Recording> join();
@@ -50,7 +50,7 @@ class Recording {
 
   void save(ir::NodeId node, Tensor values);
 
-  static inline constinit thread_local Recording* current_ = nullptr;
+  static inline constinit thread_local Recording* of_this_thread = nullptr;
 
   std::weak_ptr<Recording> self_;
   int tapes_ = 0;

@@ -35,12 +35,6 @@ std::int64_t DeferredFailures::number(std::span<const Check> checks, const Site&
   return static_cast<std::int64_t>(start->second);
 }
 
-bool DeferredFailures::has_any() {
-  std::int64_t failures = 0;
-  if (is_expected_) gpu_.download(&failures, record(), sizeof failures);
-  return failures != 0;
-}
-
 void DeferredFailures::throw_first() {
   const std::scoped_lock lock(mutex_);
   if (!is_expected_.exchange(false)) return;

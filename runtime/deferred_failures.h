@@ -23,10 +23,7 @@ class DeferredFailures {
   /// Notes that work with checks has been queued.
   void expect() { is_expected_ = true; }
 
-  /// Waits for the GPU, and says whether there is an error to throw.
-  bool has_any();
-
-  /// Throws the error of the first check to have failed since the last that was thrown.
+  /// Waits for any checks, and throws the error of the first to have failed since the last throw.
   void throw_first();
 
  private:

@@ -1,5 +1,6 @@
 #include "runtime/executable.h"
 
+#include <forward_list>
 #include "runtime/allocator.h"
 #include "runtime/copy.h"
 #include "runtime/gpu_call.h"
@@ -98,7 +99,10 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site
 void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
                       const Site& caller, EffectHandler* handler) const {
   detail::small_vector<const Tensor*, 16> tensors(arguments.begin(), arguments.end());
-  for (const Tensor& constant : constants) tensors.push_back(&constant);
+  std::forward_list<Tensor> uploaded;
+  for (const Tensor& constant : constants)
+    tensors.push_back(constant.place() == place ? &constant
+                                                : &uploaded.emplace_front(constant.on(place)));
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs[i];
     if (output.buffer < tensors.size()) {

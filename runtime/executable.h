@@ -28,6 +28,7 @@ struct Executable {
 
   EntryFunction entry = nullptr;
   std::shared_ptr<void> code;  ///< unloads it when dropped
+  /// On `place`, but for borrowed memory, which may change and so is uploaded at each call.
   std::vector<Tensor> constants;
   std::vector<Output> outputs;  ///< results are numbered by their first appearance here
   std::vector<Check> checks;

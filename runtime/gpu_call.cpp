@@ -30,6 +30,8 @@ class GpuCall : public Host {
         gpu_(gpu_of(executable.place)) {}
 
   void run(void* const* buffers, const std::int64_t* sizes) {
+    // A loop that ran on what a failed call left might never end.
+    if (executable_.has_while_loop) DeferredFailures::of(executable_.place).throw_first();
     if (!executable_.checks.empty()) prepare_checks();
     executable_.entry(this, buffers, sizes);
     if (problem_) std::rethrow_exception(problem_);
@@ -74,7 +76,7 @@ class GpuCall : public Host {
 
   void print(std::int64_t effect, const void* const* operands) {
     submit();
-    if (DeferredFailures::of(executable_.place).has_any()) return;  // the values may mean nothing
+    DeferredFailures::of(executable_.place).throw_first();
     const Effect& message = executable_.effects[effect];
     std::vector<Tensor> copies;
     std::vector<const void*> elements;

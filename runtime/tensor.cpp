@@ -65,6 +65,8 @@ tensor tensor::on(device target) const {
   tensor result = allocate(type(), sizes(), target);
   if (target.is_gpu()) {
     runtime::gpu_of(target).upload(result.data(), data(), bytes());
+    // Borrowed memory may be pinned, and then the driver reads it only when the copy's turn comes.
+    if (is_adopted()) runtime::gpu_of(target).wait();
   } else {
     runtime::gpu_of(place()).download(result.data(), data(), bytes());
     runtime::DeferredFailures::of(place()).throw_first();

@@ -82,7 +82,7 @@ struct Control {
   RegionPointer region;
   std::vector<BufferId> operands;
   std::vector<BufferId> results;
-  std::vector<Program> bodies{};
+  std::vector<Program> bodies;
   /// By result: where a body makes a large carry that it cannot make in place.
   std::map<std::size_t, BufferId> spares{};
   /// For the bodies' temporaries. A `recompute` whose needs follow its steps allocates instead.

@@ -54,7 +54,8 @@ void verify(const Graph& graph) {
     for (const Graph& body : node.region().bodies) verify(body);
     NodeId next = id;
     for (const Type& type : node.region().types) {
-      require(++next < graph.size() && graph[next].op == Op::result && graph[next].type == type, id,
+      ++next;
+      require(next < graph.size() && graph[next].op == Op::result && graph[next].type == type, id,
               "is not followed by its results");
     }
   }

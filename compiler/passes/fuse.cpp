@@ -174,7 +174,8 @@ class Grouper {
       case Op::print: return Request{node.get<Message>(), operand_buffers(id)};
       case Op::assign: return Request{node.get<Assignment>(), operand_buffers(id)};
       default:
-        return Control{node.op, node.get<RegionPointer>(), operand_buffers(id), result_buffers(id)};
+        return Control{
+            node.op, node.get<RegionPointer>(), operand_buffers(id), result_buffers(id), {}};
     }
   }
 

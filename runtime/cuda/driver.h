@@ -56,15 +56,16 @@ inline CUdeviceptr address_of(const void* pointer) { return std::bit_cast<CUdevi
 class CurrentContext {
  public:
   explicit CurrentContext(CUcontext context)
-      : is_pushed_(driver().cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+      : driver_(driver()), is_pushed_(driver_.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;
   ~CurrentContext() {
     CUcontext popped = nullptr;
-    if (is_pushed_) driver().cuCtxPopCurrent(&popped);
+    if (is_pushed_) driver_.cuCtxPopCurrent(&popped);
   }
 
  private:
+  const Driver& driver_;
   bool is_pushed_;
 };
 

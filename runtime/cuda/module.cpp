@@ -52,7 +52,7 @@ class Module final : public GpuModule {
     const std::scoped_lock lock(gpu_.mutex);
     if (commands.size() >= fewest_commands_to_replay) {
       Run& run = remember(commands);
-      if (!run.graph && ++run.sightings >= sightings_to_record) run.graph = record(commands);
+      if (++run.sightings == sightings_to_record) run.graph = record(commands);
       if (run.graph) {
         require(driver().cuGraphLaunch(run.graph.get(), gpu_.stream), "launch a graph");
         return;
@@ -72,7 +72,7 @@ class Module final : public GpuModule {
 
   struct Run {
     std::vector<Command> commands;
-    int sightings = 0;
+    std::int64_t sightings = 0;
     Graph graph{};
   };
 
@@ -84,24 +84,25 @@ class Module final : public GpuModule {
     return runs_.front();
   }
 
+  /// Null if the driver cannot. The commands are then issued singly, which reports any fault of
+  /// their own.
   Graph record(const std::vector<Command>& commands) {
-    const auto recorded = [](CUresult result) { require(result, "record a graph"); };
-    recorded(
-        driver().cuStreamBeginCapture(gpu_.capture_stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
-    std::exception_ptr problem;
+    CUstream stream = gpu_.capture_stream;
+    if (driver().cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) != CUDA_SUCCESS)
+      return nullptr;
+    bool is_whole = true;
     try {
-      issue_all(commands, gpu_.capture_stream);
-    } catch (const error&) {  // the stream must still stop recording
-      problem = std::current_exception();
+      issue_all(commands, stream);
+    } catch (const error&) {
+      is_whole = false;
     }
     CUgraph plan = nullptr;
-    const CUresult ended = driver().cuStreamEndCapture(gpu_.capture_stream, &plan);
+    is_whole &= driver().cuStreamEndCapture(stream, &plan) == CUDA_SUCCESS;
     const std::unique_ptr<CUgraph_st, decltype(Driver::cuGraphDestroy)> owner(
         plan, driver().cuGraphDestroy);
-    if (problem) std::rethrow_exception(problem);
-    recorded(ended);
     CUgraphExec graph = nullptr;
-    recorded(driver().cuGraphInstantiateWithFlags(&graph, plan, 0));
+    if (!is_whole || driver().cuGraphInstantiateWithFlags(&graph, plan, 0) != CUDA_SUCCESS)
+      return nullptr;
     return {graph, driver().cuGraphExecDestroy};
   }
 

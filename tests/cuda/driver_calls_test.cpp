@@ -62,9 +62,10 @@ TEST_CASE("work waits for the GPU only when a value is read", "[.stand-in]") {
   const jit::device_scope scope(jit::cuda());
   const array positions = jit::arange(8);
   array x = jit::ones({8});
-  CHECK(growth_of("synchronizations", [&] {
-          for (int i = 0; i < 5; ++i) x = jit::cumsum(x(positions)) / 8;
-        }) == 0);
+  const auto work = [&] {
+    for (int i = 0; i < 5; ++i) x = jit::cumsum(x(positions)) / 8;
+  };
+  CHECK(growth_of("synchronizations", work) == 0);
   CHECK(growth_of("synchronizations", [&] { (void)x.to_vector<double>(); }) > 0);
 }
 
@@ -74,10 +75,11 @@ TEST_CASE("a function of many small kernels is replayed as a graph", "[.stand-in
     return x;
   });
   const array x = sample(float32, {3000}).to(jit::cuda());
-  for (int i = 0; i < 10; ++i) (void)f(x);
-  CHECK(growth_of("graph launches", [&] {
-          for (int i = 0; i < 10; ++i) (void)f(x);
-        }) == 10);
+  const auto ten_calls = [&] {
+    for (int i = 0; i < 10; ++i) (void)f(x);
+  };
+  ten_calls();
+  CHECK(growth_of("graph launches", ten_calls) == 10);
 }
 
 TEST_CASE("a GPU's memory goes back to the pool", "[.stand-in]") {

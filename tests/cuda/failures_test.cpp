@@ -50,6 +50,26 @@ TEST_CASE("a write at a bad index harms no other array", "[.cuda]") {
   CHECK_FALSE(jit::any(before + after).item<bool>());
 }
 
+TEST_CASE("a loop or a print after a failed call throws its error", "[.cuda]") {
+  const jit::device_scope scope(jit::cuda());
+  const auto misread = [] { return jit::sum(make(float64, {1, 2, 0})(make(int64, {7}))); };
+  const jit::function climb([](const array& step) {
+    return jit::while_loop([](const array& x) { return x < 10; },
+                           [&](const array& x) { return x + step; }, 0.0);
+  });
+  const array step = misread();
+  CHECK_THROWS_AS(climb(step), index_error);
+  CHECK(still_works());
+
+  const jit::function show([](const array& x) {
+    jit::debug::print("{}", x);
+    return x;
+  });
+  const array value = misread();
+  CHECK_THROWS_AS(show(value), index_error);
+  CHECK(still_works());
+}
+
 TEST_CASE("a bad index ends a loop that would otherwise go on for ever", "[.cuda]") {
   const jit::device_scope scope(jit::cuda());
   const jit::function search([](const array& table) {

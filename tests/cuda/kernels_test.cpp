@@ -5,7 +5,7 @@
 namespace tests {
 namespace {
 
-using jit::keepdims, jit::newaxis, jit::none, jit::slice;
+using jit::keepdims, jit::none, jit::slice;
 
 /// Makes a size that fills the stand-in's two multiprocessors fill a real GPU.
 std::int64_t filling(std::int64_t size) { return is_stand_in() ? size : 67 * size; }
@@ -84,7 +84,7 @@ TEST_CASE("reductions on a GPU", "[.cuda]") {
 TEST_CASE("a long sum on a GPU stays accurate", "[.cuda]") {
   const jit::device_scope scope(jit::cuda());
   const std::int64_t count = filling(1 << 19);
-  const double total = jit::sum(jit::full({count}, 0.1F, float32)).item<double>();
+  const auto total = jit::sum(jit::full({count}, 0.1F, float32)).item<double>();
   CHECK(std::abs((total / (double{0.1F} * static_cast<double>(count))) - 1) < 5e-7);
 }
 

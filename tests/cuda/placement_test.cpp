@@ -103,6 +103,15 @@ TEST_CASE("a function compiles once for each device, and its constants go along"
   CHECK(jit::counters().compilations == before + 2);
 }
 
+TEST_CASE("a function on a GPU sees changes to borrowed memory that it captured", "[.cuda]") {
+  std::vector<float> memory(2, 1);
+  const array weights = jit::borrow(memory);
+  const jit::function f([&](const array& x) { return x * weights; });
+  CHECK(holds(f(on_gpu({1, 2})), float32, {2}, {1, 2}));
+  memory[1] = 5;
+  CHECK(holds(f(on_gpu({1, 2})), float32, {2}, {1, 10}));
+}
+
 TEST_CASE("on a GPU an eager op compiles once for each class of size", "[.cuda]") {
   const jit::device_scope scope(cuda());
   const auto exercise = [](std::int64_t size) {

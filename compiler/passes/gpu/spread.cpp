@@ -78,7 +78,7 @@ int lanes_along(const Nest& nest, std::size_t axis, bool may_end_early, const Wo
   while (!may_end_early && !is_multiple_of(nest.axes[axis].extent, lanes)) lanes /= 2;
   for (InstructionId id = 0; id < std::ssize(nest.body); ++id) {
     const Instruction& access = nest.body[id];
-    if (!has_axis(varies[id], axis) || !(access.is_access() || access.kind == Kind::reduce))
+    if (!has_axis(varies[id], axis) || (!access.is_access() && access.kind != Kind::reduce))
       continue;
     lanes = std::min(lanes, workshop.target.vector_bytes / itemsize(access.type));
     if (access.kind == Kind::reduce) continue;
