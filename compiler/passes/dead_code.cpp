@@ -61,7 +61,7 @@ Liveness::Liveness(const Graph& graph, const Mask& outputs) : nodes(graph.size()
     if (is_region(node.op)) {
       Mask results = results_of(id, node, nodes);
       needed = filter(needed, operands[id] = live_operands(node, results));
-      std::ranges::copy(results, nodes.begin() + id + 1);
+      std::copy_n(results.begin(), results.size(), nodes.begin() + id + 1);
     }
     for (const NodeId operand : needed) nodes[operand] = true;
   }

@@ -41,7 +41,7 @@ Batched vmap(const Graph& graph, const Mask& batched, const Dim& size, const Mas
         is_loop(node.op) ? primitives::both_ways : primitives::primitive(node.op).region->batch;
     if (is_serial) rule = primitives::one_at_a_time;
     auto [results, mask] = rule({builder, node, x}, operands, size);
-    std::ranges::copy(mask, is_batched.begin() + id + 1);
+    std::copy_n(mask.begin(), mask.size(), is_batched.begin() + id + 1);
     return results;
   };
   Values outputs = rewrite_into(builder, graph, parameters, of_node, of_region);

@@ -96,7 +96,8 @@ TEST_CASE("the gradient of branches nested nine deep compiles", "[control flow]"
   const jit::function slope(jit::grad([](X x, X factor) { return nested_branches(x, factor, 9); }));
   for (const auto& [factor, levels] : {std::pair(0, 0), std::pair(2, 2), std::pair(9, 9)}) {
     // The result is the product of x factor^k, for k from 0 to the number of levels entered.
-    const Number expected = (levels + 1) * std::pow(Number(factor), levels * (levels + 1) / 2);
+    const Number expected =
+        (levels + 1) * std::pow(static_cast<Number>(factor), levels * (levels + 1) / 2);
     CHECK(near(slope(real(1), real(factor)), real(expected)));
   }
 }
