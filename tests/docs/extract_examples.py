@@ -31,7 +31,7 @@ def as_check(line: str) -> str:
     if found := re.fullmatch(r"(.*); +// -> (.*?)(  +\(.*\))?", line):
         return f"CHECK(printed({found[1]}) == {json.dumps(' '.join(found[2].split()))});"
     if found := re.fullmatch(r"(.*); +// throws (\w+).*", line):
-        return f"CHECK_THROWS_AS(([&] {{ return {found[1]}; }})(), jit::{found[2]});"
+        return f"CHECK_THROWS_AS(((void)({found[1]}), jit::synchronize()), jit::{found[2]});"
     if "// ->" in line or "// throws" in line:
         sys.exit(f"This example cannot be checked: {line}")
     return line
@@ -46,7 +46,8 @@ def as_tests(page: Path) -> str:
             if declarations := DECLARATION.findall(code):
                 text += f"\nnamespace {{\n{''.join(declarations)}}}\n"
             body = "\n".join(map(as_check, DECLARATION.sub("", code).splitlines()))
-            text += f'\nTEST_CASE({name}, "[docs]") {{\n{body}\n}}\n'
+            tags = "[docs][cpu]" if ".span<" in code else "[docs]"  # a GPU's memory has no span
+            text += f'\nTEST_CASE({name}, "{tags}") {{\n{body}\n}}\n'
     return text
 
 
