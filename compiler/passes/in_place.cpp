@@ -28,9 +28,10 @@ void for_each_use(std::vector<Chain>& chains, const Visit& visit) {
           if (access.is_access()) visit(access.buffer, Use{chain, &nest, &access});
         }
       }
-      Step* step = stage.step ? &*stage.step : nullptr;
-      if (auto* request = std::get_if<Request>(step)) visit_all(request->operands);
-      if (auto* control = std::get_if<Control>(step)) {
+      std::optional<Step>& step = stage.step;
+      if (!step) continue;
+      if (auto* request = std::get_if<Request>(&*step)) visit_all(request->operands);
+      if (auto* control = std::get_if<Control>(&*step)) {
         visit_all(control->operands);
         visit_all(control->results);
       }

@@ -12,7 +12,6 @@ namespace {
 
 using ir::Buffer;
 using ir::BufferId;
-using ir::Dim;
 using ir::Kernel;
 using Linkage = CodeBuilder::Linkage;
 

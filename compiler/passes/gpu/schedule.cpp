@@ -182,7 +182,7 @@ void schedule(std::vector<Chain> chains, Program& program, const compiler::Targe
     }
     for (Stage& stage : chain.stages) {
       for (Nest& nest : stage.nests) add_nest(std::move(nest), workshop);
-      if (stage.step) program.steps.push_back(std::move(*stage.step));
+      if (std::optional<Step>& step = stage.step) program.steps.push_back(std::move(*step));
     }
   }
 }
