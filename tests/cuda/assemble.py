@@ -28,7 +28,7 @@ def assemble(ptxas: Path, architectures: tuple[str, ...], modules: list[Path]) -
         ptx = Path(folder) / "batch.ptx"
         ptx.write_text(joined(modules))
         for architecture in architectures:
-            # Optimizing would take twice as long, and refuse nothing more.
+            # Optimizing would take twice as long.
             flags = ["-O0", "--warning-as-error", f"-arch={architecture}", "-o", f"{ptx}.cubin"]
             if subprocess.call([ptxas, *flags, ptx]) != 0:
                 print(f"{architecture} refuses one of:", *modules)

@@ -42,10 +42,10 @@ Table statistics_table();
 /// An empty array, which stands for its dtype in a reply.
 inline array array_of(dtype type) { return jit::zeros({0}, type); }
 
-/// The arrays of a result, in order. A number counts as an array of rank 0.
 /// Whether the last call gave a C++ number or a dtype, which is on no device.
 inline bool gave_a_plain_value = false;
 
+/// The arrays of a result, in order. A number counts as an array of rank 0.
 template <class Result>
 Arrays results_of(const Result& result) {
   gave_a_plain_value = jit::element<Result> || std::same_as<Result, dtype>;
