@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp
-  passes/gpu/*.cpp)
+  passes/gpu/*.cpp aot/*.cpp inspect/*.cpp)
 arrayjit_layer(arrayjit_compiler SOURCES ${sources} USES arrayjit_runtime)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS codegen/*.cpp)

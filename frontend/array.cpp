@@ -1,6 +1,7 @@
 #include <jit/array.h>
 
 #include "frontend/host_memory.h"
+#include "frontend/sizes.h"
 #include "frontend/trace.h"
 
 namespace jit {
@@ -17,7 +18,9 @@ dtype array::dtype() const {
 }
 
 shape array::shape() const {
-  return tensor_ ? tensor_.sizes() : ir::to_sizes(type_of(*this, {"shape", {}}).shape);
+  if (tensor_) return tensor_.sizes();
+  const ir::Type type = type_of(*this, {"shape", {}});
+  return users_shape(type.shape, traced_->trace);
 }
 
 int array::ndim() const {
@@ -25,8 +28,9 @@ int array::ndim() const {
 }
 
 std::int64_t array::size() const {
-  return tensor_ ? tensor_.count()
-                 : ir::element_count(type_of(*this, {"size", {}}).shape).constant();
+  if (tensor_) return tensor_.count();
+  const ir::Type type = type_of(*this, {"size", {}});
+  return users_dim(ir::element_count(type.shape), traced_->trace);
 }
 
 const detail::tensor& array::concrete(const char* op, here where) const {

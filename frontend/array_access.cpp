@@ -13,9 +13,6 @@ void require_value(const array& x, const Site& site) {
         "this array has no value, because it was default-constructed or moved from; assign to it "
         "first");
   }
-  if (const auto* traced = Access::traced(x); traced != nullptr && !traced->refusal.empty()) {
-    throw trace_error(traced->refusal);
-  }
 }
 
 ir::Type type_of(const array& x, const Site& site) {

@@ -28,8 +28,6 @@ struct traced_value {
   ir::NodeId node;
   ir::Type type;
   ir::Location location;
-  /// If not empty there is no such node, and any use is a `trace_error` with this message.
-  std::string refusal{};
 };
 
 /// The front end's view of the inside of an array.

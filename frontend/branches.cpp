@@ -6,6 +6,7 @@
 #include "frontend/composite.h"
 #include "frontend/map_op.h"
 #include "frontend/region_operands.h"
+#include "frontend/sizes.h"
 
 namespace jit::detail {
 namespace {
@@ -16,7 +17,7 @@ using namespace frontend;
 array branch_number(const operand& selector, std::size_t count, bool is_cond, const Site& site) {
   const Composite call(site);
   const array given = call.input(selector);
-  if (given.size() != 1) {
+  if (ir::element_count(type_of(given, site).shape) != 1) {
     site.fail<shape_error>(
         "it takes one number to choose by, not shape {}; use jit::where, or reduce it with any or "
         "all",
@@ -47,7 +48,8 @@ std::pair<ir::Type, bool> common_type(const std::vector<Closure>& branches, std:
   for (std::size_t k = 0; k < branches.size(); ++k) {
     const auto [first, second] = std::minmax(k, leader);
     if (type_in(k).shape != common.shape) {
-      site.fail<shape_error>(
+      require_sizes(
+          site, same(type_in(k).shape, common.shape),
           "the branches disagree: {} has shape {} in branch {} and {} in branch {}; broadcast or "
           "reshape one",
           paths()[i], to_string(type_in(first).shape), first, to_string(type_in(second).shape),

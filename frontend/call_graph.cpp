@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "compiler/ir/region.h"
+#include "compiler/ir/sizes.h"
 #include "compiler/ir/structure.h"
 #include "compiler/passes/dead_code.h"
+#include "frontend/compile_log.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
 #include "frontend/placement.h"
 #include "frontend/recording.h"
-#include "runtime/cache.h"
+#include "frontend/signature.h"
 #include "runtime/copy.h"
 
 namespace jit::frontend {
@@ -33,6 +36,8 @@ ir::Graph lift_constants(const ir::Graph& graph, std::vector<Tensor>& arguments)
 /// Runs a graph, which `arguments` and its variables are all the arguments of.
 std::vector<Tensor> run(const ir::Graph& graph, std::vector<Tensor> arguments, const Site& site,
                         const Context& context, const Code& compiled) {
+  std::optional<runtime::Executable::Extents> extents;
+  if (!has_constant_shapes(graph)) extents = extents_of(graph, bind_sizes(graph, arguments, site));
   ir::Graph lifted;
   if (!compiled) {
     // A value that nothing uses may still be the first NaN.
@@ -44,14 +49,41 @@ std::vector<Tensor> run(const ir::Graph& graph, std::vector<Tensor> arguments, c
     for (const Tensor& values : ir::join(values_of_variables(context), arguments))
       placement.prefer(values);
   }
+  std::optional<runtime::Pin<runtime::Executable>> cached;
   const runtime::Executable& executable =
-      compiled ? compiled() : executable_for(lifted, context, site);
+      compiled ? compiled() : *cached.emplace(executable_for(lifted, context, site));
   TensorList pointers;
   for (const Tensor& argument : arguments) pointers.push_back(&argument);
   std::vector<Tensor> values(graph.outputs.size());
-  invoke(executable, pointers, context, values, site,
-         [&](const Tensor& held, std::size_t) { return runtime::copied(held, site); });
+  invoke(
+      executable, pointers, context, values, site,
+      [&](const Tensor& held, std::size_t) { return runtime::copied(held, site); },
+      extents ? &*extents : nullptr);
   return values;
+}
+
+/// `graph` at the sizes that it has on these inputs. Those that depend on data are found again.
+ir::Graph specialized(const ir::Graph& graph, const std::vector<Tensor>& inputs, const Site& site) {
+  const ir::Shape given = bind_sizes(graph, inputs, site);
+  std::map<int, ir::Dim> values;
+  for (int id = 0; id < std::ssize(given); ++id) values[id] = given[id];
+
+  ir::Graph counting = ir::without_effects(graph);
+  counting.outputs.clear();
+  std::vector<int> measured;
+  for (const ir::Node& node : counting.nodes) {
+    if (node.op != ir::Op::measure) continue;
+    measured.push_back(node.get<ir::Dim>().as_atom()->id);
+    counting.outputs.push_back(node.operands[0]);
+  }
+  if (!measured.empty()) {
+    const std::vector<Tensor> counts = run(counting, inputs, site, {}, nullptr);
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      values[measured[i]] = number_in(counts[i]).as<std::int64_t>();
+  }
+  return ir::with_sizes(graph, [&](const ir::Atom& size) {
+    return values.contains(size.id) ? std::optional(values[size.id]) : std::nullopt;
+  });
 }
 
 /// Appends a call that has run to the recording, if that follows any of its inputs.
@@ -62,7 +94,10 @@ void record(const ir::Graph& graph, const std::vector<Tensor>& inputs, std::span
   recording.builder().location = site.location;
   ir::Values arguments;
   for (const Tensor& input : inputs) arguments.push_back(recording.value_of(input));
-  const ir::Values outputs = recording.builder().inline_graph(graph, arguments);
+  const ir::Values outputs =
+      has_constant_shapes(graph) && !ir::has_op(graph, ir::Op::measure)
+          ? recording.builder().inline_graph(graph, arguments)
+          : recording.builder().inline_graph(specialized(graph, inputs, site), arguments);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = recording.note(outputs[i], values[i]);
 
   auto next = values.end() - std::ssize(context.writes);
@@ -76,9 +111,10 @@ void record(const ir::Graph& graph, const std::vector<Tensor>& inputs, std::span
 
 }  // namespace
 
-const runtime::Executable& executable_for(const ir::Graph& graph, const Context& context,
-                                          const Site& site) {
-  static auto& cache = *new runtime::Cache<runtime::Executable>;
+runtime::Pin<runtime::Executable> executable_for(const ir::Graph& graph, const Context& context,
+                                                 const Site& site) {
+  constexpr std::size_t most_structures = 1024;
+  static auto& cache = *new runtime::Cache<runtime::Executable>(most_structures);
   const Callable callable(graph, context, false);
   detail::key key;
   key.add(chosen_device().index());
@@ -86,6 +122,7 @@ const runtime::Executable& executable_for(const ir::Graph& graph, const Context&
   for (const auto [argument, output] : callable.arguments.replaced)
     key.add((argument << 32) | output);
   return cache.get(key, [&] {
+    const CompileLog log(site, graph);
     return compiler::compile(callable.graph, site.op, compiler::target_of(chosen_device()),
                              callable.arguments);
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/trace.h"
+#include "runtime/cache.h"
 #include "runtime/executable.h"
 
 namespace jit::frontend {
@@ -9,12 +10,12 @@ namespace jit::frontend {
 using Code = std::function<const runtime::Executable&()>;
 
 /// The code for a graph that has no constants, compiled once for each structure and device.
-const runtime::Executable& executable_for(const ir::Graph& graph, const Context& context,
-                                          const Site& site);
+runtime::Pin<runtime::Executable> executable_for(const ir::Graph& graph, const Context& context,
+                                                 const Site& site);
 
 /// Applies a graph to arrays. Under a trace it is inlined. Otherwise it is run, as `compiled` if
 /// that is given. If not, its constants become arguments, so that code compiled for a graph of the
-/// same structure serves again.
+/// same structure serves again. The arguments give any symbolic sizes their values.
 Arrays call_graph(const ir::Graph& graph, const Arrays& arguments, const Site& site,
                   const Context& context = {}, const Code& compiled = nullptr);
 

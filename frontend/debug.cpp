@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include <jit/debug.h>
@@ -15,6 +16,7 @@ struct Draft {
   fmt::memory_buffer text;
   ir::Message message;
   Arrays values;
+  Arrays sizes;  ///< the symbolic ones of `values`
   std::size_t cut = 0;
 
   void end_text() {
@@ -38,17 +40,24 @@ std::string gap_text(const ir::Message::Gap& gap, const void* elements) {
 }  // namespace
 
 void frontend::print_message(const ir::Message& message, const void* const* operands) {
-  std::string line = message.texts.front();
-  for (std::size_t i = 0; i < message.gaps.size(); ++i)
-    line += gap_text(message.gaps[i], operands[i]) + message.texts[i + 1];
+  const auto [texts, gaps] = runtime::with_all_sizes(
+      message, [&](std::size_t i) { return Scalar::load(int64, operands[i]).as<std::int64_t>(); });
+  std::string line = texts.front();
+  for (std::size_t i = 0; i < gaps.size(); ++i)
+    line += gap_text(gaps[i], operands[i]) + texts[i + 1];
   fmt::print("{}\n", line);
   std::fflush(stdout);
 }
 
 void detail::note_printed_array(const array& value, std::string_view specification) {
-  const ir::Message::Gap gap{std::string(specification), value.dtype(), value.shape()};
+  ir::Message::Gap gap{std::string(specification), value.dtype(), {}};
+  for (int axis = 0; axis < value.ndim(); ++axis) {
+    const dim size = value.dim(axis);
+    if (size.is_symbolic()) draft->sizes.emplace_back(size);
+    gap.sizes.push_back(size.is_symbolic() ? dim(-1) : size);
+  }
   if (!specification.empty()) {  // fail now, and not while the code runs
-    if (value.size() != 1 || is_complex(gap.type))
+    if (std::ranges::count(gap.sizes, 1) != value.ndim() || is_complex(gap.type))
       throw fmt::format_error("only an array of one real number takes a specification");
     gap_text(gap, Scalar().data());
   }
@@ -71,7 +80,8 @@ void detail::print_when_run(std::string_view format, fmt::format_args arguments,
   if (Trace* trace = Trace::current()) {
     trace->builder().location = site.location;
     ir::Values operands;
-    for (const array& value : own.values) operands.push_back(trace->value_of(value, site));
+    for (const array& value : ir::join(own.values, own.sizes))
+      operands.push_back(trace->value_of(value, site));
     trace->builder().add(ir::Op::print, operands, std::move(own.message));
     return;
   }

@@ -10,7 +10,7 @@
 #include "frontend/call_graph.h"
 #include "frontend/map_op.h"
 #include "frontend/placement.h"
-#include "runtime/cache.h"
+#include "frontend/sizes.h"
 
 namespace jit::frontend {
 namespace {
@@ -74,20 +74,22 @@ Arrays run(const Differentiable& f, const Arrays& extra, bool with_outputs, cons
   } else {
     struct Derived {
       Graph graph;
-      PerDevice<const runtime::Executable*> code{};
+      PerDevice<runtime::Pin<runtime::Executable>> code{};
     };
-    static auto& cache = *new runtime::Cache<std::unique_ptr<Derived>>;
+    constexpr std::size_t most_structures = 256;
+    static auto& cache = *new runtime::Cache<std::unique_ptr<Derived>>(most_structures);
     detail::key key;
     key.add_text(name);
     key.add((f.input_count << 1) | (settings.checks_nans() ? 1 : 0));
     ir::add_structure(key, f.closure.graph, true);
     for (const auto& [node, parameter] : f.saved) key.add((std::int64_t{node} << 32) | parameter);
-    const Derived& derived = *cache.get(key, [&] {
+    const auto entry = cache.get(key, [&] {
       return std::make_unique<Derived>(
           passes::remove_dead_code(derived_graph(f, extra, with_outputs, site, derive)));
     });
+    const Derived& derived = **entry;
     results = call_graph(derived.graph, arguments, site, {}, [&]() -> const runtime::Executable& {
-      return *derived.code.get([&] { return &executable_for(derived.graph, {}, site); });
+      return *derived.code.get([&] { return executable_for(derived.graph, {}, site); });
     });
   }
   if (!with_outputs) return results;
@@ -121,7 +123,8 @@ Values both_ways(Builder& builder, const transforms::Vjp& vjp, const Values& x,
 /// `rows` rows of an identity matrix, from column `first` on, each shaped like `type`.
 Value basis_of(Builder& builder, const Type& type, const Dim& rows, const Dim& first = 0) {
   const Shape matrix{rows, ir::element_count(type.shape)};
-  const Value column = builder.iota(matrix, 1) + first.constant();
+  const Value column =
+      builder.iota(matrix, 1) + ir::broadcast(builder.dimension(first), matrix, {});
   const Value ones = ir::convert(ir::equal(builder.iota(matrix, 0), column), type.element);
   return ir::reshape(ones, ir::join({rows}, type.shape));
 }
@@ -234,10 +237,9 @@ void require_scalar(const Type& type, const std::function<std::string()>& path, 
 array checked_direction(const array& given, const Type& type, const std::string& name,
                         const Site& site) {
   const Argument direction(given, site);
-  if (direction.shape() != type.shape) {
-    site.fail<shape_error>("{} has shape {}, but must have its value's, {}", name,
-                           to_string(direction.shape()), to_string(type.shape));
-  }
+  require_sizes(site, same(direction.shape(), type.shape),
+                "{} has shape {}, but must have its value's, {}", name, direction.shape(),
+                type.shape);
   if (!is_inexact(type.element))
     return converted(site, Argument(Scalar(0).to(type.element)), type.element, type.shape);
   if (!direction.is_weak() && direction.element() != type.element) {

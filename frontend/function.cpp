@@ -1,12 +1,18 @@
 #include <jit/function.h>
 
 #include <algorithm>
+#include <forward_list>
 
 #include "frontend/call_graph.h"
+#include "frontend/compile_log.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
+#include "frontend/map_op.h"
 #include "frontend/placement.h"
+#include "frontend/promotion.h"
 #include "frontend/recording.h"
+#include "frontend/signature.h"
+#include "frontend/targets.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
 #include "runtime/counters.h"
@@ -17,12 +23,15 @@ namespace {
 using namespace frontend;
 
 constexpr std::string_view op_name = "jit::function";
+constexpr std::size_t most_signatures = 256;
 
 struct Traced {
   Closure closure;
   std::shared_ptr<const void> skeleton;
   PerDevice<runtime::Executable> executable{};  ///< not needed if it is only ever inlined
   Tensor constant_on_gpu{};                     ///< any one
+  bool has_constant_shapes = true;
+  bool measures = false;
   /// A trace that creates the function's variables, and so serves the first call in place of this.
   std::unique_ptr<const Traced> creating{};
   runtime::Once<bool> has_created{};
@@ -30,19 +39,65 @@ struct Traced {
   mutable std::atomic<bool> is_stale = false;
 };
 
-void add_leaf_types(flat_call& call, const Site& site) {
+/// A call's arguments, held against the function's signature if it has one.
+struct Checked {
+  Checked(flat_call& call, const std::optional<Signature>& signature, const Site& site) {
+    if (signature) check(call, *signature, site);
+  }
+
+  void check(flat_call& call, const Signature& signature, const Site& site) {
+    expected = signature.for_leaves(call.ends, site);
+    std::vector<ir::Type> given;
+    given.reserve(expected.size());
+    for (const array*& leaf : call.leaves) {
+      const ir::Type* type = expected[given.size()];
+      if (type != nullptr && Access::is_weak(*leaf) &&
+          kind_rank(leaf->dtype()) <= kind_rank(type->element))
+        leaf = &numbers.emplace_front(converted(site, {*leaf, site}, type->element, {}));
+      given.push_back(type_of(*leaf, site));
+    }
+    sizes = bind_sizes(expected, given, [&](std::size_t i) { return leaf_name(call, i); }, site);
+    // Inlined, it takes the sizes of the trace around it.
+    if (Trace::current() != nullptr) expected.clear();
+  }
+
+  [[nodiscard]] bool is_symbolic(std::size_t leaf) const {
+    return !expected.empty() && expected[leaf] != nullptr;
+  }
+
+  [[nodiscard]] std::vector<ir::Type> types_of(const flat_call& call, const Site& site) const {
+    std::vector<ir::Type> types;
+    for (std::size_t i = 0; i < call.leaves.size(); ++i)
+      types.push_back(is_symbolic(i) ? *expected[i] : type_of(*call.leaves[i], site));
+    return types;
+  }
+
+  std::vector<const ir::Type*> expected;
+  ir::Shape sizes;
+  std::forward_list<array> numbers;  ///< weak scalars, in the dtypes of their specs
+};
+
+void add_leaf_types(flat_call& call, const Checked& checked, const Site& site) {
+  key& signature = call.signature;
   const auto add = [&](const array& leaf, dtype type, const shape& sizes) {
-    call.signature.add((sizes.size() << 9) | (static_cast<unsigned>(type) << 1) |
-                       (Access::is_weak(leaf) ? 1 : 0));
-    for (const std::int64_t size : sizes) call.signature.add(size);
-  };
-  call.signature.add(settings.word());
-  for (const array* leaf : call.leaves) {
-    if (const Tensor& values = Access::tensor_of(*leaf)) {
-      add(*leaf, values.type(), values.sizes());
+    signature.add((sizes.size() << 9) | (static_cast<unsigned>(type) << 1) |
+                  (Access::is_weak(leaf) ? 1 : 0));
+    if (sizes.is_symbolic()) {
+      signature.add_text(to_string(sizes));
     } else {
-      require_value(*leaf, site);
-      add(*leaf, leaf->dtype(), leaf->shape());
+      for (const std::int64_t size : sizes) signature.add(size);
+    }
+  };
+  signature.add(settings.word());
+  for (std::size_t i = 0; i < call.leaves.size(); ++i) {
+    const array& leaf = *call.leaves[i];
+    if (checked.is_symbolic(i)) {
+      signature.add(UINT64_MAX);
+    } else if (const Tensor& values = Access::tensor_of(leaf)) {
+      add(leaf, values.type(), values.sizes());
+    } else {
+      require_value(leaf, site);
+      add(leaf, leaf.dtype(), leaf.shape());
     }
   }
 }
@@ -86,11 +141,6 @@ void refuse_arrays_in_static_values(const key& signature, const Site& site) {
   }
 }
 
-compiler::Target compiler_target(const target& processor) {
-  return processor.is_gpu() ? compiler::cuda_target(processor.name())
-                            : compiler::named_target(processor.name());
-}
-
 /// The calls that this thread is tracing. One that recurs would wait for itself.
 class BeingTraced {
  public:
@@ -117,16 +167,29 @@ class BeingTraced {
 }  // namespace
 
 struct function_core::state {
-  runtime::Cache<std::unique_ptr<const Traced>> cache;
+  using Entry = std::unique_ptr<const Traced>;
 
+  /// A trace, kept alive for one call.
+  struct Found {
+    std::optional<runtime::Pin<Entry>> cached;
+    Entry fresh;
+
+    const Traced& operator*() const {
+      return fresh ? *fresh : ***cached;
+    }  // NOLINT(bugprone-unchecked-optional-access)
+  };
+
+  std::optional<Signature> signature;
+  runtime::Cache<Entry> cache{most_signatures};
+  History history{};
   std::atomic<bool> has_traced = false;
 
-  std::unique_ptr<Traced> trace_once(const flat_call& call, const Site& site) const {
+  std::unique_ptr<Traced> trace_once(const flat_call& call, const Checked& checked,
+                                     const Site& site) const {
     const BeingTraced marker(this, call.signature);
-    const Arrays arguments = copies_of(call);
     runtime::count_trace();
     auto traced = std::make_unique<Traced>();
-    traced->closure = Trace::run(types_of(arguments, site), weakness_of(arguments),
+    traced->closure = Trace::run(checked.types_of(call, site), weakness_of(copies_of(call)),
                                  Trace::Kind::function, site, [&](const Arrays& leaves) {
                                    refuse_arrays_in_static_values(call.signature, site);
                                    traced_result result = call.body(leaves);
@@ -137,14 +200,16 @@ struct function_core::state {
       if (node.op == ir::Op::constant && node.get<Tensor>().place().is_gpu())
         traced->constant_on_gpu = node.get<Tensor>();
     }
+    traced->has_constant_shapes = has_constant_shapes(traced->closure.graph);
+    traced->measures = ir::has_op(traced->closure.graph, ir::Op::measure);
     return traced;
   }
 
   /// Only a second trace shows what the calls after one that creates variables will do.
-  std::unique_ptr<const Traced> trace(const flat_call& call, const Site& site) {
-    std::unique_ptr<Traced> traced = trace_once(call, site);
+  Entry trace(const flat_call& call, const Checked& checked, const Site& site) {
+    std::unique_ptr<Traced> traced = trace_once(call, checked, site);
     if (!has_traced.exchange(true) && traced->closure.creates_variables) {
-      std::unique_ptr<Traced> creating = std::exchange(traced, trace_once(call, site));
+      std::unique_ptr<Traced> creating = std::exchange(traced, trace_once(call, checked, site));
       traced->creating = std::move(creating);
     }
     if (traced->closure.creates_variables) {
@@ -156,30 +221,40 @@ struct function_core::state {
   }
 
   /// A trace that captured a value of an enclosing trace is good for one call only, and one whose
-  /// constant a tape now watches would lose its derivative. A new one is then made, and owned by
-  /// `fresh`.
-  const Traced& find(flat_call& call, const Site& site, std::unique_ptr<const Traced>& fresh) {
-    add_leaf_types(call, site);
+  /// constant a tape now watches would lose its derivative. Symbolic sizes mean something else in
+  /// each trace, so none are inlined from the cache. In all these cases a new trace is made.
+  Found find(flat_call& call, const Checked& checked, const Site& site) {
+    add_leaf_types(call, checked, site);
     if (BeingTraced::includes(this, call.signature)) {
       site.fail<trace_error>(
           "it calls itself with the same signature, which would never end; let a static argument "
           "count down");
     }
+    const Trace* outer = Trace::current();
+    if (outer != nullptr && outer->has_symbols()) return {{}, trace(call, checked, site)};
     bool is_new = false;
-    const Traced& cached = *cache.get(call.signature, [&] {
-      is_new = true;
-      return trace(call, site);
-    });
-    const bool has_tape = Recording::current() != nullptr || Trace::current() != nullptr;
+    Found found{cache.get(call.signature,
+                          [&] {
+                            is_new = true;
+                            return trace(call, checked, site);
+                          }),
+                nullptr};
+    const Traced& cached = *found;
+    const bool has_tape = Recording::current() != nullptr || outer != nullptr;
     if (has_tape && std::ranges::any_of(cached.closure.constants, is_followed))
       cached.is_stale = true;
-    if (is_new || (cached.closure.context.captures.empty() && !cached.is_stale)) return cached;
-    fresh = trace(call, site);
-    return *fresh;
+    const bool serves = cached.closure.context.captures.empty() && !cached.is_stale &&
+                        !(cached.measures && outer != nullptr);
+    if (!is_new && !serves) found.fresh = trace(call, checked, site);
+    return found;
   }
 };
 
 function_core::function_core() : state_(std::make_unique<state>()) {}
+
+function_core::function_core(const signature& shapes, here where) : function_core() {
+  state_->signature.emplace(shapes, Site{op_name, where});
+}
 
 function_core::~function_core() = default;
 
@@ -187,14 +262,15 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const Site site{op_name, call.where};
   Placement placement(site);
   place_by_arguments(placement, call);
+  const Checked checked(call, state_->signature, site);
   if (is_disabled()) {
     traced_result result = call.body(copies_of(call));
     results = {result.leaves.begin(), result.leaves.end()};
     return std::move(result.skeleton);
   }
 
-  std::unique_ptr<const Traced> fresh;
-  const Traced& traced = state_->find(call, site, fresh);
+  const state::Found found = state_->find(call, checked, site);
+  const Traced& traced = *found;
   place_by_context(placement, traced);
   const auto call_generally = [&](const Traced& which, const Code& compiled) {
     const Arrays values = call_closure(which.closure, copies_of(call), site, compiled);
@@ -208,12 +284,14 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
     if (skeleton) return skeleton;
   }
   const Context& context = traced.closure.context;
-  if (fresh || !context.captures.empty() || Trace::current() != nullptr)
+  if (found.fresh || !context.captures.empty() || Trace::current() != nullptr)
     return call_generally(traced, nullptr);
 
   TensorList arguments;
   for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
   const runtime::Executable& executable = traced.executable.get([&] {
+    const CompileLog log(site, state_->history.note(call, checked.types_of(call, site),
+                                                    weakness_of(copies_of(call)), site));
     const Callable callable(traced.closure.graph, traced.closure.context, true);
     return compiler::compile(callable.graph, "function", compiler::target_of(chosen_device()),
                              callable.arguments);
@@ -226,10 +304,14 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const array fresh_key = context.draws ? next_hidden_key(site) : array();
   if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  invoke(executable, arguments, context, values, site,
-         [&](const Tensor& held, std::size_t position) {
-           return writable(call, held, position, site);
-         });
+  std::optional<runtime::Executable::Extents> extents;
+  if (!traced.has_constant_shapes) extents = extents_of(traced.closure.graph, checked.sizes);
+  invoke(
+      executable, arguments, context, values, site,
+      [&](const Tensor& held, std::size_t position) {
+        return writable(call, held, position, site);
+      },
+      extents ? &*extents : nullptr);
   for (const bool is_weak : traced.closure.weak_outputs)
     results.push_back(Access::make(std::move(values[results.size()]), is_weak));
   return traced.skeleton;
@@ -239,14 +321,18 @@ lowered function_core::lower(flat_call& call, const std::optional<target>& proce
   const Site site{op_name, call.where};
   Placement placement(site);
   place_by_arguments(placement, call);
-  std::unique_ptr<const Traced> fresh;
-  const Traced& traced = state_->find(call, site, fresh);
+  const Checked checked(call, state_->signature, site);
+  const state::Found found = state_->find(call, checked, site);
+  const Traced& traced = *found;
   place_by_context(placement, traced);
   const Callable callable(traced.closure.graph, traced.closure.context, true);
+  std::vector<std::int64_t> sizes;
+  for (const ir::Dim& size : checked.sizes) sizes.push_back(size.constant());
   return lowered(std::make_shared<compiler::Lowered>(
-      callable.graph,
-      processor ? compiler_target(*processor) : compiler::target_of(chosen_device()),
-      callable.arguments));
+                     callable.graph,
+                     processor ? compiler_target(*processor) : compiler::target_of(chosen_device()),
+                     callable.arguments),
+                 sizes);
 }
 
 void throw_empty_function(here where) {

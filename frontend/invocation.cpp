@@ -64,7 +64,8 @@ std::vector<std::unique_lock<std::mutex>> locked(Variables variables) {
 }
 
 void call(const runtime::Executable& executable, TensorList& arguments, std::span<Tensor> values,
-          const Site& site, const WritableArgument& writable, Effects& effects) {
+          const Site& site, const WritableArgument& writable, Effects& effects,
+          const runtime::Executable::Extents* extents) {
   detail::small_vector<Tensor, 4> overwritten(executable.overwritten.size(), Tensor());
   for (std::size_t i = 0; i < overwritten.size(); ++i) {
     const std::size_t position = executable.overwritten[i];
@@ -78,7 +79,7 @@ void call(const runtime::Executable& executable, TensorList& arguments, std::spa
     if (argument->place() != executable.place)
       argument = &moved.emplace_front(for_reading_on(*argument, executable.place));
   }
-  executable.call(arguments, values, site, &effects);
+  executable.call(arguments, values, site, &effects, extents);
 }
 
 }  // namespace
@@ -124,10 +125,11 @@ Callable::Callable(const ir::Graph& traced, const Context& context, bool overwri
 }
 
 void invoke(const runtime::Executable& executable, TensorList& arguments, const Context& context,
-            std::span<Tensor> values, const Site& site, const WritableArgument& writable) {
+            std::span<Tensor> values, const Site& site, const WritableArgument& writable,
+            const runtime::Executable::Extents* extents) {
   Effects effects(context.writes);
   if (context.reads.empty() && context.writes.empty()) {
-    call(executable, arguments, values, site, writable, effects);
+    call(executable, arguments, values, site, writable, effects, extents);
     return;
   }
 
@@ -148,7 +150,7 @@ void invoke(const runtime::Executable& executable, TensorList& arguments, const 
     return !snapshots[position - first] && held.is_unique() ? held : runtime::copied(held, site);
   };
   try {
-    call(executable, arguments, values, site, std::ref(own_memory), effects);
+    call(executable, arguments, values, site, std::ref(own_memory), effects, extents);
   } catch (...) {
     effects.keep_rescued_values();
     throw;

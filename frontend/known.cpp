@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/region.h"
+#include "compiler/ir/sizes.h"
 #include "frontend/call_graph.h"
 
 namespace jit::frontend {
@@ -20,6 +21,10 @@ std::optional<ir::Graph> constant_graph(Trace& trace, ir::NodeId result, Arrays&
   for (ir::NodeId id = result; id >= 0; --id) {
     if (!needed[id]) continue;
     for (const ir::NodeId operand : nodes[id].operands) needed[operand] = true;
+    bool is_symbolic = false;
+    ir::for_each_size(nodes[id],
+                      [&](const ir::Atom& size) { is_symbolic |= size.id != ir::Dim::steps_id; });
+    if (is_symbolic) return std::nullopt;
     if (nodes[id].op != ir::Op::parameter) continue;
     const array* captured = trace.captured_by(id);
     const std::optional<array> value =
@@ -58,15 +63,10 @@ std::optional<array> try_known(const array& x, const Site& site) {
 
 array known(const array& x, const Site& site) {
   if (std::optional<array> value = try_known(x, site)) return std::move(*value);
-  throw trace_error(why_unknown(x, site));
-}
-
-std::string why_unknown(const array& x, const Site& site) {
-  return site.message(
-      fmt::format("the result's shape depends on the elements of {} which has none yet; choose "
-                  "with jit::where, "
-                  "or compute that array outside the function and capture it",
-                  origin_of(*Access::traced(x))));
+  site.fail<trace_error>(
+      "the result's shape depends on the elements of {} which has none yet; choose with "
+      "jit::where, or compute that array outside the function and capture it",
+      origin_of(*Access::traced(x)));
 }
 
 }  // namespace jit::frontend

@@ -13,7 +13,4 @@ std::optional<array> try_known(const array& x, const Site& site);
 /// The same, or else a `trace_error`.
 array known(const array& x, const Site& site);
 
-/// The message of that error.
-std::string why_unknown(const array& x, const Site& site);
-
 }  // namespace jit::frontend

@@ -8,6 +8,7 @@
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"
 #include "frontend/map_op.h"
+#include "frontend/sizes.h"
 
 namespace jit::detail {
 namespace {
@@ -61,10 +62,11 @@ class Carries {
 
   [[nodiscard]] array conformed(std::size_t i, const Argument& now, const Argument& then) const {
     if (now.shape() != then.shape()) {
-      site_.fail<shape_error>(
-          "{} has shape {} before a step and {} after it; a carry must keep its shape, so start it "
-          "with the full one",
-          paths_()[i], to_string(now.shape()), to_string(then.shape()));
+      require_sizes(
+          site_, same(now.shape(), then.shape()),
+          "{} has shape {} before a step and {} after it; a carry must keep its shape, so "
+          "start it with the full one",
+          paths_()[i], now.shape(), then.shape());
     }
     const bool fits = then.is_weak() ? kind_rank(then.element()) <= kind_rank(now.element())
                                      : then.element() == now.element();
@@ -146,20 +148,25 @@ struct Loop {
 
 bool runs_on_host() { return is_disabled() && Trace::current() == nullptr; }
 
-std::int64_t scan_length(const flat_function& step, std::size_t carries,
-                         std::optional<std::int64_t> length, const Site& site) {
-  if (length && *length < 0) site.fail<shape_error>("the length cannot be {}", *length);
+ir::Dim scan_length(const flat_function& step, std::size_t carries, const std::optional<dim>& given,
+                    const Site& site) {
+  std::optional<ir::Dim> length;
+  if (given) {
+    length = to_dim(*given);
+    require_sizes(site, at_most(0, *length), "the length cannot be {}", *length);
+  }
   for (std::size_t i = carries; i < step.inputs.size(); ++i) {
     const ir::Shape shape = type_of(step.inputs[i], site).shape;
     if (shape.empty())
       site.fail<shape_error>("{} is a scalar, and so has no axis to loop over; capture it instead",
                              step.paths()[i]);
     if (length && shape[0] != *length) {
-      site.fail<shape_error>(
+      require_sizes(
+          site, same(shape[0], *length),
           "the arrays to loop over must have one length, but that of {} is {} and that of {} is {}",
           step.paths()[carries], *length, step.paths()[i], shape[0]);
     }
-    length = shape[0].constant();
+    if (!length) length = shape[0];
   }
   if (!length)
     site.fail<shape_error>("there is no array to loop over; pass one, or jit::none and a length");
@@ -227,12 +234,14 @@ array bound_of(const operand& given, const Site& site) {
 }  // namespace
 
 arrays flat_scan(const char* op, const flat_function& step, std::size_t carries,
-                 std::optional<std::int64_t> length, bool backwards) {
+                 const std::optional<dim>& length, bool backwards) {
   const Site site{op, step.where};
-  const std::int64_t steps = scan_length(step, carries, length, site);
-  if (runs_on_host() && steps > 0) return scan_on_host(step, carries, steps, backwards, site);
+  const ir::Dim steps = scan_length(step, carries, length, site);
+  if (runs_on_host() && steps != 0)
+    return scan_on_host(step, carries, steps.constant(), backwards, site);
   return in_a_trace(site, [&](Trace& trace) {
-    const Arrays xs = ir::drop_front(step.inputs, carries);
+    Arrays xs = ir::drop_front(step.inputs, carries);
+    for (array& x : xs) x = with_size(site, x, 0, steps);
     Loop loop{ir::Op::scan,
               {ir::take_front(step.inputs, carries), step.paths, site},
               {},
@@ -255,7 +264,9 @@ arrays flat_fori(const operand& lower, const operand& upper, const flat_function
   const Site site{"fori_loop", step.where};
   const array first = bound_of(lower, site);
   const array end = bound_of(upper, site);
-  if (!Access::tensor_of(first) || !Access::tensor_of(end) || runs_on_host()) {
+  const std::optional<ir::Dim> start = as_size(first, site);
+  const std::optional<ir::Dim> stop = as_size(end, site);
+  if (!start || !stop || runs_on_host()) {
     flat_function counting = step;
     counting.inputs.push_back(first);
     counting.body = [&](const Arrays& x) {
@@ -266,12 +277,11 @@ arrays flat_fori(const operand& lower, const operand& upper, const flat_function
                    site),
         1);
   }
-  const auto start = first.item<std::int64_t>();
-  const ir::Dim steps = ir::max(ir::Dim(end.item<std::int64_t>()) - start, 0);
+  const ir::Dim steps = ir::max(*stop - *start, 0);
   return in_a_trace(site, [&](Trace& trace) {
     Loop loop{ir::Op::scan, {step.inputs, step.paths, site}, {{int64, {}}}, {true}};
     const auto body = [&](Arrays x) {
-      if (start != 0) x.back() = add({x.back(), step.where}, start);
+      if (start != 0) x.back() = add({x.back(), step.where}, users_dim(*start));
       return step.body(x);
     };
     return loop.add(trace, body, {trace.wrap(trace.builder().iota({steps}, 0))},

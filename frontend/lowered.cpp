@@ -1,6 +1,7 @@
 #include <jit/lowered.h>
 
 #include "compiler/compile.h"
+#include "compiler/ir/sizes.h"
 
 namespace jit {
 
@@ -13,7 +14,7 @@ std::string lowered::text(stage which) const {
 int lowered::kernel_count() const { return stages_->program.kernel_count(); }
 
 std::int64_t lowered::workspace_bytes() const {
-  return stages_->program.workspace_bytes.constant();
+  return ir::evaluate(stages_->program.workspace_bytes, sizes_);
 }
 
 }  // namespace jit

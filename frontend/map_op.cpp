@@ -33,7 +33,7 @@ ir::Value spread(const BodyArguments& in, std::size_t i) {
 }
 
 array converted(const Site& site, const Argument& x, dtype type, const ir::Shape& shape) {
-  if (common_shape(x.shape(), shape) != shape) {
+  if (!broadcasts_to(x.shape(), shape)) {
     site.fail<shape_error>(
         "shape {} does not broadcast to {}; from the last axis on, its sizes must be equal or 1",
         to_string(x.shape()), to_string(shape));
@@ -42,6 +42,13 @@ array converted(const Site& site, const Argument& x, dtype type, const ir::Shape
   const bool is_same = x.element() == type && x.shape() == shape;
   return placed(Access::with_weakness(
       is_same ? x.to_array() : map_op(site, copy, 0, {{x, type}}, shape), false));
+}
+
+array with_size(const Site& site, const array& x, int axis, const ir::Dim& size) {
+  const Argument argument(x, site);
+  ir::Shape shape = argument.shape();
+  if (std::exchange(shape[axis], size) == size) return x;
+  return converted(site, argument, argument.element(), shape);
 }
 
 array filled_beside(const Site& site, const Argument& x, Scalar value, dtype type,

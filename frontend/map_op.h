@@ -23,6 +23,9 @@ ir::Value spread(const BodyArguments& in, std::size_t i);
 /// `x` as an array of this dtype and shape, to which it must broadcast. The result is not weak.
 array converted(const Site& site, const Argument& x, dtype type, const ir::Shape& shape);
 
+/// `x`, with the size of one axis written as `size`, which it has been required to equal.
+array with_size(const Site& site, const array& x, int axis, const ir::Dim& size);
+
 /// The result of a function of `x` that has no need to read it: one number throughout, on its
 /// device.
 array filled_beside(const Site& site, const Argument& x, Scalar value, dtype type,

@@ -6,14 +6,18 @@
 
 #include "compiler/compile.h"
 #include "compiler/passes/nan_checks.h"
+#include "frontend/compile_log.h"
 #include "frontend/placement.h"
 #include "frontend/promotion.h"
+#include "frontend/sizes.h"
 #include "frontend/tape.h"
 #include "runtime/cache.h"
 #include "runtime/copy.h"
 
 namespace jit::frontend {
 namespace {
+
+constexpr std::size_t most_eager_variants = 4096;
 
 constexpr std::string_view out_of_range =
     "the integer {} does not fit in {}; convert the array to a wider type first";
@@ -130,7 +134,7 @@ array OpCall::run_traced(const ir::Shape& result, bool weak) {
     x.push_back(ir::convert(value, input.as));
   }
   const ir::NodeId first = builder.size();
-  const ir::Value made = ir::reshape(apply_body(builder, x, sizes_), result);
+  const ir::Value made = refitted(apply_body(builder, x, sizes_), result);
   // To a tape a result is another array than its input, even if the operation changed nothing.
   return trace_->wrap(made.id() < first && Tape::is_any_on() ? ir::copy(made) : made, weak);
 }
@@ -179,11 +183,12 @@ runtime::Executable OpCall::compile(const ir::Axes& fixed_sizes, device place) c
     arguments.typical_sizes.push_back(class_of(size).typical);
     arguments.largest_sizes.push_back(class_of(size).largest);
   }
+  const CompileLog log(site_, graph);
   return compiler::compile(settings.checks_nans() ? passes::add_nan_checks(graph) : graph, site_.op,
                            compiler::target_of(place), arguments);
 }
 
-const runtime::Executable& OpCall::executable_on(device place) const {
+runtime::Pin<runtime::Executable> OpCall::executable_on(device place) const {
   detail::key key;
   key.add(reinterpret_cast<std::uintptr_t>(body_));
   key.add(option);
@@ -204,7 +209,7 @@ const runtime::Executable& OpCall::executable_on(device place) const {
   if (place.is_gpu()) {
     for (const ir::Dim& size : sizes_) key.add(class_of(size).typical);
   }
-  static auto& cache = *new runtime::Cache<runtime::Executable>;
+  static auto& cache = *new runtime::Cache<runtime::Executable>(most_eager_variants);
   return cache.get(key, [&] { return compile(fixed_sizes, place); });
 }
 
@@ -219,7 +224,8 @@ array OpCall::run_eagerly(const ir::Shape& result, bool weak) {
   }
   // A weak result is read by the host as soon as it is used.
   const device place = weak && result.empty() ? cpu() : chosen_device();
-  const runtime::Executable& executable = executable_on(place);
+  const runtime::Pin<runtime::Executable> code = executable_on(place);
+  const runtime::Executable& executable = *code;
 
   detail::small_vector<void*, 4> buffers;
   detail::small_vector<Tensor, 4> moved;

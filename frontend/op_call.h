@@ -8,7 +8,9 @@
 
 namespace jit::runtime {
 struct Executable;
-}
+template <class Entry>
+class Pin;
+}  // namespace jit::runtime
 
 namespace jit::frontend {
 
@@ -74,7 +76,7 @@ class OpCall {
   static ir::Shape shape_seen(const Input& input, const ir::Shape& sizes);
   [[nodiscard]] ir::Axes sizes_to_fix() const;
   [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes, device place) const;
-  [[nodiscard]] const runtime::Executable& executable_on(device place) const;
+  [[nodiscard]] runtime::Pin<runtime::Executable> executable_on(device place) const;
 
   const Site& site_;
   Body body_;

@@ -69,7 +69,7 @@ class PerDevice {
     if (!chosen_device().is_gpu()) return for_cpu_.get(compute);
     detail::key key;
     key.add(chosen_device().index());
-    return for_gpus_.get([] { return std::make_unique<runtime::Cache<T>>(); })->get(key, compute);
+    return *for_gpus_.get([] { return std::make_unique<runtime::Cache<T>>(); })->get(key, compute);
   }
 
  private:

@@ -2,22 +2,51 @@
 
 #include <algorithm>
 
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/sizes.h"
+
 namespace jit::frontend {
 
 using ir::Axes;
 using ir::Shape;
 
+namespace {
+
+/// Whether a symbolic size is 1 unless its array is empty, as that of `x(slice(0, 1))` is.
+bool is_at_most_one(const ir::Dim& size) { return !size.is_constant() && ir::is_at_most(size, 1); }
+
+bool stretches_to(const ir::Dim& size, const ir::Dim& wanted) {
+  return size == wanted || size == 1 || is_at_most_one(size) || same(size, wanted).is_possible();
+}
+
+/// `x` with size 1 on an axis where it has at most that.
+ir::Value with_unit_axis(ir::Value x, int axis, const ir::Dim& stretched) {
+  const ir::Dim own = x.shape()[axis];
+  if (const Condition fits = at_most(1, own) | at_most(stretched, 0); !fits.is_sure()) {
+    add_requirement(x.builder(), fits,
+                    {ir::Failure::Kind::shape, "broadcast",
+                     fmt::format("size {} does not stretch to {}", own, stretched)});
+  }
+  ir::Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  window.shape[axis] = 1;
+  return ir::pad(x, std::move(window));
+}
+
+}  // namespace
+
 Shape checked_shape(const shape& sizes, const Site& site) {
   require_rank(sizes.size(), site);
+  Shape dims = to_dims(sizes);
   std::int64_t count = 1;
-  for (const std::int64_t size : sizes) {
-    if (size < 0) site.fail<shape_error>("shape {} has a negative size", sizes);
-    if (__builtin_mul_overflow(count, std::max<std::int64_t>(size, 1), &count) ||
+  for (const ir::Dim& size : dims) {
+    require_sizes(site, at_most(0, size), "shape {} has a negative size", sizes);
+    if (!size.is_constant()) continue;
+    if (__builtin_mul_overflow(count, std::max<std::int64_t>(size.constant(), 1), &count) ||
         count > (std::int64_t{1} << 48)) {
       site.fail<limit_error>("shape {} has more than 2^48 elements, which no memory holds", sizes);
     }
   }
-  return ir::to_dims(sizes);
+  return dims;
 }
 
 int checked_axis(std::int64_t axis, const Shape& shape, const Site& site, int added) {
@@ -47,10 +76,21 @@ std::optional<Shape> common_shape(const Shape& a, const Shape& b) {
   Shape common = a;
   for (std::size_t i = 0; i < b.size(); ++i) {
     ir::Dim& size = common[a.size() - b.size() + i];
-    if (size == 1) size = b[i];
-    if (b[i] != size && b[i] != 1) return std::nullopt;
+    if (b[i] == size || b[i] == 1) continue;
+    if (size == 1 || is_at_most_one(size)) {
+      size = b[i];
+    } else if (!stretches_to(b[i], size)) {
+      return std::nullopt;
+    } else if (b[i].is_constant() || (ir::is_measured(size) && !is_at_most_one(b[i]))) {
+      size = ir::is_measured(b[i]) ? size : b[i];  // of two equal sizes, the one known sooner
+    }
   }
   return common;
+}
+
+bool broadcasts_to(const Shape& shape, const Shape& wanted) {
+  return shape.size() <= wanted.size() &&
+         std::equal(shape.begin(), shape.end(), wanted.end() - shape.size(), stretches_to);
 }
 
 ir::Value broadcast_value(ir::Value x, const Shape& shape) {
@@ -58,7 +98,14 @@ ir::Value broadcast_value(ir::Value x, const Shape& shape) {
   const int added = static_cast<int>(shape.size()) - x.rank();
   Axes kept;
   for (int axis = 0; axis < x.rank(); ++axis) {
-    if (x.shape()[axis] == shape[added + axis]) kept.push_back(added + axis);
+    const ir::Dim& wanted = shape[added + axis];
+    if (x.shape()[axis] != wanted && is_at_most_one(x.shape()[axis]))
+      x = with_unit_axis(x, axis, wanted);
+    if (x.shape()[axis] == 1 && wanted != 1) continue;
+    Shape fitting = x.shape();
+    fitting[axis] = wanted;
+    x = conformed(x, fitting);
+    kept.push_back(added + axis);
   }
   return ir::broadcast(ir::reshape(x, ir::pick(shape, kept)), shape, kept);
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "frontend/op_call.h"
+#include "frontend/sizes.h"
 
 namespace jit::frontend {
 
@@ -16,8 +17,10 @@ int checked_axis(std::int64_t axis, const ir::Shape& shape, const Site& site, in
 /// The same for a list, in its order, in which no axis may repeat. `none` is every axis.
 ir::Axes checked_axes(const axes& along, const ir::Shape& shape, const Site& site, int added = 0);
 
-/// The shape that both broadcast to, if there is one.
+/// The shape that both broadcast to, if there may be one. Symbolic sizes are taken to be equal,
+/// which `broadcast_value` then requires.
 std::optional<ir::Shape> common_shape(const ir::Shape& a, const ir::Shape& b);
+bool broadcasts_to(const ir::Shape& shape, const ir::Shape& wanted);
 
 /// NumPy's broadcasting, which aligns the last axes and stretches those of size 1.
 ir::Value broadcast_value(ir::Value x, const ir::Shape& shape);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/region.h"
+#include "compiler/passes/dead_code.h"
 #include "frontend/recording.h"
 
 namespace jit::frontend {
@@ -18,6 +21,8 @@ bool Context::creates(const Variable& written) const {
 
 Trace::Trace(Kind kind)
     : outer_(std::exchange(innermost, this)),
+      root_(outer_ != nullptr ? outer_->root_ : *this),
+      earlier_measures_(root_.measures_),
       kind_(kind),
       folds_constants_(kind == Kind::function || (outer_ != nullptr && outer_->folds_constants_)) {}
 
@@ -35,6 +40,12 @@ Trace& Trace::owner_of(const detail::traced_value& value, const Site& site) {
   return *owner;
 }
 
+bool Trace::is_within(const TraceState& state) {
+  const Trace* trace = innermost;
+  while (trace != nullptr && trace->state_.get() != &state) trace = trace->outer_;
+  return trace != nullptr;
+}
+
 Trace::Pause::Pause() : paused_(std::exchange(innermost, nullptr)) {}
 Trace::Pause::~Pause() { innermost = paused_; }
 
@@ -47,6 +58,7 @@ Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Kind k
   for (std::size_t i = 0; i < types.size(); ++i) {
     parameters.push_back(trace.builder_.parameter(types[i]));
     arguments.push_back(trace.wrap(parameters[i], weak[i]));
+    trace.root_.is_symbolic_ |= !ir::is_constant(types[i].shape);
   }
   return trace.finish(std::move(parameters), body(arguments), site);
 }
@@ -81,7 +93,38 @@ Closure Trace::finish(ir::Values parameters, const Arrays& results, const Site& 
   closure.constants = std::move(constants_);
   closure.graph = builder_.finish(outputs);
   std::ranges::transform(parameters, closure.graph.parameters.begin(), &ir::Value::id);
+  if (root_.measures_ > earlier_measures_ && (kind_ == Kind::mapped || kind_ == Kind::body))
+    closure.graph = with_sizes_enclosed(closure.graph, site);
   return closure;
+}
+
+ir::Dim Trace::measure(ir::Value count) {
+  const ir::Dim size = ir::Dim::measured(root_.measures_++);
+  builder_.add(ir::Op::measure, {count}, size);
+  return size;
+}
+
+/// A size that is measured in a body stays there, and so the body's derivative can save no array of
+/// that size. A checkpoint has it computed again instead.
+ir::Graph Trace::with_sizes_enclosed(const ir::Graph& graph, const Site& site) const {
+  // `x(mask) = value` has measured the mask, in case it was to be read.
+  ir::Graph live = passes::remove_dead_code(graph);
+  if (kind_ != Kind::body || std::ranges::count(live.nodes, ir::Op::measure, &ir::Node::op) == 0)
+    return live;
+  const int first = ir::Dim::measured(earlier_measures_).as_atom()->id;
+  const auto is_own = [&](const ir::Atom& size) { return size.is_measured() && size.id <= first; };
+  for (const ir::Type& type : live.types(live.outputs)) {
+    if (std::ranges::none_of(type.shape, [&](const auto& size) { return any_atom(size, is_own); }))
+      continue;
+    site.fail<shape_error>(
+        "a result has shape {}, which depends on data inside it; reduce that there, or keep the "
+        "shape with jit::where",
+        type.shape);
+  }
+  return ir::build_graph(live.types(live.parameters), site.location,
+                         [&](ir::Builder& builder, const ir::Values& x) {
+                           return ir::add_region(builder, ir::Op::checkpoint, x, {{live}});
+                         });
 }
 
 ir::Value Trace::constant(const Tensor& values) {

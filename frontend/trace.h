@@ -62,6 +62,9 @@ class Trace {
   /// The trace, among this thread's, that a value belongs to. Throws `trace_error` if none is.
   static Trace& owner_of(const detail::traced_value& value, const Site& site);
 
+  /// Whether a trace is one of this thread's.
+  static bool is_within(const TraceState& state);
+
   /// Makes operations run eagerly until the end of its scope.
   class Pause {
    public:
@@ -83,6 +86,15 @@ class Trace {
   ir::Value value_of(const array& x, const Site& site);
   ir::Value value_of(Scalar number);
   array wrap(ir::Value value, bool weak = false);
+
+  /// Whether there is a symbolic size yet, in this trace or one that is nested with it.
+  [[nodiscard]] bool has_symbols() const { return root_.is_symbolic_ || root_.measures_ > 0; }
+
+  /// A new size, whose value is `count`.
+  ir::Dim measure(ir::Value count);
+
+  /// Where the true elements of each mask are, by its node. Asked twice, a mask has one size.
+  std::map<ir::NodeId, ir::Value> positions_in_masks;
 
   /// The array that a parameter captures, or null.
   [[nodiscard]] const array* captured_by(ir::NodeId parameter) const;
@@ -129,7 +141,13 @@ class Trace {
   Held& held(const Variable& variable, const Site& site);
   Closure finish(ir::Values parameters, const Arrays& results, const Site& site);
 
+  [[nodiscard]] ir::Graph with_sizes_enclosed(const ir::Graph& graph, const Site& site) const;
+
   Trace* outer_;
+  Trace& root_;  ///< the outermost, which numbers the measured sizes
+  bool is_symbolic_ = false;
+  int measures_ = 0;
+  int earlier_measures_;
   Kind kind_;
   bool folds_constants_;
   std::shared_ptr<TraceState> state_ = std::make_shared<TraceState>();

@@ -114,6 +114,10 @@ array frontend::read_variable(const Variable& variable, const Site& site) {
 variable::variable(array initial, here where) {
   const Site site{"variable", where};
   if (Access::is_weak(initial)) initial = full({}, {initial, where});
+  if (!ir::is_constant(type_of(initial, site).shape)) {
+    site.fail<shape_error>("it outlives a call, so its shape cannot be symbolic, as {} is",
+                           initial.shape());
+  }
   state_ = std::make_shared<detail::variable_state>(type_of(initial, site));
   if (Trace* trace = Trace::current()) {
     trace->create(state_, initial, site);

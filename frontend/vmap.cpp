@@ -40,9 +40,9 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
     }
     axes.push_back(checked_axis(input_axes[i], shape, site));
     if (shape[axes[i]] != whole[0].shape[axes[0]]) {
-      site.fail<shape_error>(
-          "the mapped axes must have one size, but that of {} is {} and that of {} is {}",
-          f.paths()[0], whole[0].shape[axes[0]], f.paths()[i], shape[axes[i]]);
+      require_sizes(site, same(shape[axes[i]], whole[0].shape[axes[0]]),
+                    "the mapped axes must have one size, but that of {} is {} and that of {} is {}",
+                    f.paths()[0], whole[0].shape[axes[0]], f.paths()[i], shape[axes[i]]);
     }
     slices.push_back({element, ir::pick(shape, ir::other_axes({axes[i]}, whole[i].rank()))});
   }
@@ -70,7 +70,8 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
       ir::join(whole, ir::drop_front(batched.graph.types(batched.graph.parameters), whole.size()));
   const ir::Graph graph =
       ir::build_graph(types, site.location, [&](ir::Builder& builder, Values x) {
-        for (std::size_t i = 0; i < whole.size(); ++i) x[i] = ir::move_axis(x[i], axes[i], 0);
+        for (std::size_t i = 0; i < whole.size(); ++i)
+          x[i] = conformed(ir::move_axis(x[i], axes[i], 0), ir::join({size}, slices[i].shape));
         Values outputs = builder.inline_graph(batched.graph, x);
         for (Value& rows : std::span(outputs).first(count)) {
           require_rank(rows.rank(), site);
@@ -80,7 +81,7 @@ arrays flat_vmap(const flat_function& f, const std::vector<int>& input_axes, int
       });
   Context with_keys = context;
   if (std::exchange(with_keys.draws, false))
-    with_keys.captures.push_back(random::split(next_hidden_key(site), size.constant()));
+    with_keys.captures.push_back(random::split(next_hidden_key(site), users_dim(size)));
   return call_graph(graph, f.inputs, site, with_keys);
 }
 

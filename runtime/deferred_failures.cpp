@@ -16,7 +16,7 @@ DeferredFailures& DeferredFailures::of(device place) {
   static auto& all = *new Cache<std::unique_ptr<DeferredFailures>>;
   detail::key key;
   key.add(place.index());
-  return *all.get(key, [&] { return std::make_unique<DeferredFailures>(gpu_of(place)); });
+  return **all.get(key, [&] { return std::make_unique<DeferredFailures>(gpu_of(place)); });
 }
 
 std::int64_t DeferredFailures::number(std::span<const Check> checks, const Site& caller) {

@@ -15,7 +15,7 @@ struct Message {
   struct Gap {
     std::string specification;
     dtype type;
-    shape sizes;
+    shape sizes;  ///< -1 for a size that follows the arrays, as one more operand
     bool operator==(const Gap&) const = default;
   };
 
@@ -30,7 +30,25 @@ struct Assignment {
   bool operator==(const Assignment&) const = default;
 };
 
-using Effect = std::variant<Message, Assignment>;
+/// Hands over a result whose shape depends on data. The operands are its elements and its sizes.
+struct Delivery {
+  std::int64_t output;
+  dtype type;
+  int rank;
+  bool operator==(const Delivery&) const = default;
+};
+
+using Effect = std::variant<Message, Assignment, Delivery>;
+
+/// `message` with the sizes that `size_at` finds among its operands.
+template <class SizeAt>
+Message with_all_sizes(Message message, const SizeAt& size_at) {
+  std::size_t operand = message.gaps.size();
+  for (Message::Gap& gap : message.gaps) {
+    for (std::int64_t& size : gap.sizes) size = size < 0 ? size_at(operand++) : size;
+  }
+  return message;
+}
 
 class EffectHandler {
  public:

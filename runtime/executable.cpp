@@ -1,9 +1,12 @@
 #include "runtime/executable.h"
 
+#include <cstring>
 #include <forward_list>
+
 #include "runtime/allocator.h"
 #include "runtime/copy.h"
 #include "runtime/gpu_call.h"
+#include "runtime/profile.h"
 
 namespace jit::runtime {
 namespace {
@@ -68,6 +71,55 @@ constexpr Host host_table = {
             call.handler_failure = std::current_exception();
           }
         },
+    .start_clock = [](Host*) noexcept { Stopwatch::current().start(); },
+    .stop_clock =
+        [](Host*, std::int64_t kernel, std::int64_t bytes, std::int64_t flops) noexcept {
+          Stopwatch::current().stop(kernel, bytes, flops);
+        },
+};
+
+[[gnu::noinline]] void run_with_clocks(const Executable& clocked, void* const* buffers,
+                                       const std::int64_t* sizes, const Site& caller,
+                                       EffectHandler* handler) {
+  Stopwatch stopwatch(clocked, caller);
+  try {
+    clocked.run(buffers, sizes, caller, handler);
+  } catch (const error&) {
+    stopwatch.report();
+    throw;
+  }
+  stopwatch.report();
+}
+
+/// Keeps the results that are delivered, and passes other effects on.
+class Deliveries final : public EffectHandler {
+ public:
+  Deliveries(device place, const Site& caller, EffectHandler* others)
+      : place_(place), caller_(caller), others_(others) {}
+
+  void perform(const Effect& effect, const void* const* operands) override {
+    const auto* delivery = std::get_if<Delivery>(&effect);
+    if (delivery == nullptr) {
+      others_->perform(effect, operands);
+      return;
+    }
+    const std::span sizes(static_cast<const std::int64_t*>(operands[1]), delivery->rank);
+    const Tensor result = allocate_result(delivery->type, sizes, caller_, place_);
+    results.emplace_front(delivery->output, result);
+    if (result.bytes() == 0) return;
+    if (place_.is_gpu()) {
+      gpu_of(place_).transfer({result.data(), operands[0], result.bytes()});
+    } else {
+      std::memcpy(result.data(), operands[0], result.bytes());
+    }
+  }
+
+  std::forward_list<std::pair<std::int64_t, Tensor>> results;
+
+ private:
+  device place_;
+  const Site& caller_;
+  EffectHandler* others_;
 };
 
 }  // namespace
@@ -80,6 +132,10 @@ Tensor allocate_result(dtype type, const shape& sizes, const Site& caller, devic
 
 void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site& caller,
                      EffectHandler* handler) const {
+  if (Profile::is_any_running() && with_clocks) [[unlikely]] {
+    run_with_clocks(with_clocks(), buffers, sizes, caller, handler);
+    return;
+  }
   if (place.is_gpu()) {
     run_on_gpu(*this, buffers, sizes, caller, handler);
     return;
@@ -97,7 +153,7 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site
 }
 
 void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
-                      const Site& caller, EffectHandler* handler) const {
+                      const Site& caller, EffectHandler* handler, const Extents* extents) const {
   detail::small_vector<const Tensor*, 16> tensors(arguments.begin(), arguments.end());
   std::forward_list<Tensor> uploaded;
   for (const Tensor& constant : constants)
@@ -105,20 +161,22 @@ void Executable::call(std::span<const Tensor* const> arguments, std::span<Tensor
                                                 : &uploaded.emplace_front(constant.on(place)));
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs[i];
+    const shape& sizes = extents != nullptr ? extents->outputs[i] : output.sizes;
     if (output.buffer < tensors.size()) {
       // Whether a result comes down to an argument is the optimizer's affair, so it must not decide
       // how long borrowed memory is needed.
       const Tensor& same = *tensors[output.buffer];
-      values[i] =
-          (same.is_adopted() ? copied(same, caller) : same).view_as(output.type, output.sizes);
+      values[i] = (same.is_adopted() ? copied(same, caller) : same).view_as(output.type, sizes);
     } else {
-      values[i] = allocate_result(output.type, output.sizes, caller, place);
+      values[i] = allocate_result(output.type, sizes, caller, place);
       tensors.push_back(&values[i]);
     }
   }
   detail::small_vector<void*, 16> buffers;
   for (const Tensor* tensor : tensors) buffers.push_back(tensor->data());
-  run(buffers.data(), nullptr, caller, handler);
+  Deliveries deliveries(place, caller, handler);
+  run(buffers.data(), extents != nullptr ? extents->sizes.data() : nullptr, caller, &deliveries);
+  for (auto& [output, result] : deliveries.results) values[output] = std::move(result);
 }
 
 }  // namespace jit::runtime

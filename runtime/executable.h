@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,6 +16,13 @@
 namespace jit::runtime {
 
 using Tensor = detail::tensor;
+
+/// What one row of a profile is about.
+struct ClockedKernel {
+  std::string name;
+  std::vector<Location> lines;
+  bool is_counted;  ///< its bytes and flops are known
+};
 
 /// Loaded machine code, and what it takes to call it.
 struct Executable {
@@ -40,10 +48,21 @@ struct Executable {
   std::vector<GpuKernel> kernels{};
   bool has_while_loop = false;
 
-  /// Calls code whose sizes are all constant, and fills `values` with its outputs. Code that has
-  /// effects needs a `handler`.
+  /// The same code with a clock around each kernel, which runs in its place under a profiler.
+  std::function<const Executable&()> with_clocks{};
+  std::vector<ClockedKernel> clocked{};  ///< in that code, what each clock times
+
+  /// The value of each symbolic size in one call, and the shapes that these give the outputs.
+  struct Extents {
+    detail::small_vector<std::int64_t, 4> sizes;
+    detail::small_vector<shape, 4> outputs;
+  };
+
+  /// Calls the code, and fills `values` with its outputs. Code that prints or has variables needs
+  /// a `handler`, and code with symbolic shapes its `extents`.
   void call(std::span<const Tensor* const> arguments, std::span<Tensor> values,
-            const Site& caller = {}, EffectHandler* handler = nullptr) const;
+            const Site& caller = {}, EffectHandler* handler = nullptr,
+            const Extents* extents = nullptr) const;
 
   /// Calls the code on `buffers`, laid out as `EntryFunction` says. A failed check that has no
   /// location of its own is reported at `caller`. On a GPU the work is only queued.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/deferred_failures.h"
+#include "runtime/profile.h"
 
 namespace jit::runtime {
 namespace {
@@ -18,12 +19,14 @@ class GpuCall : public Host {
       : Host{.allocate_workspace = guarded<&GpuCall::allocate>,
              .release_workspace = guarded<&GpuCall::release>,
              .run_tasks = nullptr,
-             .report = nullptr,
-             .perform = guarded<&GpuCall::print>,
+             .report = guarded<&GpuCall::refuse_sizes>,
+             .perform = guarded<&GpuCall::perform_effect>,
              .launch = guarded<&GpuCall::add_launch>,
              .copy = guarded<&GpuCall::add_copy>,
              .multiply = guarded<&GpuCall::add_product>,
-             .read = guarded<&GpuCall::read_number>},
+             .read = guarded<&GpuCall::read_number>,
+             .start_clock = guarded<&GpuCall::start_timing>,
+             .stop_clock = guarded<&GpuCall::stop_timing>},
         executable_(executable),
         caller_(caller),
         handler_(handler),
@@ -74,13 +77,26 @@ class GpuCall : public Host {
     workspaces_.pop_back();
   }
 
-  void print(std::int64_t effect, const void* const* operands) {
+  void refuse_sizes(std::int64_t check, const std::int64_t* details, std::int64_t count) {
+    executable_.checks.at(check).made_for(caller_).fail({details, details + count});
+  }
+
+  void perform_effect(std::int64_t number, const void* const* operands) {
     submit();
+    const Effect& effect = executable_.effects[number];
+    if (const auto* delivery = std::get_if<Delivery>(&effect)) {
+      std::array<std::int64_t, max_rank> sizes{};
+      gpu_.download(sizes.data(), operands[1], std::int64_t{delivery->rank} * itemsize(int64));
+      handler_->perform(effect, std::array<const void*, 2>{operands[0], sizes.data()}.data());
+      return;
+    }
     DeferredFailures::of(executable_.place).throw_first();
-    const Effect& message = executable_.effects[effect];
+    const Message message = with_all_sizes(std::get<Message>(effect), [&](std::size_t i) {
+      return read_number(operands[i], itemsize(int64));
+    });
     std::vector<Tensor> copies;
     std::vector<const void*> elements;
-    for (const Message::Gap& gap : std::get<Message>(message).gaps) {
+    for (const Message::Gap& gap : message.gaps) {
       const Tensor& values = copies.emplace_back(Tensor::allocate(gap.type, gap.sizes));
       gpu_.download(values.data(), operands[elements.size()], values.bytes());
       elements.push_back(values.data());
@@ -121,6 +137,16 @@ class GpuCall : public Host {
     if (number != 0) return 0;
     gpu_.download(&number, from, bytes);
     return number;
+  }
+
+  void start_timing() {
+    submit();
+    Stopwatch::current().start();
+  }
+
+  void stop_timing(std::int64_t kernel, std::int64_t bytes, std::int64_t flops) {
+    submit();
+    Stopwatch::current().stop(kernel, bytes, flops);
   }
 
   void add(Command command) {

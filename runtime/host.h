@@ -37,7 +37,7 @@ struct MatrixProduct {
 };
 
 /// The code of a program for a GPU runs on the CPU too, but its buffers are in the GPU's memory. It
-/// uses the last four functions in place of `run_tasks` and `report`.
+/// uses `launch` and the three after it in place of `run_tasks`, and `report` only for sizes.
 struct Host {
   /// Memory for temporaries, valid until it is released or the call returns. Null on failure.
   void* (*allocate_workspace)(Host* host, std::int64_t bytes);
@@ -59,6 +59,11 @@ struct Host {
   void (*multiply)(Host* host, const MatrixProduct* product) = nullptr;
   /// Waits for a bool or an int64. Once a check of the call has failed, every bool is false.
   std::int64_t (*read)(Host* host, const void* from, std::int64_t bytes) = nullptr;
+
+  /// Only code that was compiled for a profiler calls these, around each kernel.
+  void (*start_clock)(Host* host) = nullptr;
+  void (*stop_clock)(Host* host, std::int64_t kernel, std::int64_t bytes,
+                     std::int64_t flops) = nullptr;
 };
 
 /// `buffers` holds the arguments, then the constants, then the results. `sizes` holds the value of

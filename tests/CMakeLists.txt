@@ -1,6 +1,15 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+# Every test, and every example, inherits one disk cache from CTest. Each is a process, and would
+# otherwise compile the same eager ops again, or fill the user's own cache.
+set(use_cache ${CMAKE_CURRENT_BINARY_DIR}/use_cache.cmake)
+file(CONFIGURE OUTPUT ${use_cache} @ONLY
+  CONTENT [[set(ENV{JIT_CACHE_DIR} "@CMAKE_CURRENT_BINARY_DIR@/disk_cache")]])
+foreach(folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set_property(DIRECTORY ${folder} APPEND PROPERTY TEST_INCLUDE_FILES ${use_cache})
+endforeach()
+
 add_library(catch_main OBJECT support/main.cpp)
 target_include_directories(catch_main PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(catch_main PRIVATE -O0)
@@ -45,13 +54,14 @@ catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
 # A process reads its settings once, so these tests need processes of their own.
 function(add_test_with_setting name setting filter)
   add_test(NAME ${name} COMMAND arrayjit_tests ${filter})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT ${setting} TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${setting}" TIMEOUT 300)
 endfunction()
 
 add_test_with_setting("a bad thread count is reported" JIT_NUM_THREADS=many "[bad thread count]")
 add_test_with_setting("the pool works with nine threads" JIT_NUM_THREADS=9 "[threads]")
 add_test_with_setting("with JIT_DISABLE a function runs eagerly" JIT_DISABLE=1 "[disabled]")
 add_test_with_setting("JIT_CHECK_NANS turns the checks on" JIT_CHECK_NANS=1 "[nans from the start]")
+add_test_with_setting("JIT_LOG says why" "JIT_LOG=compiles;JIT_CACHE_DIR=" "[compile log]")
 add_test_with_setting("with no GPU there is only the CPU" CUDA_VISIBLE_DEVICES=-1 "[no driver]")
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
@@ -110,3 +120,8 @@ if(arrayjit_has_cuda)
   add_subdirectory(cuda)
   add_dependencies(test_programs stand_in_tests)
 endif()
+foreach(part aot cache page tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

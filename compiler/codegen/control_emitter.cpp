@@ -114,7 +114,7 @@ class ControlEmitter {
   }
 
   void emit_recompute() {
-    const Sizes sizes = outer_.sizes.with_steps(steps_.read(operands_[0], int64));
+    const Sizes sizes = outer_.sizes.inside(control_, steps_.read(operands_[0], int64));
     const bool allocates = !workspace_ && ir::workspace_of(control_) != 0;
     if (allocates)
       workspace_ = steps_.host().allocate_workspace(sizes.evaluate(ir::workspace_of(control_)));

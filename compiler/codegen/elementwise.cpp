@@ -123,9 +123,14 @@ Code shift(Op op, Code x, Code distance) {
 }
 
 Code scale(Code a, Code b) {
-  const Code a_is_zero = equal(a, 0);
-  const Code either_is_zero = a_is_zero | equal(b, 0);
-  return select(either_is_zero, 0, a * b);
+  const Code product = a * b;
+  const auto repaired = [&] {
+    const Code a_is_zero = equal(a, 0);
+    return Codes{select(a_is_zero | equal(b, 0), 0, product)};
+  };
+  if (product.lanes() > 1 || a.builder->target().is_gpu()) return repaired()[0];
+  // A CPU's scalar selects are branches. One that is seldom taken costs less than two that are.
+  return a.builder->when(~(absolute(product) > 0), {product}, repaired)[0];
 }
 
 }  // namespace

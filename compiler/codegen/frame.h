@@ -14,20 +14,26 @@ Code word(Code table, std::int64_t i);
 /// Stack memory. It is never empty, because a load that is switched off still reads element 0.
 Code local_memory(CodeBuilder& builder, const ir::Dim& bytes);
 
-/// The symbolic sizes at one place in the code. Inside a `recompute`, `Dim::steps()` is the last.
+/// The ids of the sizes that have values at some place, in the order in which they are passed.
+using SizeIds = std::vector<int>;
+
+SizeIds given_sizes(const ir::Program& program);
+/// Those that have values in the bodies of `control`.
+SizeIds sizes_inside(const ir::Control& control, SizeIds outside);
+
+/// The symbolic sizes at one place in the code.
 struct Sizes {
-  Sizes(CodeBuilder& builder, Codes sizes, bool with_steps, Code in_table = {});
-  static Sizes read(Code table, std::size_t count, bool with_steps);
+  Sizes(CodeBuilder& builder, SizeIds which, Codes sizes, Code in_table = {});
+  static Sizes read(Code table, SizeIds which);
 
   /// The same sizes, in a function that is passed their table.
-  [[nodiscard]] Sizes read_again(Code passed) const {
-    return read(passed, values.size(), has_steps);
-  }
-  [[nodiscard]] Sizes with_steps(Code steps) const;
+  [[nodiscard]] Sizes read_again(Code passed) const { return read(passed, ids); }
+  /// Those inside a `recompute` whose first operand is `value`.
+  [[nodiscard]] Sizes inside(const ir::Control& recompute, Code value) const;
   [[nodiscard]] Code evaluate(const ir::Dim& dim) const { return scope.evaluate(dim); }
 
+  SizeIds ids;
   Codes values;
-  bool has_steps;
   Code table;
   Scope scope;
 };

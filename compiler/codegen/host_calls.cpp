@@ -91,11 +91,25 @@ Code HostCalls::read(Code pointer, dtype type) {
               integer_type);
 }
 
+void HostCalls::start_clock() { call(offsetof(Host, start_clock), {}); }
+
+void HostCalls::stop_clock(std::int64_t kernel, Code bytes, Code flops) {
+  call(offsetof(Host, stop_clock), {builder_.constant(kernel), bytes, flops});
+}
+
 void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t stack_bytes,
                   const std::function<void(HostCalls&, Frame&)>& emit_steps) {
   const auto body = [&](const Codes& parameters) {
     HostCalls host(parameters[0]);
-    Frame frame{program, Sizes::read(parameters[2], program.size_count, false)};
+    Frame frame{program, Sizes::read(parameters[2], given_sizes(program))};
+    for (const auto& entry : program.requirements) {
+      host.fail_if(frame.sizes.evaluate(entry.first.slack) < 0, [&] {
+        Codes details;
+        for (const ir::Dim& size : entry.first.details)
+          details.push_back(frame.sizes.evaluate(size));
+        return details;
+      });
+    }
     if (const ir::Dim& bytes = program.workspace_bytes; bytes != 0) {
       frame.workspace = bytes.is_constant() && bytes.constant() <= stack_bytes
                             ? builder.stack_memory(bytes.constant())

@@ -77,7 +77,10 @@ std::string operand_text(const Dim& dim) {
 
 std::string atom_text(const Atom& atom) {
   switch (atom.kind) {
-    case Atom::Kind::size: return atom.id == Dim::steps_id ? "steps" : fmt::format("s{}", atom.id);
+    case Atom::Kind::size:
+      if (atom.is_measured()) return fmt::format("k{}", Dim::steps_id - 1 - atom.id);
+      if (!atom.name.empty()) return atom.name;
+      return atom.id == Dim::steps_id ? "steps" : fmt::format("s{}", atom.id);
     case Atom::Kind::axis: return fmt::format("i{}", atom.id);
     case Atom::Kind::loaded: return fmt::format("%{}", atom.id);
     case Atom::Kind::quotient:
@@ -110,7 +113,13 @@ Dim::Dim(std::int64_t constant, std::vector<Term> terms) : constant_(constant) {
   if (!merged.empty()) terms_ = std::make_shared<const std::vector<Term>>(std::move(merged));
 }
 
-Dim Dim::size(int id) { return Dim(Atom{Atom::Kind::size, id, 0, 0}); }
+Dim Dim::size(int id, std::string_view name) {
+  const bool is_numbered = name.size() > 1 && name.find_first_of("ski") == 0 &&
+                           name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+  const bool is_taken = is_numbered || name == "steps" || name == "min" || name == "max";
+  return Dim(Atom{Atom::Kind::size, id, 0, 0, std::string(is_taken ? "" : name)});
+}
+
 Dim Dim::axis(int id, const Dim& bound) { return Dim(Atom{Atom::Kind::axis, id, bound, 0}); }
 Dim Dim::loaded(int id, const Dim& bound) { return Dim(Atom{Atom::Kind::loaded, id, bound, 0}); }
 

@@ -31,7 +31,10 @@ class Dim {
   explicit Dim(Term term);
 
   /// Size number `id` of an executable, given at each call. Never negative.
-  static Dim size(int id);
+  /// A `name` is only shown; one that could be mistaken for another symbol is dropped.
+  static Dim size(int id, std::string_view name = {});
+  /// What a `measure` node found. Its id is below `steps_id`.
+  static Dim measured(int number) { return size(steps_id - 1 - number); }
   /// The number of steps of the nearest enclosing `recompute`.
   static Dim steps() { return size(steps_id); }
   static constexpr int steps_id = -1;
@@ -88,8 +91,10 @@ struct Atom {
   int id = 0;  ///< of a variable
   Dim left;    ///< an operand, or a variable's bound
   Dim right;
+  std::string name{};  ///< of a size, if the user gave one
 
   [[nodiscard]] bool is_variable() const { return kind <= Kind::loaded; }
+  [[nodiscard]] bool is_measured() const { return kind == Kind::size && id < Dim::steps_id; }
 };
 
 /// Division that rounds down. The divisor is positive wherever the result is used.

@@ -67,6 +67,23 @@ bool has_no_negative_part(const Dim& dim) {
          });
 }
 
+/// Proves a sum of sizes by putting each operand of a minimum or a maximum in its place.
+bool is_nonnegative_by_cases(const Dim& dim, int depth) {
+  if (has_no_negative_part(dim)) return true;
+  for (const Term& term : dim.terms()) {
+    const Atom& atom = *term.factors.front();
+    const bool is_extreme = atom.kind == Kind::minimum || atom.kind == Kind::maximum;
+    if (depth == 0 || term.factors.size() > 1 || !is_extreme) continue;
+    const auto holds_with = [&](const Dim& operand) {
+      return is_nonnegative_by_cases(dim - Dim(term) + operand * term.coefficient, depth - 1);
+    };
+    const bool either_will_do = (atom.kind == Kind::maximum) == (term.coefficient > 0);
+    return either_will_do ? holds_with(atom.left) || holds_with(atom.right)
+                          : holds_with(atom.left) && holds_with(atom.right);
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Range> range_of(const Dim& dim) try {
@@ -83,7 +100,7 @@ std::optional<Range> range_of(const Dim& dim) try {
 
 bool is_nonnegative(const Dim& dim) {
   if (has_no_negative_part(dim)) return true;
-  if (!varies(dim)) return false;
+  if (!varies(dim)) return is_nonnegative_by_cases(dim, 3);
   const std::optional<Range> range = range_of(dim);
   return range && has_no_negative_part(range->low);
 }

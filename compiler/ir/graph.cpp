@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/ir/dim_analysis.h"
-
 namespace jit::ir {
 
 Shape Window::place_of(const Shape& index) const {
@@ -65,27 +63,6 @@ std::vector<int> count_uses(const Graph& graph) {
   }
   for (const NodeId output : graph.outputs) ++uses[output];
   return uses;
-}
-
-int count_sizes(const Graph& graph) {
-  int count = 0;
-  const auto look_in = [&](const Shape& dims) {
-    for (const Dim& dim : dims) {
-      any_atom(dim, [&](const Atom& atom) {
-        if (atom.kind == Atom::Kind::size) count = std::max(count, atom.id + 1);
-        return false;
-      });
-    }
-  };
-  for_each_node(graph, [&](const Node& node) {
-    look_in(node.type.shape);
-    if (is_region(node.op)) look_in({node.region().length});
-    if (const auto* size = std::get_if<Dim>(&node.attributes)) look_in({*size});
-    if (const auto* window = std::get_if<Window>(&node.attributes)) {
-      look_in(join(window->starts, window->steps));
-    }
-  });
-  return count;
 }
 
 }  // namespace jit::ir

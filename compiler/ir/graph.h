@@ -18,6 +18,7 @@ namespace jit::ir {
 
 using Tensor = detail::tensor;
 using runtime::Assignment;
+using runtime::Delivery;
 using runtime::Failure;
 using runtime::Location;
 using runtime::Message;
@@ -65,12 +66,20 @@ struct Combiner {
   bool operator==(const Combiner&) const = default;
 };
 
+/// Something that must be true of sizes: that `slack` is not negative.
+struct Requirement {
+  Dim slack;
+  Shape details;
+  Failure failure;
+  bool operator==(const Requirement&) const = default;
+};
+
 struct Region;
 using RegionPointer = std::shared_ptr<const Region>;
 
-using Attributes =
-    std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes, Window, int,
-                 Reduction, Combiner, Failure, dtype, Message, Assignment, RegionPointer>;
+using Attributes = std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes,
+                                Window, int, Reduction, Combiner, Failure, dtype, Message,
+                                Assignment, Delivery, Requirement, RegionPointer>;
 
 struct Node {
   Op op;
@@ -125,7 +134,7 @@ struct Region {
   std::vector<Graph> bodies;
   Roles operands{};
   Roles results{};
-  Dim length{};               ///< of a scan
+  Dim length{};               ///< of a scan; or the size that a `recompute` binds, if not 0
   bool is_reversed = false;   ///< a scan starts from the last row
   std::size_t arguments = 0;  ///< how many operands a custom derivative is for
 
@@ -152,8 +161,5 @@ bool has_dtype(const Graph& graph, bool (*is_wanted)(dtype));
 
 /// How often each node is an operand or an output.
 std::vector<int> count_uses(const Graph& graph);
-
-/// One more than the highest number of a symbolic size that the graph mentions.
-int count_sizes(const Graph& graph);
 
 }  // namespace jit::ir

@@ -33,6 +33,10 @@ enum class Op : std::uint8_t {
   check,
   print,
   assign,
+  deliver,
+  // statements about sizes; see `sizes.h`
+  measure,
+  require,
   // regions, which hold graphs; see `region.h`
   scan,
   while_loop,
@@ -131,8 +135,8 @@ constexpr bool is_loop(Op op) { return op == Op::scan || op == Op::while_loop; }
 constexpr bool is_custom(Op op) { return op >= Op::custom_jvp && op <= Op::custom_linear; }
 
 /// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
-constexpr bool is_ordered(Op op) { return op >= Op::check && op <= Op::assign; }
+constexpr bool is_ordered(Op op) { return op >= Op::check && op <= Op::deliver; }
 
-constexpr bool has_value(Op op) { return !is_ordered(op) && !is_region(op); }
+constexpr bool has_value(Op op) { return op < Op::check || op >= Op::result; }
 
 }  // namespace jit::ir

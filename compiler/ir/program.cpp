@@ -33,6 +33,17 @@ void for_each_step(const Program& program, const std::function<void(const Step&)
   }
 }
 
+std::vector<runtime::Check> checks_of(const Program& program) {
+  std::vector<runtime::Check> checks;
+  for (const auto& [requirement, location] : program.requirements)
+    checks.push_back({requirement.failure, location});
+  for_each_step(program, [&](const Step& step) {
+    if (const auto* check = std::get_if<Check>(&step))
+      checks.push_back({check->failure, check->location});
+  });
+  return checks;
+}
+
 std::vector<BufferId> buffers_of(const Step& step) {
   if (const auto* kernel = std::get_if<Kernel>(&step)) return buffers_of(*kernel);
   if (const auto* check = std::get_if<Check>(&step)) return {check->verdict};

@@ -62,6 +62,7 @@ struct Product {
   Dim rows;
   Dim columns;
   Dim depth;
+  Location location{};
 };
 
 /// Who takes the steps of a program.
@@ -85,7 +86,7 @@ struct Control {
   std::vector<Program> bodies;
   /// By result: where a body makes a large carry that it cannot make in place.
   std::map<std::size_t, BufferId> spares{};
-  /// For the bodies' temporaries. A `recompute` whose needs follow its steps allocates instead.
+  /// For the bodies' temporaries. A `recompute` whose needs follow its size allocates instead.
   std::optional<BufferId> workspace{};
   Runner runner = Runner::thread;  ///< of the bodies
   /// A scan without carries, whose every step has a runner and a workspace of its own.
@@ -110,8 +111,18 @@ struct Arguments {
   std::vector<std::int64_t> largest_sizes{};  ///< what each never exceeds, if that is known
 };
 
+/// Why a value and one of its readers are in different nests.
+struct Refusal {
+  Location value;
+  Location reader;
+  std::string_view root;   ///< why the value is computed in one place, and not where it is read
+  std::string_view cause;  ///< why that place is not the reader's nest
+};
+
 struct Program {
   std::vector<Buffer> buffers;
+  /// What the entry point checks of its sizes, before it does anything else.
+  std::vector<std::pair<Requirement, Location>> requirements;
   std::vector<Step> steps;
   std::vector<Tensor> constants;
   std::vector<BufferId> outputs;
@@ -119,6 +130,7 @@ struct Program {
   std::vector<std::size_t> overwritten;  ///< the arguments that it writes to
   int size_count = 0;                    ///< of symbolic sizes, which are numbered from 0
   Dim workspace_bytes;
+  std::vector<Refusal> refusals;
 
   BufferId add_buffer(Buffer::Kind kind, dtype element, Dim count, std::string reason = {});
   [[nodiscard]] int kernel_count() const;
@@ -129,6 +141,9 @@ struct Program {
 
 /// Calls `visit` on every step, those of bodies too, in the order of the text.
 void for_each_step(const Program& program, const std::function<void(const Step&)>& visit);
+
+/// What a call can fail with, by the number that it reports: the requirements, then the checks.
+std::vector<runtime::Check> checks_of(const Program& program);
 
 /// The buffers that a step touches.
 std::vector<BufferId> buffers_of(const Step& step);

@@ -5,7 +5,7 @@
 //   while_loop     while operand 0, a carried bool, is true
 //   cond           the body that operand 0, an int64, numbers; the last for any other number
 //   checkpoint     once; its derivative saves nothing from inside it
-//   recompute      once, apart from the code around it, with operand 0 as `Dim::steps()`
+//   recompute      once, apart from the code around it, with operand 0 as the size `bound_by` it
 //   mapped         either body, since they agree: a loop under vmap, and that loop for each element
 //   custom_jvp     body 0; body 1 is (tangents, operands) -> (results, tangents)
 //   custom_vjp     body 0; body 1 is (operands) -> (results, saved), and
@@ -52,6 +52,11 @@ Values replay_available(Builder& builder, const Graph& graph, const Values& argu
 /// Whether operand 0 decides how a region runs.
 constexpr bool is_steered(Op op) {
   return op == Op::while_loop || op == Op::cond || op == Op::recompute;
+}
+
+/// The size that a `recompute` gives a value to, inside its body.
+inline Dim bound_by(const Region& recompute) {
+  return recompute.length == 0 ? Dim::steps() : recompute.length;
 }
 
 /// Which of `roles` are `role`.

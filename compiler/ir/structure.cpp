@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "compiler/ir/dim_analysis.h"
+
 namespace jit::ir {
 namespace {
 
@@ -25,7 +27,12 @@ struct Encoder {
   void operator()(const std::string& text) const { key.add_text(text); }
   void operator()(const Dim& size) const {
     all(size.is_constant(), size.constant());
-    if (!size.is_constant()) key.add_text(to_string(size));
+    if (size.is_constant()) return;
+    key.add_text(to_string(size));
+    any_atom(size, [&](const Atom& atom) {  // the text may have a name in place of the number
+      all(atom.id);
+      return false;
+    });
   }
   void operator()(const Scalar& value) const {
     std::array<std::uint64_t, 2> words{};
@@ -34,8 +41,10 @@ struct Encoder {
   }
 
   void operator()(std::monostate) const {}
-  void operator()(const Tensor&) const {
-    runtime::unreachable("a constant in a graph that is a key");
+  void operator()(const Tensor& constant) const {
+    runtime::ensure(is_portable(), "a graph that is a key has no constants");
+    all(constant.type(), constant.sizes());
+    add_constant(constant);
   }
   void operator()(const Type& type) const { all(type.element, type.shape); }
   void operator()(const Fill& fill) const { all(fill.value, fill.shape); }
@@ -49,6 +58,12 @@ struct Encoder {
   void operator()(const Message::Gap& gap) const { all(gap.specification, gap.type, gap.sizes); }
   void operator()(const Message& message) const { all(message.texts, message.gaps); }
   void operator()(const Assignment& assignment) const { all(assignment.variable); }
+  void operator()(const Delivery& delivery) const {
+    all(delivery.output, delivery.type, delivery.rank);
+  }
+  void operator()(const Requirement& needed) const {
+    all(needed.slack, needed.details, needed.failure);
+  }
   void operator()(const RegionPointer& region) const {
     all(region->operands, region->results, region->length, region->is_reversed, region->arguments,
         region->bodies);
@@ -57,20 +72,33 @@ struct Encoder {
   void operator()(const Node& node) const {
     all(node.op, node.operands);
     std::visit(*this, node.attributes);
-    if (every_location || node.op == Op::check)
-      all(reinterpret_cast<std::uintptr_t>(node.location.file), node.location.line,
-          node.location.column);
+    if (!every_location && node.op != Op::check && node.op != Op::require) return;
+    const auto [file, line, column] = node.location;
+    all(line, column);
+    if (is_portable()) {
+      key.add_text(file != nullptr ? file : "");
+    } else {
+      all(reinterpret_cast<std::uintptr_t>(file));
+    }
   }
   void operator()(const Graph& graph) const { all(graph.nodes, graph.parameters, graph.outputs); }
 
+  [[nodiscard]] bool is_portable() const { return add_constant != nullptr; }
+
   detail::key& key;
   bool every_location;
+  std::function<void(const Tensor&)> add_constant{};
 };
 
 }  // namespace
 
 void add_structure(detail::key& key, const Graph& graph, bool every_location) {
   Encoder{key, every_location}(graph);
+}
+
+void add_portable_structure(detail::key& key, const Graph& graph,
+                            const std::function<void(const Tensor&)>& add_constant) {
+  Encoder{key, true, add_constant}(graph);
 }
 
 }  // namespace jit::ir

@@ -82,3 +82,10 @@ std::string to_string(const Shape& shape);
 std::string to_string(const Type& type);
 
 }  // namespace jit::ir
+
+template <>
+struct fmt::formatter<jit::ir::Shape> : formatter<std::string_view> {
+  auto format(const jit::ir::Shape& shape, format_context& context) const {
+    return formatter<std::string_view>::format(jit::ir::to_string(shape), context);
+  }
+};

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compiler/ir/region.h"
+#include "compiler/ir/sizes.h"
 
 namespace jit::passes {
 namespace {
@@ -53,10 +54,14 @@ Mask results_of(NodeId id, const Node& node, const Mask& live) {
 
 Liveness::Liveness(const Graph& graph, const Mask& outputs) : nodes(graph.size()) {
   for (const NodeId output : filter(graph.outputs, outputs)) nodes[output] = true;
+  const bool measures = std::ranges::count(graph.nodes, Op::measure, &Node::op) > 0;
+  std::set<int> sizes;
   for (NodeId id = graph.size(); id-- > 0;) {
     const Node& node = graph[id];
-    if (has_effects(node)) nodes[id] = true;
+    if (has_effects(node) || node.op == Op::require) nodes[id] = true;
+    if (node.op == Op::measure) nodes[id] = sizes.contains(node.get<Dim>().as_atom()->id);
     if (!nodes[id]) continue;
+    if (measures) sizes.merge(measured_in(node));
     NodeIds needed = node.operands;
     if (is_region(node.op)) {
       Mask results = results_of(id, node, nodes);

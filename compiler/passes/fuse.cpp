@@ -3,8 +3,10 @@
 #include "compiler/passes/fuse.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "compiler/ir/sizes.h"
 #include "compiler/passes/cost.h"
 #include "compiler/passes/group.h"
 #include "compiler/passes/roots.h"
@@ -71,7 +73,8 @@ class Grouper {
         roots_(graph.size()) {
     const Mask nothing_stored(graph.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
-      if (!reasons_[id].empty() && !is_given(id) && graph[id].op != Op::result)
+      const Op op = graph[id].op;
+      if (!reasons_[id].empty() && !is_given(id) && op != Op::result && op != Op::require)
         add(id, nothing_stored);
     }
   }
@@ -83,6 +86,10 @@ class Grouper {
     program.argument_count = static_cast<int>(graph_.parameters.size());
     program.buffers.resize(graph_.size());
     declare_external_buffers(program);
+    for (const Node& node : graph_.nodes) {
+      if (node.op == Op::require)
+        program.requirements.emplace_back(node.get<Requirement>(), node.location);
+    }
 
     Mask stored(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
@@ -98,6 +105,12 @@ class Grouper {
         if (!reasons_[source].empty()) stage.copied = source;
       }
       if (!has_value(graph_[id].op)) stage.step = step_of(id);
+    }
+    for (const auto& [pair, cause] : refused_) {
+      const auto [value, reader] = pair;
+      if (roots_[value].leader == roots_[reader].leader) continue;  // a later merge joined them
+      program.refusals.push_back(
+          {graph_[value].location, graph_[reader].location, reasons_[value], cause});
     }
     return fused;
   }
@@ -130,7 +143,9 @@ class Grouper {
     for (const Read& read : root.reads) {
       if (is_given(read.value)) continue;
       const std::string_view refusal = try_merge(id, read.value);
-      if (!refusal.empty()) roots_[read.value].refusal = refusal;
+      if (refusal.empty()) continue;
+      roots_[read.value].refusal = refusal;
+      refused_[{read.value, id}] = refusal;
     }
     for (const Read& read : root.reads) {
       const std::vector<NodeId>& readers = roots_[read.value].readers;
@@ -173,6 +188,7 @@ class Grouper {
       case Op::check: return Check{id, node.get<Failure>(), node.location};
       case Op::print: return Request{node.get<Message>(), operand_buffers(id)};
       case Op::assign: return Request{node.get<Assignment>(), operand_buffers(id)};
+      case Op::deliver: return Request{node.get<Delivery>(), operand_buffers(id)};
       default:
         return Control{
             node.op, node.get<RegionPointer>(), operand_buffers(id), result_buffers(id), {}};
@@ -316,6 +332,7 @@ class Grouper {
   bool has_library_;
   std::vector<std::string_view> reasons_;
   std::vector<Root> roots_;
+  std::map<std::pair<NodeId, NodeId>, std::string_view> refused_;  ///< by value and reader
   std::optional<NodeId> last_step_;
 };
 

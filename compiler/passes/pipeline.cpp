@@ -16,6 +16,7 @@
 #include "compiler/passes/registers.h"
 #include "compiler/passes/rescue_variables.h"
 #include "compiler/passes/schedule.h"
+#include "compiler/passes/scope_sizes.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/sink_products.h"
 #include "compiler/passes/widen_halves.h"
@@ -87,6 +88,8 @@ ir::Graph without_assignments(const ir::Graph& graph) {
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
   // Transforms leave much that is dead, and removing it first spares every later pass.
   ir::Graph result = remove_dead_code(expand_markers(graph, target));
+  // From here on a node depends on nothing but its operands, and the regions around it.
+  result = scope_sizes(result);
   // This comes before `simplify` makes thin products elementwise.
   result = sink_products(result);
   // From here on there are no complex numbers, and 16-bit floats are only moved and converted.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/region.h"
 #include "runtime/allocator.h"
 
 namespace jit::passes {
@@ -107,7 +108,7 @@ void provide_for(Control& control, Program& program) {
           program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "the next value of a carry");
   }
   const Dim bytes = workspace_of(control) * (control.is_parallel ? control.region->length : 1);
-  if (bytes != 0 && (control.op != Op::recompute || !mentions(bytes, Dim::steps())))
+  if (bytes != 0 && (control.op != Op::recompute || !mentions(bytes, bound_by(*control.region))))
     control.workspace =
         program.add_buffer(Buffer::Kind::temporary, uint8, bytes, "a body's workspace");
 }

@@ -1,4 +1,5 @@
-// Primitives with an effect and no value.
+// Primitives without a value: those with an effect, and those that speak of sizes.
+#include <algorithm>
 #include <array>
 
 #include "compiler/primitives/region_rules.h"
@@ -22,7 +23,10 @@ Value check_batch(const BatchCall& call) {
 
 Type print_type(const Node& node, const OperandTypes& x) {
   const auto& [texts, gaps] = node.get<Message>();
-  require(gaps.size() == x.size() && texts.size() == x.size() + 1, "each operand fills a gap");
+  std::size_t operands = gaps.size();
+  for (const Message::Gap& gap : gaps) operands += std::ranges::count(gap.sizes, -1);
+  require(operands == x.size() && texts.size() == gaps.size() + 1,
+          "each operand fills a gap, or gives it a size");
   return {bool_, {}};
 }
 
@@ -38,6 +42,30 @@ Type assign_type(const Node& node, const OperandTypes&) {
 
 /// Only a variable that is local to the mapped function can differ from element to element.
 Value assign_batch(const BatchCall&) { return {}; }
+
+Type deliver_type(const Node& node, const OperandTypes& x) {
+  require(*x[1] == Type{int64, {node.get<Delivery>().rank}}, "it takes elements, and their sizes");
+  return {bool_, {}};
+}
+
+Type measure_type(const Node& node, const OperandTypes& x) {
+  const Atom* size = node.get<Dim>().as_atom();
+  require(size != nullptr && size->is_measured() && *x[0] == Type{int64, {}},
+          "it names one size, and takes an int64 scalar");
+  return {bool_, {}};
+}
+
+/// Both are about a size that depends on data, which the elements would each have their own of.
+Value ragged_batch(const BatchCall& call) {
+  runtime::Site{"vmap", call.node.location}.fail<shape_error>(
+      "a size here depends on data, so the result would be ragged; keep the shape with jit::where, "
+      "or loop with jit::map");
+}
+
+Type require_type(const Node& node, const OperandTypes&) {
+  require(node.get<Requirement>().details.size() <= 8, "it shows at most 8 sizes");
+  return {bool_, {}};
+}
 
 constexpr std::array rows = {
     Primitive{.op = Op::check,
@@ -55,6 +83,17 @@ constexpr std::array rows = {
               .arity = {1},
               .infer = assign_type,
               .batch = assign_batch},
+    Primitive{.op = Op::deliver,
+              .name = "deliver",
+              .arity = {2},
+              .infer = deliver_type,
+              .batch = ragged_batch},
+    Primitive{.op = Op::measure,
+              .name = "measure",
+              .arity = {1},
+              .infer = measure_type,
+              .batch = ragged_batch},
+    Primitive{.op = Op::require, .name = "require", .arity = {0}, .infer = require_type},
 };
 
 }  // namespace

@@ -33,10 +33,8 @@ void check_block(const Site& site, const Shape& shape, const Shape& block, const
         starts.size(), to_string(block), to_string(shape));
   }
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (block[axis].constant() > shape[axis].constant()) {
-      site.fail<shape_error>("a block of shape {} is larger than the array, of shape {}",
-                             to_string(block), to_string(shape));
-    }
+    require_sizes(site, at_most(block[axis], shape[axis]),
+                  "a block of shape {} is larger than the array, of shape {}", block, shape);
     if (const ir::Type start = type_of(starts[axis], site);
         start.rank() != 0 || !is_integer(start.element)) {
       site.fail<index_error>("each start must be one integer, not {}", to_string(start));

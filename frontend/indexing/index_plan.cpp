@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/dim_analysis.h"
 #include "frontend/composite.h"
 #include "frontend/known.h"
 #include "frontend/placement.h"
@@ -11,6 +12,7 @@
 namespace jit::frontend {
 namespace {
 
+using ir::Dim;
 using ir::Shape;
 
 int axes_taken_by(const jit::index& entry) {
@@ -45,6 +47,18 @@ std::optional<std::int64_t> integer_in(const jit::index& entry) {
   return fits(position, int64) ? position.as<std::int64_t>() : INT64_MAX;
 }
 
+/// Where a slice's bound falls among `size` positions, of which it may reach those from `low` on.
+/// Symbolic bounds that cut as much from either end get the same expression for it.
+Dim resolved(const dim& given, const Dim& size, std::int64_t low) {
+  constexpr std::int64_t far = std::int64_t{1} << 56;
+  const Dim bound =
+      given.is_symbolic() ? to_dim(given) : std::clamp(std::int64_t{given}, -far, far);
+  if (ir::is_at_most(0, bound)) return ir::min(bound, size + low);
+  if (ir::is_at_most(bound, -1)) return size - ir::min(-bound, size - low);
+  const Dim is_negative = ir::min(ir::max(-bound, 0), 1);
+  return ir::min(ir::max(bound + is_negative * size, low), size + low);
+}
+
 class Planner {
  public:
   Planner(const Site& site, const Shape& shape, IndexEntries entries, bounds mode)
@@ -70,8 +84,12 @@ class Planner {
       plan_.result = plan_.kept;
       return std::move(plan_);
     }
-    if (empty_axis_ && ir::element_count(plan_.common) != 0) {
-      site_.fail<index_error>("every index is out of bounds for axis {} with size 0", *empty_axis_);
+    for (std::size_t i = 0; i < plan_.indices.size(); ++i) {
+      if (plan_.is_from_mask[i]) continue;
+      const int kept = plan_.indexed[i];
+      require_sizes<index_error>(
+          site_, at_most(1, plan_.kept[kept]) | at_most(ir::element_count(plan_.common), 0),
+          "every index is out of bounds for axis {} with size 0", plan_.source_axes[kept]);
     }
     const Shape rest =
         ir::pick(plan_.kept, ir::other_axes(plan_.indexed, static_cast<int>(plan_.kept.size())));
@@ -82,15 +100,15 @@ class Planner {
 
  private:
   [[nodiscard]] int axis() const { return static_cast<int>(plan_.window.shape.size()); }
-  [[nodiscard]] std::int64_t size() const { return shape_[axis()].constant(); }
+  [[nodiscard]] const Dim& size() const { return shape_[axis()]; }
 
-  void take(std::int64_t start, std::int64_t count, std::int64_t step) {
+  void take(const Dim& start, const Dim& count, std::int64_t step) {
+    plan_.window.starts.push_back(count == 0 ? 0 : start);
+    plan_.window.steps.push_back(count == 0 || count == 1 ? 1 : step);
     plan_.window.shape.push_back(count);
-    plan_.window.starts.push_back(count > 0 ? start : 0);
-    plan_.window.steps.push_back(count > 1 ? step : 1);
   }
 
-  void keep(std::int64_t count, int source_axis) {
+  void keep(const Dim& count, int source_axis) {
     plan_.kept.push_back(count);
     plan_.source_axes.push_back(source_axis);
   }
@@ -103,15 +121,15 @@ class Planner {
     has_picked_ |= picks;
   }
 
-  void note_index_array(array positions) {
+  void note_index_array(array positions, bool is_from_mask) {
     note_picking(true);
+    plan_.is_from_mask.push_back(is_from_mask);
     plan_.indices.push_back(std::move(positions));
     plan_.indexed.push_back(static_cast<int>(plan_.kept.size()));
   }
 
-  void add_index_array(array positions) {
-    if (size() == 0) empty_axis_ = axis();
-    note_index_array(std::move(positions));
+  void add_index_array(array positions, bool is_from_mask = false) {
+    note_index_array(std::move(positions), is_from_mask);
     keep(size(), axis());
     take(0, size(), 1);
   }
@@ -119,12 +137,11 @@ class Planner {
   void add_mask(const array& mask) {
     check_mask(site_, mask, shape_, axis());
     const Composite call(site_);
-    const array values = known(mask, site_);
     if (mask.ndim() > 0) {
-      for (array& positions : nonzero(values)) add_index_array(std::move(positions));
+      for (array& positions : nonzero(mask)) add_index_array(std::move(positions), true);
       return;
     }
-    note_index_array(flatnonzero(values));
+    note_index_array(flatnonzero(mask), true);
     keep(1, IndexPlan::new_axis);
   }
 
@@ -133,26 +150,26 @@ class Planner {
       add_index_array(position);
       return;
     }
-    if (position < -size() || position >= size())
-      site_.fail<index_error>(out_of_bounds, position, axis(), size());
+    const std::int64_t inward = position < 0 ? ~position : position;  // from the nearer end
+    require_sizes<index_error>(site_, {size() - 1 - inward}, out_of_bounds, position, axis(),
+                               size());
     note_picking(true);
-    take(position < 0 ? position + size() : position, 1, 1);
+    take(position < 0 ? size() + position : position, 1, 1);
   }
 
   void add(const slice& range) {
     if (range.step == 0) site_.fail<index_error>("a slice's step cannot be zero");
     note_picking(false);
-    const std::int64_t n = size();
-    const std::int64_t step = std::clamp(range.step, -n - 1, n + 1);
+    const Dim n = size();
+    const std::int64_t longest = (n.is_constant() ? n.constant() : std::int64_t{1} << 48) + 1;
+    const std::int64_t step = std::clamp(range.step, -longest, longest);
     const std::int64_t low = step > 0 ? 0 : -1;
-    const std::int64_t high = step > 0 ? n : n - 1;
-    const auto resolve = [&](const slice::bound& bound, std::int64_t open) {
-      return bound ? std::clamp(*bound < 0 ? *bound + n : *bound, low, high) : open;
+    const auto resolve = [&](const slice::bound& bound, bool is_last) {
+      return bound ? resolved(*bound, n, low) : (is_last ? n : 0) + low;
     };
-    const std::int64_t start = resolve(range.start, step > 0 ? low : high);
-    const std::int64_t distance =
-        (resolve(range.stop, step > 0 ? high : low) - start) * (step > 0 ? 1 : -1);
-    const std::int64_t count = distance > 0 ? ((distance - 1) / std::abs(step)) + 1 : 0;
+    const Dim start = resolve(range.start, step < 0);
+    const Dim distance = (resolve(range.stop, step > 0) - start) * (step > 0 ? 1 : -1);
+    const Dim count = ir::ceil_div(ir::max(distance, 0), std::abs(step));
     keep(count, axis());
     take(start, count, step);
   }
@@ -191,7 +208,6 @@ class Planner {
   bounds mode_;
   int left_over_;
   IndexPlan plan_;
-  std::optional<int> empty_axis_;
   bool was_picking_ = false;
   bool has_picked_ = false;
 };
@@ -228,10 +244,11 @@ void check_mask(const Site& site, const array& mask, const Shape& shape, int axi
   const Shape own = type_of(mask, site).shape;
   const Shape covered(shape.begin() + axis, shape.begin() + axis + own.size());
   for (std::size_t i = 0; i < own.size(); ++i) {
-    if (own[i] == covered[i] || own[i] == 0) continue;  // NumPy lets an empty mask pass
-    site.fail<index_error>(
-        "a mask of shape {} does not match the axes from {} on, which have shape {}",
-        to_string(own), axis, to_string(covered));
+    if (own[i] == 0) continue;  // NumPy lets an empty mask pass
+    require_sizes<index_error>(
+        site, same(own[i], covered[i]),
+        "a mask of shape {} does not match the axes from {} on, which have shape {}", own, axis,
+        covered);
   }
 }
 

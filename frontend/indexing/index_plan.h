@@ -21,9 +21,10 @@ struct IndexPlan {
   ir::Shape kept;  ///< the window's shape, with new axes and without those that an integer picks
   ir::Axes source_axes;  ///< for each axis of `kept`, the array's
   Arrays indices;
-  ir::Axes indexed;  ///< for each of `indices`, its axis of `kept`
-  ir::Shape common;  ///< what `indices` broadcast to
-  int place = 0;     ///< where that shape stands in the result
+  ir::Axes indexed;       ///< for each of `indices`, its axis of `kept`
+  ir::Mask is_from_mask;  ///< for each of `indices`; these are in range
+  ir::Shape common;       ///< what `indices` broadcast to
+  int place = 0;          ///< where that shape stands in the result
   ir::Shape result;
 };
 

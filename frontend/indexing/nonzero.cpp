@@ -1,8 +1,11 @@
-// These decide a shape, so they run on the host, on elements that are known.
+// These decide a shape. On elements that are known they run on the host, and on others they measure
+// a size.
 #include <algorithm>
 
+#include <jit/elementwise.h>
 #include <jit/indexing.h>
 
+#include "frontend/composite.h"
 #include "frontend/known.h"
 #include "frontend/map_op.h"
 #include "frontend/placement.h"
@@ -14,8 +17,29 @@ namespace {
 
 using namespace frontend;
 
-Tensor known_mask(const Site& site, const operand& x) {
-  const array values = known(Argument(x, site).to_array(), site);
+/// Each position goes to its rank among the true ones, or from the far end among the false ones.
+/// No two meet, so the scatter is parallel.
+array traced_positions(const Site& site, const array& x) {
+  Trace& trace = *Trace::current();
+  ir::Builder& builder = trace.builder();
+  builder.location = site.location;
+  const ir::Value given = trace.value_of(x, site);
+  ir::Value& positions = trace.positions_in_masks[given.id()];
+  if (positions) return trace.wrap(positions);
+
+  const ir::Shape flat{ir::element_count(given.shape())};
+  const ir::Value mask = ir::reshape(ir::convert(given, bool_), flat);
+  const ir::Value ones = ir::convert(mask, int64);
+  const ir::Value so_far = ir::cumulative(ir::Op::add, ones, 0);
+  const ir::Value i = builder.iota(flat, 0);
+  const ir::Value end = ir::broadcast(builder.dimension(flat[0]), flat, {});
+  const ir::Value place = ir::select(mask, so_far, end - i + so_far) - 1;
+  const ir::Value sorted = ir::scatter(std::nullopt, i, i, std::array{place}, true);
+  positions = ir::slice_axis(sorted, 0, 0, trace.measure(ir::reduce(ir::Op::add, ones, {0})));
+  return trace.wrap(positions);
+}
+
+Tensor mask_of(const Site& site, const array& values) {
   const Trace::Pause eagerly;
   const Argument argument(values, site);
   return Access::tensor_of(converted(site, argument, bool_, argument.shape()));
@@ -68,16 +92,29 @@ std::vector<array> coordinates(const Site& site, const Tensor& given, const shap
 
 std::vector<array> nonzero(const operand& x) {
   const Site site = site_of("nonzero", x);
-  const Tensor mask = known_mask(site, x);
-  if (mask.sizes().empty())
+  const array given = Argument(x, site).to_array();
+  if (given.ndim() == 0)
     site.fail<shape_error>("an array of rank 0 has no indices; use flatnonzero");
-  return coordinates(site, mask, mask.sizes());
+  if (const std::optional<array> values = try_known(given, site))
+    return coordinates(site, mask_of(site, *values), given.shape());
+
+  const Composite call(site);
+  std::vector<array> axes(given.ndim());
+  axes[0] = traced_positions(site, given);
+  for (int axis = given.ndim(); --axis > 0;) {
+    const array outer = floor_divide(axes[0], given.dim(axis));
+    axes[axis] = axes[0] - outer * given.dim(axis);
+    axes[0] = outer;
+  }
+  return axes;
 }
 
 array flatnonzero(const operand& x) {
   const Site site = site_of("flatnonzero", x);
-  const Tensor mask = known_mask(site, x);
-  return coordinates(site, mask, mask.count()).front();
+  const array given = Argument(x, site).to_array();
+  const std::optional<array> values = try_known(given, site);
+  return values ? coordinates(site, mask_of(site, *values), given.size()).front()
+                : traced_positions(site, given);
 }
 
 }  // namespace jit

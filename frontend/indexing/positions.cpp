@@ -20,6 +20,10 @@ void Positions::add(Value index, const ir::Dim& axis, const ir::Dim& size) {
   const auto beside = [&](const ir::Dim& number) {
     return broadcast_value(index.builder().dimension(number), index.shape());
   };
+  if (axis == unchecked) {
+    indices.push_back(broadcast_value(index, common_));
+    return;
+  }
   const Value n = beside(size);
   if (mode_ == bounds::wrap) {
     const Value wide = index.element() == uint64 ? index : as_position(index);

@@ -10,6 +10,9 @@ class Positions {
   /// They are all to have the shape `common`.
   Positions(bounds mode, ir::Shape common) : mode_(mode), common_(std::move(common)) {}
 
+  /// In place of an axis: the indices are known to be in range.
+  static constexpr int unchecked = -1;
+
   /// Adds the indices for an axis of length `size`, which the user knows as `axis`.
   void add(ir::Value index, const ir::Dim& axis, const ir::Dim& size);
 

@@ -73,7 +73,12 @@ array gathered(const Site& site, const IndexPlan& plan, const Argument& source, 
   if (ir::element_count(plan.common) == 0 && (mode != bounds::check || Trace::current() == nullptr))
     mode = bounds::clip;
   OpCall call(site, bodies.at(static_cast<std::size_t>(mode)));
-  for (const int axis : plan.indexed) call.add_size(std::max(plan.source_axes[axis], 0));
+  for (std::size_t i = 0; i < plan.indexed.size(); ++i) {
+    // A check would keep a mask's size alive, even if `x(mask)` is only written to.
+    call.add_size(plan.is_from_mask[i] && !call.is_eager()
+                      ? Positions::unchecked
+                      : std::max(plan.source_axes[plan.indexed[i]], 0));
+  }
   add_source(call, plan, source);
 
   std::vector<Argument> indices;

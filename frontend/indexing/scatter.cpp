@@ -53,7 +53,8 @@ array positions_along(const Site& site, const ir::Window& window, int axis) {
     return steps + spread(in, 0);
   });
   call.add_size(window.shape[axis]);
-  call.add_input(Argument(Scalar(window.starts[axis].constant())), int64);
+  const array start = users_dim(window.starts[axis]);
+  call.add_input({start, site}, int64);
   call.add_input(Argument(Scalar(window.steps[axis].constant())), int64);
   return call.run({window.shape[axis]});
 }

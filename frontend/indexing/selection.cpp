@@ -7,24 +7,12 @@
 #include "frontend/compound_assignment.h"
 #include "frontend/indexing/reading.h"
 #include "frontend/indexing/writing.h"
-#include "frontend/known.h"
 
 namespace jit {
 namespace {
 
 using namespace frontend;
 using ir::Op;
-
-/// What `x(...)` is before it is known whether it will be read or assigned to. A traced mask can
-/// be written through but not read through, so that error waits for a use.
-array read_if_possible(const array& x, const detail::subscript& at) {
-  const Site site = site_of("index", at.where);
-  const array* mask = unknown_mask(at.entries, site);
-  if (mask == nullptr) return read(site, x, at.entries);
-  detail::traced_value refused = *Access::traced(*mask);
-  refused.refusal = why_unknown(*mask, site);
-  return Access::make(std::move(refused), false);
-}
 
 void require_origin(const detail::subscript* origin, const Site& site) {
   if (origin != nullptr) return;
@@ -40,7 +28,7 @@ array array::select(const detail::subscript& at) const {
 }
 
 selection::selection(array& target, detail::subscript& origin)
-    : array(read_if_possible(target, origin)), origin_(&origin) {
+    : array(target.select(origin)), origin_(&origin) {
   origin.target_ = &target;
   origin.writer_ = this;
 }

@@ -86,7 +86,7 @@ Shape without_leading_ones(const Shape& shape) {
 Shape aligned_shape(const Site& site, const array& values, const Shape& selected) {
   const Shape given = type_of(values, site).shape;
   const Shape essential = without_leading_ones(given);
-  if (common_shape(essential, selected) != selected) {
+  if (!broadcasts_to(essential, selected)) {
     site.fail<shape_error>("values of shape {} do not broadcast to the selection, of shape {}",
                            to_string(given), to_string(selected));
   }
@@ -184,7 +184,8 @@ bool write_by_where(const Site& site, array& x, IndexEntries entries, const arra
   // Beside an integer the mask's axis may move to the front, so only one value is sure to line up.
   const Shape essential = without_leading_ones(type_of(values, site).shape);
   const std::size_t most_axes = std::ranges::any_of(entries, is_integer_entry) ? 0 : rest.size();
-  if (essential.size() > most_axes || mask.size() == 0) return false;
+  if (essential.size() > most_axes || ir::element_count(type_of(mask, site).shape) == 0)
+    return false;
 
   const array aligned = reshaped(site, {values, site}, essential);
   aligned_shape(site, aligned, rest);
@@ -215,7 +216,9 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   const auto replace = [&](const array& old, const array& given) {
     return combiner ? combined(site, *combiner, old, given) : given;
   };
-  if (((lone != nullptr && lone->size() == x.size()) || unknown_mask(entries, site) != nullptr) &&
+  const bool is_dense = lone != nullptr && ir::element_count(type_of(*lone, site).shape) ==
+                                               ir::element_count(type.shape);
+  if ((is_dense || unknown_mask(entries, site) != nullptr) &&
       write_by_where(site, x, entries, values, replace)) {
     return;
   }

@@ -47,22 +47,24 @@ array swapped(const UnaryCall& op, int first, int second) {
 
 array reshape(const operand& x, const shape& sizes) {
   const auto [site, argument] = UnaryCall("reshape", x);
-  const auto unknowns = std::ranges::count(sizes, -1);
-  if (unknowns > 1)
+  shape known;
+  Axes open;
+  for (int axis = 0; axis < std::ssize(sizes); ++axis) {
+    const bool is_open = to_dim(sizes.dim(axis)) == -1;
+    if (is_open) open.push_back(axis);
+    known.push_back(is_open ? dim(1) : sizes.dim(axis));
+  }
+  if (open.size() > 1)
     site.fail<shape_error>("shape {} has more than one -1; only one size can be left open", sizes);
-  shape known = sizes;
-  std::ranges::replace(known, -1, 1);
   Shape result = checked_shape(known, site);
   const ir::Dim count = ir::element_count(argument.shape());
   const ir::Dim others = ir::element_count(result);
-  if (unknowns == 1)
-    result[std::ranges::find(sizes, -1) - sizes.begin()] = ir::floor_div(count, others);
-  if (ir::element_count(result) != count || (unknowns == 1 && others == 0)) {
-    site.fail<shape_error>(
-        "an array of shape {} has {} elements, which do not fill shape {}; the sizes must multiply "
-        "to that number",
-        to_string(argument.shape()), count, sizes);
-  }
+  if (!open.empty()) result[open[0]] = ir::floor_div(count, others);
+  require_sizes(
+      site, !open.empty() && others == 0 ? Condition{-1} : same(ir::element_count(result), count),
+      "an array of shape {} has {} elements, which do not fill shape {}; the sizes must multiply "
+      "to that number",
+      argument.shape(), count, sizes);
   return in_shape(site, argument, result);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/contraction.h"
 #include "frontend/promotion.h"
@@ -23,10 +24,11 @@ array matmul(const operand& a, const operand& b) {
   Shape left = given[0].rank() == 1 ? ir::join({1}, given[0].shape()) : given[0].shape();
   const Shape right = given[1].rank() == 1 ? ir::join(given[1].shape(), {1}) : given[1].shape();
   const ir::Dim depth = left.back();
-  if (depth != right[right.size() - 2]) {
-    fail(fmt::format("the left has {} columns and the right {} rows, so transpose or reshape one",
-                     depth, right[right.size() - 2]));
-  }
+  require_sizes(
+      site, same(depth, right[right.size() - 2]),
+      "shapes {} and {} do not multiply; the left has {} columns and the right {} rows, so "
+      "transpose or reshape one",
+      given[0].shape(), given[1].shape(), depth, right[right.size() - 2]);
   const std::optional<Shape> batch = common_shape(ir::drop_back(left, 2), ir::drop_back(right, 2));
   if (!batch) fail("the axes before the last two must broadcast");
 
@@ -36,8 +38,9 @@ array matmul(const operand& a, const operand& b) {
   // A batch against one matrix is one taller matrix, and so is its gradient.
   if (right.size() == 2) left = {ir::element_count(ir::drop_back(left, 1)), depth};
   const dtype type = result_type(given, site);
-  return multiplied(site, {reshaped(site, given[0], left)}, {reshaped(site, given[1], right)},
-                    {type, type}, result);
+  const array rows =
+      with_size(site, reshaped(site, given[1], right), static_cast<int>(right.size()) - 2, depth);
+  return multiplied(site, {reshaped(site, given[0], left)}, {rows}, {type, type}, result);
 }
 
 }  // namespace jit

@@ -132,6 +132,27 @@ array arange(Scalar start, Scalar stop, Scalar step, std::optional<dtype> type,
   return call.run(checked_shape(count, site));
 }
 
+array detail::arange_of_sizes(const dim& start, const dim& stop, std::int64_t step,
+                              std::optional<dtype> type, here where) {
+  if (!start.is_symbolic() && !stop.is_symbolic())
+    return arange(std::int64_t{start}, std::int64_t{stop}, step, type, where);
+  const Site site = site_of("arange", where);
+  if (step == 0) site.fail<shape_error>("the step cannot be 0");
+  const ir::Dim distance = (to_dim(stop) - to_dim(start)) * (step > 0 ? 1 : -1);
+  const ir::Dim count = ir::ceil_div(ir::max(distance, 0), ir::max(step, -ir::Dim(step)));
+  if (type == bool_) {
+    require_sizes<dtype_error>(site, at_most(count, 2),
+                               "{} values do not fit in bool; ask for an integer type", count);
+  }
+  OpCall call(site, arange_body);
+  call.gives = type.value_or(int64);
+  call.add_size(count);
+  const array first = start;
+  call.add_input({first, site}, int64);
+  call.add_input(Argument(Scalar(step)), int64);
+  return call.run({count});
+}
+
 array arange(Scalar start, Scalar stop, std::optional<dtype> type, detail::here where) {
   return arange(start, stop, 1, type, where);
 }
@@ -140,19 +161,19 @@ array arange(Scalar stop, std::optional<dtype> type, detail::here where) {
   return arange(0, stop, 1, type, where);
 }
 
-array linspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+array linspace(const operand& start, const operand& stop, const dim& count, bool endpoint,
                std::optional<dtype> type, int axis) {
   const Composite call("linspace", start);
   const Span span(call, start, stop);
   return span.values(count, endpoint, type.value_or(span.natural()), axis);
 }
 
-array linspace(const operand& start, const operand& stop, std::int64_t count,
+array linspace(const operand& start, const operand& stop, const dim& count,
                std::optional<dtype> type) {
   return linspace(start, stop, count, true, type);
 }
 
-array logspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+array logspace(const operand& start, const operand& stop, const dim& count, bool endpoint,
                double base, std::optional<dtype> type, int axis) {
   const Composite call("logspace", start);
   const Span span(call, start, stop);
@@ -160,7 +181,7 @@ array logspace(const operand& start, const operand& stop, std::int64_t count, bo
       .astype(type.value_or(span.natural()));
 }
 
-array logspace(const operand& start, const operand& stop, std::int64_t count,
+array logspace(const operand& start, const operand& stop, const dim& count,
                std::optional<dtype> type) {
   return logspace(start, stop, count, true, 10, type);
 }

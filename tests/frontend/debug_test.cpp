@@ -1,10 +1,7 @@
 // Printing from compiled code, and stopping at the first NaN.
-#include <unistd.h>
-
-#include <cstdio>
-
 #include "tests/support/arrays.h"
 #include "tests/support/catch.h"
+#include "tests/support/output.h"
 
 namespace tests {
 namespace {
@@ -20,32 +17,21 @@ array reals(const Numbers& values) { return make(float64, values); }
 /// `f` as it is, and compiled.
 std::vector<Unary> both_ways(const Unary& f) { return {f, jit::function(f)}; }
 
-/// What `action` writes to standard output.
-std::string printed(const std::function<void()>& action) {
-  struct Diversion {
-    std::FILE* file = std::tmpfile();
-    int original = dup(STDOUT_FILENO);
-
-    ~Diversion() {
-      std::fflush(stdout);
-      dup2(original, STDOUT_FILENO);
-      close(original);
-      if (file != nullptr) std::fclose(file);
-    }
-  };
-  const Diversion diversion;
-  if (diversion.file == nullptr) return "there is no temporary file to print to";
-  const int descriptor = fileno(diversion.file);
-  std::fflush(stdout);
-  dup2(descriptor, STDOUT_FILENO);
-  action();
-  std::string text(4096, '\0');
-  text.resize(std::max<ssize_t>(pread(descriptor, text.data(), text.size(), 0), 0));
-  return text;
-}
+std::string printed(const std::function<void()>& action) { return written_to(stdout, action); }
 
 std::string printed(const Unary& f, X x) {
   return printed([&] { f(x); });
+}
+
+TEST_CASE("an array of symbolic shape prints whole", "[debug]") {
+  const jit::function f(
+      [](X x) {
+        print("{} of {}", x(x > 1), x);
+        return x;
+      },
+      jit::signature{jit::spec(float64, {"n"})});
+  CHECK(printed(f, reals({1, 2, 3})) == "[2. 3.] of [1. 2. 3.]\n");
+  CHECK(printed(f, reals({0})) == "[] of [0.]\n");
 }
 
 array shown(X x) {

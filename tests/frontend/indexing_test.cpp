@@ -25,13 +25,12 @@ TEST_CASE("a mask picks elements, rows or columns", "[indexing]") {
   CHECK(throws_here<jit::index_error>([&] { return x(columns); }, {"mask of shape (4,)", "(3,)"}));
 }
 
-TEST_CASE("a traced mask can be read through only if it is constant", "[indexing]") {
-  CHECK(always_gives([](const array& a) { return a(jit::arange(3) != 1, 0); }, grid(),
-                     make(float32, {0, 8})));
-  const jit::function of_constant([](const array& a) { return a(a > 5); });
-  CHECK(throws<jit::trace_error>([&] { of_constant(grid()); }, {"shape depends", "jit::where"}));
-  const jit::function of_variable([](array a) { return a(a > 5) + 1; });
-  CHECK(throws<jit::trace_error>([&] { of_variable(grid()); }, {"shape depends", "jit::where"}));
+TEST_CASE("a traced mask that is constant gives a constant shape", "[indexing]") {
+  const auto outer_rows = [](const array& a) {
+    const array picked = a(jit::arange(3) != 1, 0);
+    return picked * picked.shape()[0];
+  };
+  CHECK(always_gives(outer_rows, grid(), make(float32, {0, 16})));
 }
 
 TEST_CASE("nonzero gives coordinates in row-major order", "[indexing]") {

@@ -158,8 +158,7 @@ TEST_CASE("distinct elements", "[sorting]") {
   CHECK(same(jit::unique_inverse(7).inverse_indices, make(int64, {}, {0})));
   CHECK(same(jit::unique_all(jit::zeros({0, 2})).counts, make(int64, {})));
   CHECK(same(jit::function([&] { return jit::unique(x); })(), make(float32, {-2, 1, 3, nan})));
-  CHECK(throws_here<jit::trace_error>([&] { jit::function([](X a) { return jit::unique(a); })(x); },
-                                      {"unique"}));
+  CHECK(same(jit::function([](X a) { return jit::unique(a); })(x), make(float32, {-2, 1, 3, nan})));
 }
 
 TEST_CASE("the positions of nonzero elements", "[sorting]") {

@@ -77,7 +77,7 @@ TEST_CASE("the cache builds each entry once unless building throws", "[memory]")
   int builds = 0;
   int right = 0;
   for (int i = 0; i < 2'000; ++i) {
-    right += cache.get(key_of(i % 1'000), [&] { return builds++; }) == i % 1'000 ? 1 : 0;
+    right += *cache.get(key_of(i % 1'000), [&] { return builds++; }) == i % 1'000 ? 1 : 0;
   }
   CHECK(right == 2'000);
   CHECK(builds == 1'000);

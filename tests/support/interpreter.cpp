@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/ir/sizes.h"
 #include "tests/support/device.h"
 
 namespace tests {
@@ -115,8 +116,13 @@ class Evaluation {
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
       case Op::check: check(); break;
+      case Op::require:
+        if (evaluate(node_.get<ir::Requirement>().slack, sizes_) < 0)
+          throw FailedCheck(evaluate(node_.get<ir::Requirement>().details, sizes_));
+        break;
       case Op::copy: return *x_[0];
       case Op::print:
+      case Op::deliver:
       case Op::assign: break;
       default: is_complex(y_.type) != is_complex(x_[0]->type) ? change_kind() : elementwise();
     }
@@ -433,6 +439,13 @@ DataList interpret(const ir::Graph& graph, const Inputs& inputs, Precision preci
     if (graph[id].op == Op::parameter || graph[id].op == Op::result) continue;
     Operands operands;
     for (const ir::NodeId operand : graph[id].operands) operands.push_back(value_of[operand]);
+    if (graph[id].op == Op::measure) {  // it starts again, knowing the size
+      const auto value = [&](const ir::Atom& size) -> std::optional<ir::Dim> {
+        if (ir::Dim(size) != graph[id].get<ir::Dim>()) return std::nullopt;
+        return static_cast<std::int64_t>(operands[0]->values[0]);
+      };
+      return interpret(ir::with_sizes(graph, value), inputs, precision);
+    }
     if (ir::is_region(graph[id].op)) {
       Inputs own{{}, inputs.sizes};
       for (const Data* operand : operands) own.arguments.push_back(*operand);

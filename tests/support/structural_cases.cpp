@@ -327,20 +327,44 @@ Cases effects() {
     assign(x, 0);
     return -x;
   };
-  // It is in a branch that is never taken, since these tests have nobody to print for them.
-  const auto printing = [](Sketch& s, dtype type, const Dim& n) {
-    const Values x{s.input(int64, {}, {1, 3}), s.input(type, {n}), s.input(type, {})};
-    const auto branch = [&](bool prints) {
-      return ir::build_graph(types_of(x), {}, [&](ir::Builder& builder, const Values& in) {
-        if (prints) builder.add(Op::print, {in[2]}, ir::Message{{"", ""}, {{"", type, {}}}});
-        return Values{-in[1]};
-      });
+  // These are in a branch that is never taken, since the tests have nobody to perform them.
+  const auto untaken = [](const std::function<void(Value)>& effect) {
+    return [effect](Sketch& s, dtype type, const Dim& n) {
+      const Values x{s.input(int64, {}, {1, 3}), s.input(type, {n}), s.input(type, {})};
+      const auto branch = [&](bool has_effect) {
+        return ir::build_graph(types_of(x), {}, [&](ir::Builder&, const Values& in) {
+          if (has_effect) effect(in[2]);
+          return Values{-in[1]};
+        });
+      };
+      return add_region(s.builder, Op::cond, x, {{branch(true), branch(false)}})[0];
     };
-    return add_region(s.builder, Op::cond, x, {{branch(true), branch(false)}})[0];
+  };
+  const auto printing = [](Value x) {
+    x.builder().add(Op::print, {x}, ir::Message{{"", ""}, {{"", x.element(), {}}}});
+  };
+  const auto delivering = [](Value x) {
+    ir::Builder& builder = x.builder();
+    builder.add(Op::deliver, {builder.fill(0.0, {1}), builder.fill(std::int64_t{1}, {1})},
+                ir::Delivery{0, float64, 1});
+  };
+  const auto measuring = [](Sketch& s, dtype type, const Dim& n) {
+    const Value x = s.input(type, {n});
+    const Dim half = Dim::measured(s.builder.size());
+    s.builder.add(Op::measure, {s.builder.dimension(floor_div(n, 2))}, half);
+    return pad(-slice_axis(x, 0, 0, half), {{n}, {0}, {1}});
+  };
+  const auto requiring = [](Sketch& s, dtype type, const Dim& n) {
+    s.builder.add(Op::require, {},
+                  ir::Requirement{1'000'000 - n, {n}, {ir::Failure::Kind::shape, "test", "{}"}});
+    return -s.input(type, {n});
   };
   return {{Op::check, "that holds", {float64}, build, nullptr},
           {Op::assign, "", {float64}, assigning, nullptr},
-          {Op::print, "", {float64}, printing, nullptr}};
+          {Op::print, "", {float64}, untaken(printing), nullptr},
+          {Op::deliver, "", {float64}, untaken(delivering), nullptr},
+          {Op::measure, "", {float64}, measuring, nullptr},
+          {Op::require, "that holds", {float64}, requiring, nullptr}};
 }
 
 }  // namespace

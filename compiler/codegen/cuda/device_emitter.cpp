@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/cuda/resident_emitter.h"
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/kernel_name.h"
 #include "compiler/ir/kernel_text.h"
 
 namespace jit::codegen::cuda {
@@ -59,9 +62,10 @@ bool writes(const Step& step, BufferId id) {
 }
 
 /// All that the code of a kernel depends on.
-std::string identity_of(const ir::Kernel& kernel, const ir::Program& program, bool has_steps) {
+std::string identity_of(const ir::Kernel& kernel, const ir::Program& program,
+                        const SizeIds& sizes) {
   std::string text =
-      fmt::format("{}{} {}", ir::fingerprint(kernel), has_steps, kernel.scratch_bytes);
+      fmt::format("{}{} {}", ir::fingerprint(kernel), fmt::join(sizes, ","), kernel.scratch_bytes);
   for (const BufferId id : ir::buffers_of(kernel)) {
     const Buffer& buffer = program.buffers[id];
     text += buffer.kind == Buffer::Kind::scratch ? fmt::format(" {}", buffer.offset)
@@ -74,23 +78,22 @@ std::string identity_of(const ir::Kernel& kernel, const ir::Program& program, bo
 class DeviceEmitter {
  public:
   DeviceEmitter(CodeBuilder& builder, const ir::Program& program)
-      : builder_(builder), size_count_(program.size_count) {
+      : builder_(builder), names_(program), checks_(std::ssize(program.requirements)) {
     ir::for_each_step(
         program, [&](const Step& step) { has_checks_ |= std::holds_alternative<ir::Check>(step); });
   }
 
-  void emit(const ir::Program& program, bool has_steps) {
+  void emit(const ir::Program& program, const SizeIds& sizes) {
     for (Steps rest = program.steps; !rest.empty();) {
       const Steps together = first_launch(rest);
       rest = rest.subspan(together.size());
       const Step& step = together.front();
       const auto* control = std::get_if<ir::Control>(&step);
       if (control != nullptr && control->runner == ir::Runner::host) {
-        for (const ir::Program& body : control->bodies)
-          emit(body, has_steps || control->op == ir::Op::recompute);
+        for (const ir::Program& body : control->bodies) emit(body, sizes_inside(*control, sizes));
       } else if (!std::holds_alternative<ir::Request>(step) &&
                  !std::holds_alternative<ir::Product>(step)) {
-        add_launch(together, program, has_steps);
+        add_launch(together, program, sizes);
       }
     }
   }
@@ -98,9 +101,9 @@ class DeviceEmitter {
   DeviceCode code;
 
  private:
-  void add_launch(Steps steps, const ir::Program& program, bool has_steps) {
+  void add_launch(Steps steps, const ir::Program& program, const SizeIds& sizes) {
     const Step& step = steps.front();
-    Launch& launch = code.launches[&step] = {std::ssize(code.kernels), 1, {}};
+    Launch& launch = code.launches[&step] = {std::ssize(code.kernels), 1, {}, steps};
     for (const Step& each : steps) {
       code.launches.try_emplace(&each, Launch{launch.kernel, 0, {}});
       for (const BufferId id : ir::buffers_of(each)) {
@@ -117,8 +120,8 @@ class DeviceEmitter {
     } else if (const auto* kernel = std::get_if<ir::Kernel>(&step)) {
       threads = kernel->threads;
       launch.blocks = task_count(*kernel);
-      launch.kernel = numbers_.try_emplace(identity_of(*kernel, program, has_steps), launch.kernel)
-                          .first->second;
+      launch.kernel =
+          numbers_.try_emplace(identity_of(*kernel, program, sizes), launch.kernel).first->second;
       if (launch.kernel < std::ssize(code.kernels)) return;
     } else if (const auto* control = std::get_if<ir::Control>(&step)) {
       const bool has_blocks = control->runner == ir::Runner::block;
@@ -128,11 +131,13 @@ class DeviceEmitter {
       }
       if (has_blocks) threads = ir::block_threads;
     }
-    define(steps, program, has_steps, launch, describe(steps, threads));
+    define(steps, program, sizes, launch, describe(steps, threads));
   }
 
   const runtime::GpuKernel& describe(Steps steps, int threads) {
-    runtime::GpuKernel made{fmt::format("kernel{}", code.kernels.size()), threads, 0, false};
+    runtime::GpuKernel made{names_.of(steps), threads, 0, false};
+    if (std::ranges::count(code.kernels, made.name, &runtime::GpuKernel::name) > 0)
+      made.name += fmt::format("_{}", code.kernels.size());
     for_each_within(steps, [&](const Step& part) {
       if (const auto* kernel = std::get_if<ir::Kernel>(&part))
         made.shared_bytes = std::max(made.shared_bytes, kernel->scratch_bytes.constant());
@@ -145,19 +150,19 @@ class DeviceEmitter {
     return code.kernels.emplace_back(std::move(made));
   }
 
-  void define(Steps steps, const ir::Program& program, bool has_steps, const Launch& launch,
+  void define(Steps steps, const ir::Program& program, const SizeIds& sizes, const Launch& launch,
               const runtime::GpuKernel& kernel) {
     const auto buffer_count = std::ssize(launch.buffers);
-    const int size_count = size_count_ + (has_steps ? 1 : 0);
+    const auto size_count = std::ssize(sizes);
     std::vector types =
         ir::join(std::vector(buffer_count, pointer_type), std::vector(size_count, integer_type));
     if (kernel.reports) types = ir::join(types, {pointer_type, integer_type, pointer_type});
 
     builder_.define(kernel.name, CodeBuilder::Linkage::exported, types, std::nullopt,
                     [&](const Codes& parameters) {
-                      const auto sizes = parameters.begin() + buffer_count;
-                      const auto rest = sizes + size_count;
-                      Frame frame{program, {builder_, {sizes, rest}, has_steps}};
+                      const auto values = parameters.begin() + buffer_count;
+                      const auto rest = values + size_count;
+                      Frame frame{program, {builder_, sizes, {values, rest}}};
                       for (std::size_t i = 0; i < launch.buffers.size(); ++i)
                         frame.known[launch.buffers[i]] = parameters[i];
                       const Code block = builder_.block_number(
@@ -181,9 +186,9 @@ class DeviceEmitter {
   }
 
   CodeBuilder& builder_;
-  int size_count_;
+  ir::KernelNames names_;
   bool has_checks_ = false;
-  std::int64_t checks_ = 0;
+  std::int64_t checks_;
   std::unordered_map<std::string, std::int64_t> numbers_;
 };
 
@@ -191,7 +196,7 @@ class DeviceEmitter {
 
 DeviceCode emit_device_code(CodeBuilder& builder, const ir::Program& program) {
   DeviceEmitter emitter(builder, program);
-  emitter.emit(program, false);
+  emitter.emit(program, given_sizes(program));
   return std::move(emitter.code);
 }
 

@@ -53,7 +53,8 @@ bool has_any(const Region& region, Op op) {
 
 /// A kernel can neither print nor allocate.
 bool needs_the_host(const Region& region) {
-  return has_any(region, Op::print) || has_any(region, Op::recompute);
+  return has_any(region, Op::print) || has_any(region, Op::deliver) ||
+         has_any(region, Op::recompute);
 }
 
 /// As `width_of`, before there is a plan. Stacked results are made a row at a time.

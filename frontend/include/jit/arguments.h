@@ -9,6 +9,7 @@
 #include <source_location>
 
 #include <jit/shape.h>
+#include <jit/sizes.h>
 
 namespace jit {
 
@@ -25,11 +26,12 @@ inline constexpr struct ellipsis_t {
 
 /// Python's `start:stop:step`. As in Python, `slice(n)` is `:n`.
 struct slice {
-  using bound = std::optional<std::int64_t>;
+  using bound = std::optional<dim>;
 
   slice() = default;
-  explicit slice(bound end) : stop(end) {}
-  slice(bound begin, bound end, std::int64_t stride = 1) : start(begin), stop(end), step(stride) {}
+  explicit slice(bound end) : stop(std::move(end)) {}
+  slice(bound begin, bound end, std::int64_t stride = 1)
+      : start(std::move(begin)), stop(std::move(end)), step(stride) {}
 
   template <class... Numbers>
     requires(std::floating_point<Numbers> || ...)
@@ -63,7 +65,7 @@ struct axes {
   template <std::integral T>
     requires(!std::same_as<T, bool>)
   axes(T axis) : list(shape(axis)) {}
-  axes(std::initializer_list<detail::any_integer> several) : list(shape(several)) {}
+  axes(std::initializer_list<dim> several) : list(shape(several)) {}
   template <std::ranges::common_range Range>
   axes(const Range& several) : list(shape(several)) {}
 

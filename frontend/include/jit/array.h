@@ -49,6 +49,10 @@ class array {
   template <element T>
   array(T number) : array(detail::scalar(number)) {}
 
+  /// A size, as a weak integer.
+  template <std::same_as<jit::dim> Size>
+  array(const Size& size) : array(from_size(size)) {}
+
   array(const array&) = default;
   array(array&&) noexcept = default;
   // Only a variable can be assigned to: a write to a temporary, such as `x.T() = y`, would be lost.
@@ -59,7 +63,9 @@ class array {
   [[nodiscard]] jit::dtype dtype() const;
   [[nodiscard]] jit::shape shape() const;
   [[nodiscard]] int ndim() const;
-  /// The number of elements.
+  /// The size of one axis, which in a traced function may be symbolic. -1 is the last axis.
+  [[nodiscard]] jit::dim dim(int axis, here where = here::current()) const;
+  /// The number of elements. Where that may be symbolic, use `element_count`.
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] int itemsize() const { return jit::itemsize(dtype()); }
   [[nodiscard]] std::int64_t nbytes() const { return size() * itemsize(); }
@@ -70,9 +76,9 @@ class array {
 
   /// The same elements under another shape. One size may be -1, to take what is left.
   [[nodiscard]] array reshape(const jit::shape& sizes, here where = here::current()) const;
-  template <std::integral... Sizes>
-  [[nodiscard]] array reshape(std::integral auto first, detail::located<detail::any_integer> second,
-                              Sizes... rest) const {
+  template <detail::size_like... Sizes>
+  [[nodiscard]] array reshape(const detail::size_like auto& first,
+                              const detail::located<jit::dim>& second, const Sizes&... rest) const {
     return reshape({first, second.value, rest...}, second.where);
   }
   /// The array with its axes reversed.
@@ -205,6 +211,7 @@ class array {
   friend selection;
 
   explicit array(detail::scalar number);
+  static array from_size(const jit::dim& size);
   [[nodiscard]] array select(const detail::subscript& at) const;
   [[nodiscard]] const detail::tensor& concrete(const char* op, here where) const;
   [[nodiscard]] detail::scalar only_element(here where) const;
@@ -224,6 +231,7 @@ class operand {
   template <element T>
   operand(T number, detail::here where = detail::here::current())
       : number_(number), where_(where) {}
+  operand(const dim& size, detail::here where = detail::here::current());
 
  private:
   friend detail::array_access;
@@ -238,6 +246,9 @@ template <element T>
 T item(const array& x, detail::here where = detail::here::current()) {
   return x.item<T>(where);
 }
+
+/// The number of elements, which in a traced function may be symbolic.
+dim element_count(const operand& x);
 
 /// The array as NumPy prints it, with long axes elided. A traced array shows its type.
 std::string to_string(const array& x);

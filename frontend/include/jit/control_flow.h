@@ -90,7 +90,7 @@ auto scan(F f, const Init& init, const Rows& xs, bool backwards = false,
 
 /// A scan of `length` steps with nothing to scan over. `f` takes the carry alone.
 template <class F, class Init>
-auto scan(F f, const Init& init, std::nullopt_t /*xs*/, std::int64_t length, bool backwards = false,
+auto scan(F f, const Init& init, std::nullopt_t /*xs*/, const dim& length, bool backwards = false,
           detail::here where = detail::here::current()) {
   using carry = detail::traced_tree<Init>;
   auto step = [&](const carry& state, std::tuple<>) { return f(carry(state)); };

@@ -57,27 +57,51 @@ array arange(detail::scalar start, detail::scalar stop, std::optional<dtype> typ
 array arange(detail::scalar stop, std::optional<dtype> type = none,
              detail::here where = detail::here::current());
 
+namespace detail {
+array arange_of_sizes(const dim& start, const dim& stop, std::int64_t step,
+                      std::optional<dtype> type, here where);
+}
+
+/// The same, where a bound is a size, which may be symbolic.
+template <class Start, class Stop>
+  requires detail::sizes<Start, Stop>
+array arange(const Start& start, const Stop& stop, std::int64_t step,
+             std::optional<dtype> type = none, detail::here where = detail::here::current()) {
+  return detail::arange_of_sizes(start, stop, step, type, where);
+}
+template <class Start, class Stop>
+  requires detail::sizes<Start, Stop>
+array arange(const Start& start, const Stop& stop, std::optional<dtype> type = none,
+             detail::here where = detail::here::current()) {
+  return detail::arange_of_sizes(start, stop, 1, type, where);
+}
+template <std::same_as<dim> Stop>
+array arange(const Stop& stop, std::optional<dtype> type = none,
+             detail::here where = detail::here::current()) {
+  return detail::arange_of_sizes(0, stop, 1, type, where);
+}
+
 /// `count` evenly spaced values from `start` to `stop`, along a new axis if those are arrays.
-array linspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+array linspace(const operand& start, const operand& stop, const dim& count, bool endpoint,
                std::optional<dtype> type = none, int axis = 0);
-array linspace(const operand& start, const operand& stop, std::int64_t count = 50,
+array linspace(const operand& start, const operand& stop, const dim& count = 50,
                std::optional<dtype> type = none);
 
 /// `base` to the power of each value of `linspace`.
-array logspace(const operand& start, const operand& stop, std::int64_t count, bool endpoint,
+array logspace(const operand& start, const operand& stop, const dim& count, bool endpoint,
                double base = 10, std::optional<dtype> type = none, int axis = 0);
-array logspace(const operand& start, const operand& stop, std::int64_t count = 50,
+array logspace(const operand& start, const operand& stop, const dim& count = 50,
                std::optional<dtype> type = none);
 
 /// A matrix with ones on the diagonal that lies `k` above the main one.
-array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type = default_float(),
+array eye(const dim& rows, const dim& columns, const dim& k, dtype type = default_float(),
           detail::here where = detail::here::current());
-array eye(std::int64_t rows, std::int64_t columns, dtype type = default_float(),
+array eye(const dim& rows, const dim& columns, dtype type = default_float(),
           detail::here where = detail::here::current());
-array eye(std::int64_t size, dtype type = default_float(),
+array eye(const dim& size, dtype type = default_float(),
           detail::here where = detail::here::current());
 /// A square matrix with ones on the main diagonal.
-array identity(std::int64_t size, dtype type = default_float(),
+array identity(const dim& size, dtype type = default_float(),
                detail::here where = detail::here::current());
 
 /// Which axis of a grid each coordinate runs along.

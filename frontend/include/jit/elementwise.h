@@ -288,4 +288,22 @@ inline array operator>=(const operand& a, const operand& b) { return greater_equ
 void operator&&(const array& a, const array& b) = delete;
 void operator||(const array& a, const array& b) = delete;
 
+// Beside a float, a size is a weak scalar.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
+#define JIT_BESIDE_FLOAT(op)                                   \
+  template <std::same_as<dim> Size, std::floating_point Float> \
+  array operator op(const Size& size, Float number) {          \
+    return array(size) op array(number);                       \
+  }                                                            \
+  template <std::floating_point Float, std::same_as<dim> Size> \
+  array operator op(Float number, const Size& size) {          \
+    return array(number) op array(size);                       \
+  }
+JIT_BESIDE_FLOAT(+)
+JIT_BESIDE_FLOAT(-)
+JIT_BESIDE_FLOAT(*)
+JIT_BESIDE_FLOAT(/)
+#undef JIT_BESIDE_FLOAT
+// NOLINTEND(bugprone-macro-parentheses)
+
 }  // namespace jit

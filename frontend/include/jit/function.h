@@ -70,6 +70,13 @@ class function<Result(Parameters...)>
   function(F f)
       : callable_(std::make_shared<detail::cached_callable<body>>(copyable(std::move(f)))) {}
 
+  /// Compiles once for all the sizes that `shapes` gives names to.
+  template <class F>
+    requires std::is_invocable_r_v<Result, F&, Parameters...>
+  function(F f, const signature& shapes, here where = here::current())
+      : callable_(std::make_shared<detail::cached_callable<body>>(copyable(std::move(f)), shapes,
+                                                                  where)) {}
+
   /// What the compiler makes of this call, without running it.
   [[nodiscard]] lowered lower(const std::decay_t<Parameters>&... arguments,
                               here where = here::current()) const {
@@ -128,6 +135,9 @@ class function<detail::generic<F>> {
  public:
   function(F f, detail::here where = detail::here::current())
       : callable_(std::make_shared<detail::cached_callable<F>>(std::move(f))), where_(where) {}
+  function(F f, const signature& shapes, detail::here where = detail::here::current())
+      : callable_(std::make_shared<detail::cached_callable<F>>(std::move(f), shapes, where)),
+        where_(where) {}
 
   template <class... Arguments>
   auto operator()(Arguments&&... arguments) const {
@@ -151,5 +161,7 @@ class function<detail::generic<F>> {
 
 template <class F>
 function(F) -> function<typename detail::signature_of<F>::type>;
+template <class F>
+function(F, signature) -> function<typename detail::signature_of<F>::type>;
 
 }  // namespace jit

@@ -18,7 +18,10 @@ struct index : std::variant<std::int64_t, slice, newaxis_t, ellipsis_t, array> {
     if (std::is_unsigned_v<T> && static_cast<std::int64_t>(position) < 0)
       emplace<std::int64_t>(INT64_MAX);
   }
-  index(slice range) : variant(range) {}
+  index(const dim& position)
+      : variant(position.is_symbolic() ? variant(array(position))
+                                       : variant(std::int64_t{position})) {}
+  index(slice range) : variant(std::move(range)) {}
   index(newaxis_t tag) : variant(tag) {}
   index(std::nullopt_t) : variant(newaxis) {}
   index(ellipsis_t tag) : variant(tag) {}
@@ -218,7 +221,7 @@ array dynamic_slice(const operand& x, const std::vector<array>& starts, const sh
 array dynamic_update_slice(array x, const operand& block, const std::vector<array>& starts,
                            bounds mode = bounds::check);
 
-/// For each axis, the indices of the elements that are not zero. They must not be traced.
+/// For each axis, the indices of the elements that are not zero.
 std::vector<array> nonzero(const operand& x);
 
 /// The positions in the flattened array of the elements that are not zero.

@@ -27,6 +27,7 @@
 #include <jit/reductions.h>
 #include <jit/settings.h>
 #include <jit/sharing.h>
+#include <jit/signature.h>
 #include <jit/sorting.h>
 #include <jit/special.h>
 #include <jit/statistics.h>

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace jit {
 
@@ -41,17 +43,22 @@ class target {
 /// What the compiler makes of a function for one signature.
 class lowered {
  public:
-  explicit lowered(std::shared_ptr<const compiler::Lowered> stages) : stages_(std::move(stages)) {}
+  explicit lowered(std::shared_ptr<const compiler::Lowered> stages,
+                   std::vector<std::int64_t> sizes = {})
+      : stages_(std::move(stages)), sizes_(std::move(sizes)) {}
 
   [[nodiscard]] std::string text(stage which) const;
   /// How many kernels a call runs.
   [[nodiscard]] int kernel_count() const;
-  /// The memory that a call needs for temporaries, besides each thread's scratch space and
-  /// the tape of a reversed `while_loop`, whose length is known only as it runs.
+  /// The memory that this call needs for temporaries, besides each thread's scratch space and
+  /// what follows from sizes that are known only as it runs, such as a reversed loop's tape.
   [[nodiscard]] std::int64_t workspace_bytes() const;
+  /// Writes one page that needs no network, with the graph, every stage and the memory plan.
+  void write_html(const std::filesystem::path& path) const;
 
  private:
   std::shared_ptr<const compiler::Lowered> stages_;
+  std::vector<std::int64_t> sizes_;  ///< what the signature's names stand for in this call
 };
 
 }  // namespace jit

@@ -16,7 +16,7 @@ namespace jit::random {
 array key(const operand& seed);
 
 /// `count` independent keys, as the rows of one array.
-array split(const operand& key, std::int64_t count = 2);
+array split(const operand& key, const dim& count = 2);
 
 /// `Count` independent keys: `auto [a, b] = split<2>(key);`
 template <std::size_t Count>
@@ -94,14 +94,13 @@ array permutation(const operand& x);
 // Without these two, the `{}` in `normal(0, 1, {})` would pass for the dtype of a call with a key.
 
 /// Fresh floats drawn uniformly from [low, high).
-inline array uniform(const operand& low, const operand& high,
-                     std::initializer_list<detail::any_integer> sizes) {
+inline array uniform(const operand& low, const operand& high, std::initializer_list<dim> sizes) {
   return uniform(low, high, shape(sizes));
 }
 
 /// Fresh floats from the normal distribution with this mean and standard deviation.
 inline array normal(const operand& mean, const operand& deviation,
-                    std::initializer_list<detail::any_integer> sizes) {
+                    std::initializer_list<dim> sizes) {
   return normal(mean, deviation, shape(sizes));
 }
 

@@ -25,8 +25,7 @@ array rot90(const operand& x, std::int64_t turns = 1, const axes& plane = {0, 1}
 /// Shifts elements along axes, or through the flattened array; those that fall off come round.
 array roll(const operand& x, const shape& shifts, const axes& along = none);
 
-/// Repeats each element along an axis, or of the flattened array, by one count or by one for each,
-/// which cannot depend on a traced argument.
+/// Repeats each element along an axis, or of the flattened array, by one count or by one for each.
 array repeat(const operand& x, const detail::literal& counts, std::optional<int> axis = none);
 /// Repeats the whole array, so many times along each of the last axes.
 array tile(const operand& x, const shape& counts);
@@ -50,7 +49,7 @@ array pad(const operand& x, const detail::literal& widths, pad_mode mode,
 struct sections {
   template <std::integral T>
   sections(T number) : count(number) {}
-  sections(std::initializer_list<detail::any_integer> list) : positions(list) {}
+  sections(std::initializer_list<dim> list) : positions(list) {}
   template <std::ranges::common_range Range>
   sections(const Range& list) : positions(list) {}  // NOLINT(modernize-pass-by-value)
 
@@ -86,7 +85,7 @@ array take_along_axis(const operand& x, const operand& indices, std::optional<in
 [[nodiscard]] array put_along_axis(const operand& x, const operand& indices, const operand& values,
                                    std::optional<int> axis);
 /// A new axis of `classes` entries, with 1 at each index if it is in range, and 0 elsewhere.
-array one_hot(const operand& indices, std::int64_t classes, dtype type = default_float(),
+array one_hot(const operand& indices, const dim& classes, dtype type = default_float(),
               int axis = -1);
 /// For each element, the choice whose condition is the first to hold, or else `otherwise`.
 array select(const std::vector<array>& conditions, const std::vector<array>& choices,

@@ -103,11 +103,11 @@ template <detail::leaf_type T>
 void min(const T& a, const T& b) = delete;
 
 // And without these, the `{0}` of `max(x, {0})` would be taken for that second array.
-inline array max(const array& x, std::initializer_list<detail::any_integer> along,
+inline array max(const array& x, std::initializer_list<dim> along,
                  detail::here where = detail::here::current()) {
   return x.max(along, reduced_axes::dropped, where);
 }
-inline array min(const array& x, std::initializer_list<detail::any_integer> along,
+inline array min(const array& x, std::initializer_list<dim> along,
                  detail::here where = detail::here::current()) {
   return x.min(along, reduced_axes::dropped, where);
 }

@@ -13,7 +13,7 @@ arrays flat_switch(const operand& selector, const std::vector<flat_function>& br
 /// `step` takes `carries` carries and then a row of each other input. It gives the next carries and
 /// then a row of each other output.
 arrays flat_scan(const char* op, const flat_function& step, std::size_t carries,
-                 std::optional<std::int64_t> length, bool backwards);
+                 const std::optional<dim>& length, bool backwards);
 
 arrays flat_while(const std::function<array(const arrays&)>& keep_going, const flat_function& step);
 
@@ -57,7 +57,7 @@ arrays next_carry(const char* op, const Carry& first, const std::type_identity_t
 
 template <class F, class Carry, class Rows>
 auto scan_trees(const char* op, F& f, const Carry& first, const Rows& xs,
-                std::optional<std::int64_t> length, bool backwards, here where) {
+                const std::optional<dim>& length, bool backwards, here where) {
   using output = traced_tree<std::tuple_element_t<1, std::invoke_result_t<F&, Carry, Rows>>>;
   std::unique_ptr<output> row;
   flat_function step = carrying(first, where, [&](const arrays& leaves) {

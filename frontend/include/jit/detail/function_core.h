@@ -7,6 +7,7 @@
 #include <jit/detail/callable.h>
 #include <jit/detail/tree_walk.h>
 #include <jit/lowered.h>
+#include <jit/signature.h>
 
 namespace jit::detail {
 
@@ -16,13 +17,22 @@ struct traced_result {
   std::shared_ptr<const void> skeleton;  ///< the result, with its leaves emptied
 };
 
+/// An argument, for messages.
+struct argument_note {
+  std::vector<std::string> paths;  ///< of its leaves
+  key rest;                        ///< its structure and static values
+  std::string text;                ///< its value, if that is a number or a string
+};
+
 /// One call, flattened.
 struct flat_call {
   key signature;  ///< of the arguments' structure and static values
   small_vector<const array*, 16> leaves;
   small_vector<const array*, 16> moved;  ///< those of `leaves` that the caller has given up
+  small_vector<std::size_t, 8> ends;     ///< for each argument, where its leaves end
   /// Runs the body with these in place of `leaves`.
   std::function<traced_result(const arrays&)> body;
+  std::function<std::vector<argument_note>()> notes;
   here where;
 };
 
@@ -31,6 +41,7 @@ using flat_results = small_vector<array, 4>;
 class function_core {
  public:
   function_core();
+  function_core(const signature& shapes, here where);
   function_core(const function_core&) = delete;
   function_core& operator=(const function_core&) = delete;
   ~function_core();
@@ -46,11 +57,28 @@ class function_core {
 
 [[noreturn]] void throw_empty_function(here where);
 
+template <class Argument>
+argument_note note_on(const Argument& argument) {
+  argument_note note{paths_of(argument), {}, {}};
+  describe(argument, note.rest, [&]<class T>(const T& value) {
+    if constexpr (!std::same_as<T, array>) add_static_value(note.rest, value);
+  });
+  if constexpr (std::integral<Argument>) {
+    note.text = std::to_string(+argument);
+  } else if constexpr (std::same_as<Argument, double> || std::same_as<Argument, float> ||
+                       std::same_as<Argument, std::string>) {
+    note.text = fmt::format("{}", argument);
+  }
+  return note;
+}
+
 /// A callable and its cache, shared by the copies of a `jit::function`.
 template <class F>
 class cached_callable {
  public:
   explicit cached_callable(F f) : f_(std::move(f)) {}
+  cached_callable(F f, const signature& shapes, here where)
+      : f_(std::move(f)), core_(shapes, where) {}
 
   template <class... Arguments>
   auto call(here where, Arguments&&... arguments) {
@@ -101,8 +129,18 @@ class cached_callable {
       }
     };
     std::apply(
-        [&](auto&, const auto&... arguments) { (describe(arguments, flat.signature, note), ...); },
+        [&](auto&, const auto&... arguments) {
+          ((describe(arguments, flat.signature, note), flat.ends.push_back(flat.leaves.size())),
+           ...);
+        },
         context);
+    flat.notes = [&context] {
+      return std::apply(
+          [](auto&, const auto&... arguments) {
+            return std::vector<argument_note>{note_on(arguments)...};
+          },
+          context);
+    };
     flat.body = [&context](const arrays& leaves) {
       return std::apply(
           [&](auto& self, const auto&... arguments) { return self.run(leaves, arguments...); },

@@ -75,6 +75,7 @@ array copy_range(const Range& values, here where) {
 struct literal {
   template <element T>
   literal(T value, here at = here::current()) : number(value), where(at) {}
+  literal(const dim& size, here at = here::current()) : held(size), where(at) {}
   literal(array value, here at = here::current()) : held(std::move(value)), where(at) {}
   literal(std::initializer_list<literal> values, here at = here::current())
       : list(values), where(at) {}

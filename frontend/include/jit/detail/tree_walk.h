@@ -170,6 +170,8 @@ void add_static_value(key& signature, const T& value) {
     signature.add_text({reinterpret_cast<const char*>(&value), sizeof value});  // 0.0 is not -0.0
   } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
     signature.add(static_cast<std::uint64_t>(value));
+  } else if constexpr (std::same_as<T, dim> || std::same_as<T, shape>) {
+    signature.add_text(to_string(value));
   } else if constexpr (std::same_as<T, const char*> || std::same_as<T, char*>) {
     signature.add(value != nullptr);
     if (value != nullptr) signature.add_text(value);

@@ -1,0 +1,41 @@
+// Types with symbolic sizes, and the values that a call's arguments give those.
+#pragma once
+
+#include <jit/signature.h>
+
+#include "frontend/array_access.h"
+#include "runtime/executable.h"
+
+namespace jit::frontend {
+
+/// A user's signature, checked. Sizes are numbered in the order of their names' first mention.
+struct Signature {
+  Signature(const signature& given, const Site& site);
+
+  /// The type that each leaf must have, or null, given where each argument's leaves end.
+  [[nodiscard]] std::vector<const ir::Type*> for_leaves(std::span<const std::size_t> ends,
+                                                        const Site& site) const;
+
+  std::vector<ir::Type> types;  ///< one for each `spec`
+  std::vector<std::string> names;
+  ir::Mask is_spec;  ///< for each entry
+};
+
+using ArgumentName = std::function<std::string(std::size_t)>;
+
+/// The value of each size, if arguments of the `given` types are to have the `expected` ones, of
+/// which any may be null. Throws `shape_error` or `dtype_error`, naming the argument, if they
+/// cannot.
+ir::Shape bind_sizes(std::span<const ir::Type* const> expected, std::span<const ir::Type> given,
+                     const ArgumentName& name, const Site& site);
+
+/// The same for a graph's first parameters.
+ir::Shape bind_sizes(const ir::Graph& graph, std::span<const Tensor> arguments, const Site& site);
+
+/// Whether a graph takes and gives arrays of constant shapes alone.
+bool has_constant_shapes(const ir::Graph& graph);
+
+/// What a call of a graph needs to know, given its constant `sizes`.
+runtime::Executable::Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes);
+
+}  // namespace jit::frontend
