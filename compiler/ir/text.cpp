@@ -1,29 +1,32 @@
 #include "compiler/ir/text.h"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
+#include <map>
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/literals.h"
+#include "compiler/ir/sizes.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::ir {
 namespace {
 
-constexpr std::int64_t constant_elements_shown = 8;
+std::string with_braces_doubled(std::string_view text) {
+  std::string doubled;
+  for (const char c : text) doubled.append(c == '{' || c == '}' ? 2 : 1, c);
+  return doubled;
+}
 
-/// What a node's attributes say that its type does not.
+/// What a node's attributes say that its type does not. Every kind has a case, so that a new one
+/// cannot be left out unnoticed.
 struct AttributeText {
   std::string operator()(const Tensor& tensor) const {
-    std::vector<std::string> elements;
-    const Tensor shown = tensor.view(std::min(tensor.count(), constant_elements_shown)).on(cpu());
-    for (std::int64_t i = 0; i < shown.count(); ++i) {
-      const auto* bytes = static_cast<const std::byte*>(shown.data());
-      elements.push_back(Scalar::load(tensor.type(), bytes + (i * itemsize(tensor.type()))).text());
-    }
-    if (tensor.count() > constant_elements_shown) elements.emplace_back("...");
-    return fmt::format("{}", fmt::join(elements, ", "));
+    return constants == Constants::whole ? elements_text(tensor) : abridged_elements_text(tensor);
   }
-  std::string operator()(const Fill& fill) const { return fill.value.text(); }
+  std::string operator()(const Fill& fill) const { return number_text(fill.value); }
   std::string operator()(const Placement& placement) const { return (*this)(placement.axes); }
   std::string operator()(const Dim& size) const { return to_string(size); }
   std::string operator()(const Axes& axes) const {
@@ -43,82 +46,176 @@ struct AttributeText {
                        combiner.is_distinct ? ", distinct" : "");
   }
   std::string operator()(const Failure& failure) const {
-    return fmt::format("\"{}: {}\"", failure.op, failure.problem);
+    return fmt::format("{}, {}, {}", failure_kinds()[static_cast<std::size_t>(failure.kind)],
+                       quoted_text(failure.op), quoted_text(failure.problem));
   }
   std::string operator()(const Assignment& assignment) const {
     return fmt::format("variable={}", assignment.variable);
   }
+  std::string operator()(const Delivery& delivery) const {
+    return fmt::format("output={}, type={}, rank={}", delivery.output, delivery.type,
+                       delivery.rank);
+  }
+  std::string operator()(const Requirement& requirement) const {
+    const std::string text =
+        fmt::format("{} >= 0, {}", requirement.slack, (*this)(requirement.failure));
+    if (requirement.details.empty()) return text;
+    return fmt::format("{}, details=[{}]", text, fmt::join(requirement.details, ", "));
+  }
   std::string operator()(const Message& message) const {
-    std::string text = fmt::format("{:?}", message.texts.front());
-    for (std::size_t i = 0; i < message.gaps.size(); ++i)
-      text += fmt::format(" {{:{}}} {:?}", message.gaps[i].specification, message.texts[i + 1]);
-    return text;
+    std::string format = with_braces_doubled(message.texts.front());
+    std::vector<std::string> types;
+    bool is_implied = true;  // not so once a complex operand has become pairs
+    for (std::size_t i = 0; i < message.gaps.size(); ++i) {
+      const Message::Gap& gap = message.gaps[i];
+      format += gap.specification.empty() ? "{}" : "{:" + gap.specification + "}";
+      format += with_braces_doubled(message.texts[i + 1]);
+      std::vector<std::string> sizes;
+      for (const std::int64_t size : gap.sizes)
+        sizes.push_back(size < 0 ? "?" : std::to_string(size));
+      types.push_back(fmt::format("{}[{}]", gap.type, fmt::join(sizes, ", ")));
+      is_implied &= gap == gap_for(graph[node.operands[i]].type, gap.specification);
+    }
+    return quoted_text(format) +
+           (is_implied ? "" : fmt::format(", types=[{}]", fmt::join(types, ", ")));
   }
-  template <class ShownInType>
-  std::string operator()(const ShownInType&) const {
-    return {};
-  }
+  std::string operator()(std::monostate) const { return {}; }
+  std::string operator()(const Type&) const { return {}; }
+  std::string operator()(const Shape&) const { return {}; }
+  std::string operator()(dtype) const { return {}; }
+  std::string operator()(const RegionPointer&) const { return {}; }
+
+  const Graph& graph;
+  const Node& node;
+  Constants constants;
 };
 
-template <class Ids>
-std::string value_list(const Ids& ids) {
-  return ids.empty() ? "" : fmt::format(" %{}", fmt::join(ids, ", %"));
-}
+/// What the printers of a graph and of its bodies share.
+struct Document {
+  /// Empty unless it is to be shown. Each file gets a short name, if one is free.
+  std::string location_text(const Location& location) {
+    if (locations == Locations::omit || !location) return "";
+    auto [entry, is_new] = spellings.try_emplace(location.file);
+    if (is_new) {
+      const std::string& path = entry->first;
+      const std::string name = std::filesystem::path(path).filename().string();
+      const bool is_free = is_word(name, in_file_names) && paths.try_emplace(name, path).second;
+      entry->second = is_free ? name : quoted_text(path);
+    }
+    return fmt::format("@ {}:{}:{}", entry->second, location.line, location.column);
+  }
+
+  Locations locations;
+  Constants constants;
+  std::string text{};
+  std::map<std::string, std::string> spellings{};  ///< by path
+  std::map<std::string, std::string> paths{};      ///< by short name
+};
 
 class GraphPrinter {
  public:
-  GraphPrinter(const Graph& graph, Locations locations, std::size_t depth)
-      : graph_(graph), locations_(locations), margin_(2 * depth, ' ') {}
+  GraphPrinter(const Graph& graph, Document& document, std::size_t margin,
+               std::span<const std::string> parameter_names = {})
+      : graph_(graph), document_(document), margin_(margin, ' ') {
+    for (std::size_t i = 0; i < std::min(parameter_names.size(), graph.parameters.size()); ++i) {
+      const std::string& name = parameter_names[i];
+      if (is_word(name, in_value_names) && !is_digit(name[0])) names_[graph.parameters[i]] = name;
+    }
+  }
 
-  [[nodiscard]] std::string text() const {
-    std::vector<std::string> parameters;
-    for (const NodeId id : graph_.parameters) parameters.push_back(definition(id));
-    std::string text = fmt::format("{}graph({}) {{\n", margin_, fmt::join(parameters, ", "));
+  void print() {
+    print_heading();
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       if (node.op == Op::parameter || node.op == Op::result) continue;
-      text += margin_ + "  " + (is_region(node.op) ? region_line(id) : line(id));
-      if (locations_ == Locations::show && node.location)
-        text += "  # " + short_text(node.location);
-      text += '\n';
-      if (!is_region(node.op)) continue;
-      for (const Graph& body : node.region().bodies)
-        text += GraphPrinter(body, locations_, (margin_.size() / 2) + 2).text();
+      document_.text += margin_ + "  ";
+      if (is_region(node.op)) {
+        print_region(id);
+      } else {
+        print_node(id);
+      }
     }
-    return text + fmt::format("{0}  return{1}\n{0}}}\n", margin_, value_list(graph_.outputs));
+    document_.text += fmt::format("{0}  return{1}\n{0}}}\n", margin_, operands(graph_.outputs));
   }
 
  private:
+  [[nodiscard]] std::string name(NodeId id) const {
+    const auto given = names_.find(id);
+    return "%" + (given != names_.end() ? given->second : std::to_string(id));
+  }
+
   [[nodiscard]] std::string definition(NodeId id) const {
-    return fmt::format("%{}: {}", id, to_string(graph_[id].type));
+    return fmt::format("{}: {}", name(id), to_string(graph_[id].type));
   }
 
-  [[nodiscard]] std::string line(NodeId id) const {
+  [[nodiscard]] std::string operands(std::span<const NodeId> ids, const Roles& roles = {}) const {
+    std::string text;
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      text += (i == 0 ? " " : ", ") + (roles.empty() ? "" : role_text(roles[i])) + name(ids[i]);
+    return text;
+  }
+
+  void end_line(const Location& location) {
+    const std::string place = document_.location_text(location);
+    document_.text += place.empty() ? "\n" : "  " + place + "\n";
+  }
+
+  /// A location that all the parameters share is given once.
+  void print_heading() {
+    std::vector<std::string> places;
+    for (const NodeId id : graph_.parameters)
+      places.push_back(document_.location_text(graph_[id].location));
+    const bool is_shared =
+        !places.empty() && std::ranges::count(places, places[0]) == std::ssize(places);
+    std::vector<std::string> parameters;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      parameters.push_back(definition(graph_.parameters[i]) +
+                           (is_shared || places[i].empty() ? "" : " " + places[i]));
+    }
+    document_.text += fmt::format("{}graph({}) {{", margin_, fmt::join(parameters, ", "));
+    end_line(is_shared ? graph_[graph_.parameters[0]].location : Location());
+  }
+
+  void print_node(NodeId id) {
     const Node& node = graph_[id];
-    std::string text = is_ordered(node.op) ? "" : definition(id) + " = ";
+    std::string& text = document_.text;
+    if (has_value(node.op)) text += definition(id) + " = ";
     text += primitives::primitive(node.op).name;
-    text += value_list(node.operands);
-    const std::string attributes = std::visit(AttributeText(), node.attributes);
-    return attributes.empty() ? text : fmt::format("{} {{{}}}", text, attributes);
+    text += operands(node.operands);
+    const std::string attributes =
+        std::visit(AttributeText{graph_, node, document_.constants}, node.attributes);
+    if (!attributes.empty() || node.op == Op::constant) text.append(" {").append(attributes) += '}';
+    end_line(node.location);
   }
 
-  [[nodiscard]] std::string region_line(NodeId id) const {
+  void print_region(NodeId id) {
     const Node& node = graph_[id];
     const Region& region = node.region();
     std::vector<std::string> results;
     for (const Role role : region.results) results.push_back(role_text(role) + definition(++id));
-    std::vector<std::string> operands;
-    for (std::size_t i = 0; i < node.operands.size(); ++i)
-      operands.push_back(fmt::format(" {}%{}", role_text(region.operands[i]), node.operands[i]));
-    return fmt::format("{}{}{}{}{}", fmt::join(results, ", "), results.empty() ? "" : " = ",
-                       primitives::primitive(node.op).name, fmt::join(operands, ","),
-                       region_attributes(node.op, region));
+    document_.text +=
+        fmt::format("{}{}{}{}{}", fmt::join(results, ", "), results.empty() ? "" : " = ",
+                    primitives::primitive(node.op).name, operands(node.operands, region.operands),
+                    region_attributes(node.op, region));
+    end_line(node.location);
+    for (const Graph& body : region.bodies)
+      GraphPrinter(body, document_, margin_.size() + 4).print();
   }
 
   const Graph& graph_;
-  Locations locations_;
+  Document& document_;
   std::string margin_;
+  std::map<NodeId, std::string> names_;
 };
+
+/// Lists the sizes in the order of their numbers, if any has a name.
+std::string sizes_line(const Graph& graph) {
+  const std::vector<std::string> names = size_names(graph);
+  bool has_names = false;
+  for (std::size_t id = 0; id < names.size(); ++id)
+    has_names |= names[id] != fmt::format("s{}", id);
+  return has_names ? fmt::format("sizes {}\n", fmt::join(names, ", ")) : "";
+}
 
 }  // namespace
 
@@ -129,8 +226,21 @@ std::string role_text(Role role) {
 
 std::string region_attributes(Op op, const Region& region) {
   if (is_custom(op)) return fmt::format(" {{arguments={}}}", region.arguments);
+  if (op == Op::recompute && region.length != 0) return fmt::format(" {{{}}}", region.length);
   if (op != Op::scan) return "";
   return fmt::format(" {{length={}{}}}", region.length, region.is_reversed ? ", reversed" : "");
+}
+
+std::span<const std::string_view> failure_kinds() {
+  static constexpr std::array<std::string_view, 4> names{"index", "dtype", "shape", "nan"};
+  static_assert(static_cast<std::size_t>(Failure::Kind::nan) + 1 == names.size());
+  return names;
+}
+
+Message::Gap gap_for(const Type& type, std::string specification) {
+  Message::Gap gap{std::move(specification), type.element, {}};
+  for (const Dim& size : type.shape) gap.sizes.push_back(size.is_constant() ? size.constant() : -1);
+  return gap;
 }
 
 std::string short_text(const Location& location) {
@@ -138,8 +248,16 @@ std::string short_text(const Location& location) {
                      location.line);
 }
 
-std::string to_text(const Graph& graph, Locations locations) {
-  return GraphPrinter(graph, locations, 0).text();
+std::string to_text(const Graph& graph, Locations locations, Constants constants,
+                    std::span<const std::string> parameter_names) {
+  Document document{locations, constants};
+  GraphPrinter(graph, document, 0, parameter_names).print();
+  std::string preamble = fmt::format("arrayjit {}\n", text_version);
+  for (const auto& [name, path] : document.paths) {
+    if (name != path) preamble += fmt::format("file {} {}\n", name, quoted_text(path));
+  }
+  document.text.insert(0, preamble + sizes_line(graph));
+  return std::move(document.text);
 }
 
 }  // namespace jit::ir

@@ -8,13 +8,23 @@
 
 namespace jit::ir {
 
+std::string list_text(const std::vector<Type>& types) {
+  std::vector<std::string> texts;
+  for (const Type& type : types) texts.push_back(to_string(type));
+  return fmt::format("({})", fmt::join(texts, ", "));
+}
+
+IllTyped::IllTyped(Op op, const std::vector<Type>& operands, std::string_view rule,
+                   const Location& location)
+    : IllTyped({primitives::primitive(op).name, location},
+               fmt::format("ill-typed on {}: {}", list_text(operands), rule)) {}
+
 Type infer_type(const Node& node, const OperandTypes& operands) {
   const primitives::Primitive& primitive = primitives::primitive(node.op);
   const auto ill_typed = [&](std::string_view rule) {
-    std::vector<std::string> types;
-    for (const Type* type : operands) types.push_back(to_string(*type));
-    return internal_error(runtime::Site{primitive.name, node.location}.message(
-        fmt::format("ill-typed on ({}): {}", fmt::join(types, ", "), rule)));
+    std::vector<Type> types;
+    for (const Type* type : operands) types.push_back(*type);
+    return IllTyped(node.op, types, rule, node.location);
   };
   try {
     primitives::require(primitive.arity.admits(operands.size()), "the number of operands is wrong");

@@ -23,7 +23,7 @@ class Transposed {
     const Role total_role = is_loop(call.node.op) ? Role::carried : Role::whole;
     region_.operands.clear();
     region_.results.clear();
-    region_.is_reversed = !forward.is_reversed;
+    region_.is_reversed = is_loop(call.node.op) && !forward.is_reversed;
 
     for (std::size_t i = 0; i < call.x.size(); ++i) {
       is_residual_.push_back(call.x[i] && forward.operands[i] != Role::carried);

@@ -7,6 +7,7 @@
 #include "compiler/passes/dead_code.h"
 #include "tests/support/catch.h"
 #include "tests/support/graphs.h"
+#include "tests/support/text.h"
 
 namespace tests {
 namespace {
@@ -258,6 +259,7 @@ void check_graphs(const Recipe& recipe, int count) {
     const Example example = Generator(recipe, types[seed % types.size()], seed).generate();
     CAPTURE(seed, example.inputs.sizes);
     INFO(to_text(example.graph));
+    CHECK(survives_as_text(example.graph));
     CHECK(compiles_correctly(example, {vector_targets()[seed % vector_targets().size()]}));
   }
 }
