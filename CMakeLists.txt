@@ -43,6 +43,7 @@ endfunction()
 add_subdirectory(runtime)
 add_subdirectory(compiler)
 add_subdirectory(frontend)
+include(cmake/glue.cmake)
 
 add_library(arrayjit SHARED)
 add_library(arrayjit::arrayjit ALIAS arrayjit)
@@ -57,6 +58,7 @@ target_compile_features(arrayjit PUBLIC cxx_std_20)
 target_link_options(arrayjit PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   LINKER:--gc-sections LINKER:--as-needed LINKER:--no-undefined LINKER:-Bsymbolic-functions
+  LINKER:--build-id=sha1  # which the disk cache's keys cover
   LINKER:-z,nodelete)  # worker threads run its code until the process ends
 set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                           LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -66,6 +68,9 @@ if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
   target_link_options(arrayjit PRIVATE -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld)
 endif()
 
+add_subdirectory(tools)
+
+include(cmake/arrayjit-aot.cmake)
 include(cmake/install.cmake)
 
 if(ARRAYJIT_BUILD_TESTS)

@@ -22,6 +22,7 @@ from timers import (
     jax_first_call_timer,
     output_of,
     python_timer,
+    warm_start_timer,
 )
 
 PASSES = 3  # the contenders take turns, and each keeps its best pass
@@ -65,6 +66,8 @@ def checked_timers(row: Row, build: Path, folder: Path) -> dict[str, Timer]:
     results["arrayjit"] = [np.load(path) for path in sorted(folder.glob("out*.npy"))]
     check(row, results)
 
+    if row.warm_start:
+        return {"arrayjit": warm_start_timer(folder / "cache", *command)}
     if row.first_call:
         return {
             "arrayjit": arrayjit_first_call_timer(*command),
@@ -80,9 +83,9 @@ def report(name: str, timers: dict[str, Timer]) -> None:
         for contender, timer in timers.items():
             time.sleep(SETTLE_SECONDS)
             best[contender] = min(timer(), best.get(contender, float("inf")))
-    ratio = min(t for contender, t in best.items() if contender != "arrayjit") / best["arrayjit"]
+    theirs = [t for contender, t in best.items() if contender != "arrayjit"]
     cells = (f"{best[c]:,.2f}" if c in best else "" for c in CONTENDERS)
-    print_line(name, *cells, f"{ratio:.2f}")
+    print_line(name, *cells, f"{min(theirs) / best['arrayjit']:.2f}" if theirs else "")
 
 
 def print_line(name: str, *cells: str) -> None:

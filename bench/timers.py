@@ -19,9 +19,9 @@ ROUND_SECONDS = 0.02
 Timer = Callable[[], float]  # microseconds
 
 
-def output_of(*command: str | Path) -> str:
-    """Runs with no disk cache, so that a first call always compiles."""
-    environment = {**os.environ, "JIT_CACHE_DIR": ""}
+def output_of(*command: str | Path, cache: str = "") -> str:
+    """Runs with no disk cache unless given one, so that a first call always compiles."""
+    environment = {**os.environ, "JIT_CACHE_DIR": cache}
     return subprocess.check_output(command, env=environment, text=True)
 
 
@@ -59,6 +59,16 @@ def arrayjit_first_call_timer(*command: str | Path) -> Timer:
     return lambda: statistics.median(
         float(output_of(*command, "--first_call")) for _ in range(ROUNDS)
     )
+
+
+def warm_start_timer(cache: Path, *command: str | Path) -> Timer:
+    """From the start of `main` to the first result, once another process has filled the cache."""
+
+    def once() -> float:
+        return float(output_of(*command, "--first_result", cache=str(cache)))
+
+    once()
+    return lambda: statistics.median(once() for _ in range(ROUNDS))
 
 
 def epoch_timer(*command: str | Path) -> Timer:

@@ -1,11 +1,12 @@
 // Runs one workload for compare.py or compare_on_gpu.py.
 //
-// usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --ptx TARGET | Google Benchmark's
-// flags]
+// usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --first_result | --ptx TARGET |
+// Google Benchmark's flags]
 //
 // FOLDER holds the inputs, as `in0.npy`, `in1.npy` and so on. Results go to `out0.npy` and so on,
 // to be checked, and later calls are timed. `--first_call` prints the first call's microseconds,
-// and `--ptx` the code for a GPU such as sm_90.
+// `--first_result` those from the start of `main` to its end, and `--ptx` the code for a GPU such
+// as sm_90.
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
@@ -31,13 +32,17 @@ Call prepare(const std::string& name, const fs::path& folder) {
   throw std::invalid_argument(fmt::format("there is no workload named {}", name));
 }
 
+void print_time_since(std::chrono::steady_clock::time_point began) {
+  const std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
+  fmt::print("{}\n", took.count());
+}
+
 void time_first_call(const Call& call) {
   // JAX's compiler has started up by the time that it is measured, so this starts ours.
   jit::function([](const jit::array& x) { return x + 1; })(jit::zeros({2}));
   const auto began = std::chrono::steady_clock::now();
   call.once();
-  const std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - began;
-  fmt::print("{}\n", took.count());
+  print_time_since(began);
 }
 
 void save_and_time(const Call& call, const fs::path& folder) {
@@ -52,6 +57,7 @@ void save_and_time(const Call& call, const fs::path& folder) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  const auto began = std::chrono::steady_clock::now();
   benchmark::Initialize(&argc, argv);
   std::optional<jit::device_scope> on_gpu;
   if (argc > 1 && std::string_view(argv[1]) == "cuda") on_gpu.emplace(jit::cuda());
@@ -59,12 +65,16 @@ int main(int argc, char** argv) try {
     save_and_time(prepare(argv[2], argv[3]), argv[3]);
   } else if (argc == 5 && std::string_view(argv[4]) == "--first_call") {
     time_first_call(prepare(argv[2], argv[3]));
+  } else if (argc == 5 && std::string_view(argv[4]) == "--first_result") {
+    prepare(argv[2], argv[3]).once();
+    print_time_since(began);
   } else if (argc == 6 && std::string_view(argv[4]) == "--ptx") {
     const jit::lowered code = prepare(argv[2], argv[3]).lower_for(jit::target::cuda(argv[5]));
     fmt::print("{}", code.text(jit::stage::assembly));
   } else {
     throw std::invalid_argument(
-        "usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --ptx TARGET | Google "
+        "usage: workloads cpu|cuda WORKLOAD FOLDER [--first_call | --first_result | --ptx TARGET | "
+        "Google "
         "Benchmark's flags]");
   }
 } catch (const std::exception& problem) {

@@ -1,6 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp
   passes/gpu/*.cpp aot/*.cpp inspect/*.cpp)
 arrayjit_layer(arrayjit_compiler SOURCES ${sources} USES arrayjit_runtime)
+file(GLOB web_files CONFIGURE_DEPENDS inspect/web/*)
+set_source_files_properties(inspect/page.cpp PROPERTIES OBJECT_DEPENDS "${web_files}"
+  COMPILE_DEFINITIONS JIT_WEB_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/inspect/web")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS codegen/*.cpp)
 arrayjit_layer(arrayjit_codegen SOURCES ${sources} USES arrayjit_compiler)

@@ -21,9 +21,11 @@ struct Lowered {
   ir::Graph graph;
   ir::Graph optimized;
   ir::Program program;
+  ir::Arguments arguments;
 };
 
-/// Generates machine code and loads it. The host must be able to run the target's instructions.
+/// Generates machine code, or finds it in the disk cache, and loads it. The host must be able to
+/// run the target's instructions.
 /// With `JIT_DUMP` set, also writes every stage there, in files named after `name`.
 runtime::Executable compile(const ir::Graph& graph, std::string_view name,
                             const Target& target = host_target(),

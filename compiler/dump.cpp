@@ -13,9 +13,14 @@
 
 namespace jit::compiler {
 
-void dump_if_asked(const Lowered& lowered, std::string_view name) {
+bool is_dump_asked() {
   const char* folder = std::getenv("JIT_DUMP");
-  if (folder == nullptr || *folder == '\0') return;
+  return folder != nullptr && *folder != '\0';
+}
+
+void dump_if_asked(const Lowered& lowered, std::string_view name) {
+  if (!is_dump_asked()) return;
+  const char* folder = std::getenv("JIT_DUMP");
 
   static constinit std::atomic<int> dumps = 0;
   std::string stem = fmt::format("{}-{:04}-{}", getpid(), dumps++, name);

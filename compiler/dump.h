@@ -6,6 +6,8 @@
 
 namespace jit::compiler {
 
+bool is_dump_asked();
+
 /// If `JIT_DUMP` names a folder, writes one file there for each stage. Throws `io_error` if it
 /// can't.
 void dump_if_asked(const Lowered& lowered, std::string_view name);

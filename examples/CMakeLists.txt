@@ -16,7 +16,10 @@ target_link_libraries(dense_model PRIVATE arrayjit::arrayjit)
 add_executable(ode_fit ode_fit.cpp)
 target_link_libraries(ode_fit PRIVATE arrayjit::arrayjit)
 
-add_custom_target(examples DEPENDS dense_model eigen_interop fashion_mnist line_fit ode_fit)
+add_subdirectory(aot)
+
+add_custom_target(examples
+  DEPENDS dense_model eigen_interop fashion_mnist line_fit ode_fit train_by_jit train_in_c)
 
 if(ARRAYJIT_BUILD_TESTS)
   add_test(NAME example.line_fit COMMAND line_fit)
@@ -25,6 +28,8 @@ if(ARRAYJIT_BUILD_TESTS)
   add_test(NAME example.eigen_interop COMMAND eigen_interop)
   add_test(NAME example.dense_model COMMAND dense_model)
   add_test(NAME example.ode_fit COMMAND ode_fit)
+  add_test(NAME example.aot COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/aot
+                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/aot/check.cmake)
 
   add_test(NAME example.fashion_mnist COMMAND fashion_mnist)
   set_tests_properties(example.fashion_mnist PROPERTIES

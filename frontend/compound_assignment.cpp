@@ -2,6 +2,7 @@
 
 #include <jit/elementwise.h>
 
+#include "frontend/numpy/any_size.h"
 #include "frontend/promotion.h"
 
 namespace jit {
@@ -11,10 +12,12 @@ array& frontend::compound_assign(std::string_view name, array& target, BinaryFun
   const Site site = site_of(name, other);
   array result = op({target, Access::where(other)}, other);
   if (Access::is_weak(target)) return target = std::move(result);
-  if (result.shape() != target.shape()) {
-    site.fail<shape_error>(
-        "a result of shape {} does not fit in an array of shape {}; assign it with =",
-        result.shape(), target.shape());
+  if (const ir::Shape own = type_of(target, site).shape, made = type_of(result, site).shape;
+      made != own) {
+    require_sizes(
+        site, same(made, own),
+        "a result of shape {} does not fit in an array of shape {}; assign it with =", made, own);
+    result = with_shape(site, result, own);
   }
   if (!is_same_kind(result.dtype(), target.dtype())) {
     site.fail<dtype_error>(

@@ -3,6 +3,7 @@
 #include "frontend/call_graph.h"
 #include "frontend/derivatives.h"
 #include "frontend/map_op.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/recording.h"
 #include "frontend/region_operands.h"
 
@@ -49,14 +50,18 @@ class CustomRegion {
       const Argument given(values[i], site_);
       if (given.is_weak() && outputs[i].rank() == 0) {
         values[i] = converted(site_, given, outputs[i].element, {});
-      } else if (given.shape() != outputs[i].shape) {
-        site_.fail<shape_error>("{} {} has shape {}, and the function's {}", whose,
-                                f_.result_paths()[i], to_string(given.shape()),
-                                to_string(outputs[i].shape));
-      } else if (given.element() != outputs[i].element) {
+        continue;
+      }
+      if (given.shape() != outputs[i].shape) {
+        require_sizes(site_, same(given.shape(), outputs[i].shape),
+                      "{} {} has shape {}, and the function's {}", whose, f_.result_paths()[i],
+                      given.shape(), outputs[i].shape);
+      }
+      if (given.element() != outputs[i].element) {
         site_.fail<dtype_error>("{} {} holds {}, and the function's {}", whose,
                                 f_.result_paths()[i], given.element(), outputs[i].element);
       }
+      values[i] = with_shape(site_, values[i], outputs[i].shape);
     }
   }
 

@@ -150,7 +150,7 @@ Values jacobian_row(Builder& builder, const Differentiable& f, const transforms:
       transforms::vmap(vjp.backward, mapped, count, Mask(f.input_count, true)).graph, arguments);
   for (Value& block : blocks) {
     const Shape shape = ir::join(output.shape, ir::drop_front(block.shape(), by_rows ? 2 : 1));
-    block = ir::reshape(by_rows ? ir::move_axis(block, 0, 1) : block, shape);
+    block = refitted(by_rows ? ir::move_axis(block, 0, 1) : block, shape);
   }
   return blocks;
 }

@@ -3,6 +3,7 @@
 
 #include <jit/gradient_tape.h>
 
+#include "frontend/sizes.h"
 #include "frontend/tape.h"
 
 namespace jit {
@@ -19,11 +20,12 @@ ir::Type type_of_source(const detail::tape_source& source, const Site& site) {
 
 void require_same_rows(const ir::Type& target, const ir::Type& source, const std::string& path,
                        const Site& site) {
-  if (target.rank() > 0 && source.rank() > 0 && target.shape[0] == source.shape[0]) return;
-  site.fail<shape_error>(
+  const bool have_rows = target.rank() > 0 && source.rank() > 0;
+  require_sizes(
+      site, have_rows ? same(target.shape[0], source.shape[0]) : Condition{-1},
       "the target, of shape {}, and {}, of shape {}, must share a first axis; if they do not, use "
       "jacobian",
-      to_string(target.shape), path, to_string(source.shape));
+      target.shape, path, source.shape);
 }
 
 }  // namespace

@@ -61,12 +61,4 @@ std::optional<array> try_known(const array& x, const Site& site) {
   return Access::with_weakness(call_graph(*graph, arguments, site).front(), Access::is_weak(x));
 }
 
-array known(const array& x, const Site& site) {
-  if (std::optional<array> value = try_known(x, site)) return std::move(*value);
-  site.fail<trace_error>(
-      "the result's shape depends on the elements of {} which has none yet; choose with "
-      "jit::where, or compute that array outside the function and capture it",
-      origin_of(*Access::traced(x)));
-}
-
 }  // namespace jit::frontend

@@ -10,7 +10,4 @@ namespace jit::frontend {
 /// `x` with its elements in memory. A traced array is computed if it depends only on constants.
 std::optional<array> try_known(const array& x, const Site& site);
 
-/// The same, or else a `trace_error`.
-array known(const array& x, const Site& site);
-
 }  // namespace jit::frontend

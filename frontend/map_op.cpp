@@ -12,7 +12,7 @@ array map_op(const Site& site, Body body, std::int64_t option,
   for (const Converted& input : inputs) shapes.push_back(&input.argument.shape());
   ir::Shape common = at_least;
   for (const ir::Shape* shape : shapes) {
-    if (shape->empty() || *shape == common) continue;
+    if (shape->empty() || *shape == common || broadcasts_to(*shape, at_least)) continue;
     common = broadcast_together(site, common, *shape);
   }
 

@@ -223,7 +223,7 @@ Blocks::Blocks(const Shape& grid_shape, const Shape& block_shape, const Site& si
     add_axis(outer[axis], 1);
     add_axis(1, inner[axis]);
   }
-  checked_shape(ir::to_sizes(paired), site);
+  checked_shape(users_shape(paired), site);
   for (int axis = 0; axis < rank; ++axis) whole.push_back(outer[axis] * inner[axis]);
 }
 

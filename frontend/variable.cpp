@@ -7,6 +7,7 @@
 #include "frontend/map_op.h"
 #include "frontend/placement.h"
 #include "frontend/promotion.h"
+#include "frontend/sizes.h"
 #include "frontend/tape.h"
 #include "frontend/variable_state.h"
 
@@ -50,14 +51,14 @@ array conformed(const ir::Type& type, const operand& values, const Site& site) {
   const std::array both{Argument(Scalar(0).to(type.element)), Argument(values, site)};
   const Argument& given = both[1];
   if (given.rank() != 0 && given.shape() != type.shape) {
-    site.fail<shape_error>(
-        "values of shape {} do not fit in a variable of shape {}, which never changes",
-        to_string(given.shape()), to_string(type.shape));
+    require_sizes(site, same(given.shape(), type.shape),
+                  "values of shape {} do not fit in a variable of shape {}, which never changes",
+                  given.shape(), type.shape);
   }
   if (const dtype common = result_type(both, site); !is_same_kind(common, type.element))
     site.fail<dtype_error>("{} values do not fit in a variable of {}; convert them with astype",
                            common, type.element);
-  return converted(site, given, type.element, given.shape());
+  return converted(site, given, type.element, given.rank() == 0 ? ir::Shape() : type.shape);
 }
 
 void accumulate(const variable& handle, std::string_view name, ir::Op op, const operand& values) {

@@ -80,6 +80,10 @@ class Gpu {
   /// Waits for all earlier work.
   virtual void download(void* to, const void* from, std::int64_t bytes) = 0;
   virtual void wait() = 0;
+  /// Notes the time at which the work so far will be done.
+  virtual std::shared_ptr<void> mark() = 0;
+  /// Waits for the later of two marks.
+  virtual double seconds_between(void* earlier, void* later) = 0;
   virtual std::shared_ptr<GpuModule> load(const std::string& ptx,
                                           std::span<const GpuKernel> kernels) = 0;
 };

@@ -47,7 +47,7 @@ target_link_libraries(arrayjit_tests PRIVATE catch_main)
 target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} support/catch.h)
+target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} <jit/jit.h> support/catch.h)
 
 catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
 

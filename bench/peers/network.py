@@ -60,6 +60,7 @@ def rows() -> list[Row]:
 
     return [
         Row("mlp_grad", "mlp_grad", batch, numpy_gradient, jax.jit(gradient)),
+        Row("mlp_grad_warm_start", "mlp_grad", batch, numpy_gradient, warm_start=True),
         Row("eager_tape", "eager_tape", batch, torch=torch_gradient),
         Row("per_example_grad", "per_example_grad", examples, numpy_per_example, vectorized),
         Row("per_example_vectorized_map", "vectorized_map", examples, jax=vectorized),

@@ -23,6 +23,7 @@ class Row:
     constants: tuple[float, ...] = ()
     tolerance: float = 1e-5  # relative to a result's largest element
     first_call: bool = False  # whether to time that, with its compilation, and not the later ones
+    warm_start: bool = False  # whether to time a process that finds its code in the disk cache
 
 
 def normal(*shapes: tuple[int, ...], dtype: Any = np.float32) -> Inputs:

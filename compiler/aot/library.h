@@ -18,6 +18,7 @@ struct Function {
   /// left out or empty are made up.
   std::vector<std::string> inputs{};
   std::vector<std::string> outputs{};
+  std::string summary{};  ///< for the header
 };
 
 /// The target whose code runs on nearly every processor of this machine's architecture.

@@ -25,6 +25,7 @@
 #include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
+#include "compiler/codegen/host_calls.h"
 #include "compiler/codegen/machine_code.h"
 
 namespace jit::codegen {
@@ -57,7 +58,7 @@ class Lowering {
   [[nodiscard]] bool is_worn() const { return programs_ >= 256; }
 
   std::string generate(const compiler::Target& target, Form form,
-                       const std::function<void(CodeBuilder&)>& emit) {
+                       const std::function<void(CodeBuilder&)>& emit, std::string_view entry_name) {
     ++programs_;
     CodeBuilder builder(context_, target);
     emit(builder);
@@ -78,6 +79,11 @@ class Lowering {
     const std::unique_ptr<llvm::Module> translated =
         mlir::translateModuleToLLVMIR(module, llvm_context, "arrayjit");
     require(translated != nullptr, "translated");
+    if (!entry_name.empty()) {
+      llvm::Function* entry = translated->getFunction(entry_symbol);
+      entry->setName(entry_name);
+      entry->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    }
     return generate_from_llvm(*translated, target, form);
   }
 
@@ -106,14 +112,14 @@ class Lowering {
 }  // namespace
 
 std::string generate(const compiler::Target& target, Form form,
-                     const std::function<void(CodeBuilder&)>& emit) {
+                     const std::function<void(CodeBuilder&)>& emit, std::string_view entry_name) {
   // Never destroyed: a function with static storage may compile while the process exits.
   static auto& lowerings = *new std::array<std::unique_ptr<Lowering>, 2>;
   static constinit std::mutex mutex;
   const std::scoped_lock lock(mutex);
   std::unique_ptr<Lowering>& lowering = lowerings.at(target.is_gpu() ? 1 : 0);
   if (!lowering || lowering->is_worn()) lowering = std::make_unique<Lowering>(target.is_gpu());
-  return lowering->generate(target, form, emit);
+  return lowering->generate(target, form, emit, entry_name);
 }
 
 }  // namespace jit::codegen

@@ -30,7 +30,7 @@ mlir::Operation* CodeBuilder::module() const { return state_->module.get(); }
 void CodeBuilder::set_location(const ir::Location& location) {
   auto& at = state_->at;
   at.setLoc(location ? mlir::Location(mlir::FileLineColLoc::get(at.getContext(), location.file,
-                                                                location.line, 0))
+                                                                location.line, location.column))
                      : at.getUnknownLoc());
 }
 

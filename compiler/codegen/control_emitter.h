@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/codegen/clocks.h"
 #include "compiler/codegen/host_calls.h"
 
 namespace jit::codegen {
@@ -17,8 +18,16 @@ class StepEmitter {
   virtual HostCalls& host() = 0;
 
   void emit_steps(Frame& frame) {
-    for (const ir::Step& step : frame.program.steps) emit(step, frame);
+    for (const ir::Step& step : frame.program.steps) {
+      if (clocks != nullptr) {
+        clocks->emit(step, frame, *this);
+      } else {
+        emit(step, frame);
+      }
+    }
   }
+
+  Clocks* clocks = nullptr;  ///< for a profiler
 };
 
 /// Emits a loop, a branch or a `recompute` among the steps of `outer`.

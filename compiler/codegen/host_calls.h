@@ -28,6 +28,9 @@ class HostCalls {
   void multiply(const ir::Product& product, Frame& frame);
   Code read(Code pointer, dtype type);
 
+  void start_clock();
+  void stop_clock(std::int64_t kernel, Code bytes, Code flops);
+
  private:
   Code call(std::size_t member, const Codes& arguments,
             const std::optional<CodeType>& result = std::nullopt);

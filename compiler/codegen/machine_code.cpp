@@ -1,12 +1,14 @@
 #include "compiler/codegen/machine_code.h"
 
 #include <map>
+#include <mutex>
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
@@ -23,6 +25,8 @@
 namespace jit::codegen {
 namespace {
 
+constinit std::mutex mutex;  // for the target machines
+
 void initialize_llvm() {
   [[maybe_unused]] static const bool done = [] {
 #define JIT_INITIALIZE(name)          \
@@ -34,6 +38,7 @@ void initialize_llvm() {
     JIT_INITIALIZE(AArch64);
     JIT_INITIALIZE(NVPTX);
 #undef JIT_INITIALIZE
+    LLVMInitializeX86AsmParser();  // for CPUID in ahead-of-time libraries
     return true;
   }();
 }
@@ -114,7 +119,13 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, bool is_for_gp
 
 }  // namespace
 
+bool may_use(const compiler::Target& target, std::string_view feature) {
+  const std::scoped_lock lock(mutex);
+  return machine_for(target).getMCSubtargetInfo()->checkFeatures(fmt::format("+{}", feature));
+}
+
 std::string generate_from_llvm(llvm::Module& module, const compiler::Target& target, Form form) {
+  const std::scoped_lock lock(mutex);
   llvm::TargetMachine& machine = machine_for(target);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());

@@ -214,6 +214,7 @@ class NestEmitter {
       const ActiveLanes lanes = tile.lanes_at(point);
       for (std::size_t i = 0; i < reductions_.size(); ++i) {
         const Instruction& reduction = nest_.body[reductions_[i]];
+        builder_.set_location(reduction.location);
         Code& so_far = state[accumulator(i, point)];
         const Code term = tile.value(reduction.operands[0], point);
         const Code next = reduction.operands.size() == 2
@@ -253,6 +254,7 @@ class NestEmitter {
     for (const Point& point : tile.points()) {
       for (std::size_t i = 0; i < reductions_.size(); ++i) {
         const auto both = [&](Code a, Code b) { return combine(reductions_[i], a, b); };
+        builder_.set_location(nest_.body[reductions_[i]].location);
         const std::size_t first = accumulator(i, point);
         Code result = accumulators[first];
         for (std::size_t copy = 1; copy < copies(); ++copy)

@@ -172,6 +172,7 @@ void Tile::store_results() {
   for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
     const Instruction& instruction = nest_.body[id];
     if (instruction.inner != inner_ || instruction.kind != Kind::store) continue;
+    scope_.builder.set_location(instruction.location);
     // A store's own slot in `values_` records that it has been done.
     const auto take = [&](const Point& point) {
       return value(id, point) = value(instruction.operands[0], point);
@@ -189,6 +190,7 @@ void Tile::store_results() {
       }
     }
   }
+  scope_.builder.set_location({});
 }
 
 }  // namespace jit::codegen

@@ -110,6 +110,8 @@ struct Kernel {
   bool is_inlined = false;  ///< into the loop around it, where its buffers can be registers
   /// On a GPU a task is a block of this many threads, and scratch space is its shared memory.
   int threads = 1;
+  /// Its nests before they were scheduled, which give it its name and its counts of work.
+  std::vector<Nest> origins{};
 };
 
 /// A thread's number in a block of `threads`.

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/scanner.h"
 #include "compiler/ir/text.h"
 #include "compiler/primitives/primitive.h"
 
@@ -22,6 +23,10 @@ std::string axes_text(const std::vector<Axis>& axes) {
   std::vector<std::string> texts(axes.size());
   std::ranges::transform(axes, texts.begin(), axis_text);
   return fmt::format("({})", fmt::join(texts, ", "));
+}
+
+std::string comment_on(const Location& location) {
+  return location ? "  # " + short_text(location) : "";
 }
 
 class KernelPrinter {
@@ -71,9 +76,7 @@ class KernelPrinter {
       }
       content += expression(instruction);
       if (instruction.guard != no_instruction) content += fmt::format(" if %{}", instruction.guard);
-      if (renumbered_ == nullptr && instruction.location) {
-        content += "  # " + short_text(instruction.location);
-      }
+      if (renumbered_ == nullptr) content += comment_on(instruction.location);
       line(depth + 1, content);
     }
   }
@@ -145,23 +148,35 @@ std::string_view runner_text(const Control& control) {
   return control.is_parallel ? " a thread to a step" : "";
 }
 
+std::string failure_text(const Failure& failure, const Location& location) {
+  return quoted_text(fmt::format("{}: {}", failure.op, failure.problem)) + comment_on(location);
+}
+
+std::string request_text(const Request& request) {
+  const std::vector<BufferId>& operands = request.operands;
+  if (const auto* delivery = std::get_if<Delivery>(&request.effect))
+    return fmt::format("deliver b{} as output {}, with its shape in b{}", operands[0],
+                       delivery->output, operands[1]);
+  if (const auto* assignment = std::get_if<Assignment>(&request.effect))
+    return fmt::format("assign b{} to variable {}", operands[0], assignment->variable);
+  return "print" + buffer_list(operands);
+}
+
 std::string program_text(const Program& program, bool is_body, int& kernels);
 
 std::string step_text(const Step& step, int& kernels) {
   if (const auto* kernel = std::get_if<Kernel>(&step))
     return fmt::format("kernel {} {}", kernels++, KernelPrinter().print(*kernel));
   if (const auto* check = std::get_if<Check>(&step))
-    return fmt::format("check b{} \"{}: {}\"\n", check->verdict, check->failure.op,
-                       check->failure.problem);
-  if (const auto* request = std::get_if<Request>(&step))
-    return fmt::format("{}{}\n",
-                       std::holds_alternative<Message>(request->effect) ? "print" : "assign",
-                       buffer_list(request->operands));
+    return fmt::format("check b{} {}\n", check->verdict,
+                       failure_text(check->failure, check->location));
+  if (const auto* request = std::get_if<Request>(&step)) return request_text(*request) + "\n";
   if (const auto* product = std::get_if<Product>(&step)) {
     const auto& [left, right, result] = product->operands;
-    return fmt::format("kernel {} cublas ({} of {} by {}, {} deep) {} = {} @ {}\n", kernels++,
+    return fmt::format("kernel {} cublas ({} of {} by {}, {} deep) {} = {} @ {}{}\n", kernels++,
                        product->batches, product->rows, product->columns, product->depth,
-                       matrices_text(result), matrices_text(left), matrices_text(right));
+                       matrices_text(result), matrices_text(left), matrices_text(right),
+                       comment_on(product->location));
   }
   const auto& control = std::get<Control>(step);
   const Region& region = *control.region;
@@ -176,7 +191,12 @@ std::string step_text(const Step& step, int& kernels) {
 }
 
 std::string program_text(const Program& program, bool is_body, int& kernels) {
-  std::string text = fmt::format("workspace {} bytes\n", program.workspace_bytes);
+  std::string text;
+  for (const auto& [requirement, location] : program.requirements) {
+    text += fmt::format("require {} >= 0 {}\n", requirement.slack,
+                        failure_text(requirement.failure, location));
+  }
+  text += fmt::format("workspace {} bytes\n", program.workspace_bytes);
   for (std::size_t id = 0; id < program.buffers.size(); ++id) {
     const Buffer& buffer = program.buffers[id];
     if (buffer.kind == Buffer::Kind::unused) continue;

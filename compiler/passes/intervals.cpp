@@ -15,9 +15,13 @@ Intervals::Interval Intervals::of_type(dtype type) {
   return {low, low + (Wide{1} << bits) - 1};
 }
 
-Intervals::Interval Intervals::of_elements(dtype type, const void* first, std::int64_t count) {
+bool Intervals::reads(const Tensor& constant) {
   constexpr std::int64_t longest_scan = 1 << 22;
-  if (count > longest_scan || (type == bool_ && count > 1)) return of_type(type);
+  return is_integer(constant.type()) && constant.count() <= longest_scan &&
+         !constant.place().is_gpu() && !constant.is_adopted();
+}
+
+Intervals::Interval Intervals::of_elements(dtype type, const void* first, std::int64_t count) {
   Interval seen{of_type(type).high, of_type(type).low};
   runtime::visit_dtype(type, [&]<class T>(T value) {
     if constexpr (std::integral<T>) {
@@ -75,7 +79,7 @@ std::optional<Intervals::Interval> Intervals::of_node(Value y) const {
   switch (node.op) {
     case Op::fill: return of_elements(y.element(), node.get<Fill>().value.data(), 1);
     case Op::constant:
-      if (node.get<Tensor>().place().is_gpu()) return std::nullopt;
+      if (!reads(node.get<Tensor>())) return std::nullopt;
       return of_elements(y.element(), node.get<Tensor>().data(), node.get<Tensor>().count());
     case Op::iota: return below(y.shape()[node.get<Placement>().axes[0]]);
     case Op::argsort: return below(y.shape().back());

@@ -14,6 +14,10 @@ class Intervals {
   /// The outcome of a comparison of integers, or of logic on bools, if it is the same everywhere.
   std::optional<bool> decide(ir::Value y);
 
+  /// Whether it looks at a constant's elements. No other pass may, because the disk cache's key
+  /// covers only these. Borrowed memory may change after compilation.
+  static bool reads(const ir::Tensor& constant);
+
  private:
   /// Holds every value of every integer type, and the sum of any two.
   using Wide = __int128;

@@ -26,9 +26,7 @@ NestBuilder::NestBuilder(const Graph& graph, std::span<const std::string_view> r
 
 InstructionId NestBuilder::append(Instruction instruction) {
   instruction.inner = inner_ && instruction.kind != Kind::reduce;
-  if (instruction.kind == Kind::compute || instruction.kind == Kind::reduce) {
-    instruction.location = location;
-  }
+  instruction.location = location;
   nest_.body.push_back(std::move(instruction));
   return static_cast<InstructionId>(nest_.body.size()) - 1;
 }
@@ -157,10 +155,10 @@ InstructionId NestBuilder::concatenated(const Node& node, const Shape& index, In
     const Dim& size = graph_[part].type.shape[axis];
     const Dim start = std::exchange(end, end + size);
     if (is_at_most(index[axis] + 1, start) || is_at_most(end, index[axis])) continue;
-    // Clamped, the index is in range and needs no guard. Unrolling makes it a constant.
+    // Clamped, the index is in range of any part that is not empty. Unrolling makes it a constant.
     Shape at = index;
     at[axis] = size == 1 ? 0 : min(max(index[axis] - start, 0), size - 1);
-    const InstructionId own = read(part, at, guard);
+    const InstructionId own = read(part, at, both(guard, at_most(1, size)));
     const InstructionId reached =
         value == no_instruction ? no_instruction : at_most(start, index[axis]);
     value = reached == no_instruction ? own

@@ -73,8 +73,12 @@ Kernel finish_kernel(Nest nest, const Dim& work, Kernel kernel, Workshop& worksh
 }
 
 void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) {
+  const Nest origin = nest;
+  const auto add = [&](Kernel kernel, const Nest& from) {
+    kernels.emplace_back(std::move(kernel)).origins = {from};
+  };
   if (nest.is_sort) {
-    kernels.push_back(sort_kernel(std::move(nest), workshop));
+    add(sort_kernel(std::move(nest), workshop), origin);
     return;
   }
   simplify_axes(nest, workshop.names);
@@ -82,14 +86,14 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
   std::optional<SplitReduction> split;
   if (!is_wide_matmul(nest, workshop.target)) split = split_reduction(nest, workshop);
   if (!split) {
-    kernels.push_back(finish_kernel(std::move(nest), work, {}, workshop));
+    add(finish_kernel(std::move(nest), work, {}, workshop), origin);
     return;
   }
   Kernel chunks;
   chunks.grid = {split->chunks};
-  kernels.push_back(finish_kernel(std::move(split->partial), work, std::move(chunks), workshop));
+  add(finish_kernel(std::move(split->partial), work, std::move(chunks), workshop), origin);
   const Dim rest = work_of(split->total, workshop.target);
-  kernels.push_back(finish_kernel(std::move(split->total), rest, {}, workshop));
+  add(finish_kernel(split->total, rest, {}, workshop), split->total);
 }
 
 /// The kernels of a stage. Neighbours too small for threads become one.
@@ -100,6 +104,7 @@ std::vector<Kernel> schedule_stage(Stage& stage, Workshop& workshop) {
   for (Kernel& kernel : kernels) {
     if (!merged.empty() && merged.back().grid.empty() && kernel.grid.empty()) {
       std::ranges::move(kernel.body, std::back_inserter(merged.back().body));
+      std::ranges::move(kernel.origins, std::back_inserter(merged.back().origins));
     } else {
       merged.push_back(std::move(kernel));
     }
@@ -140,6 +145,7 @@ Kernel schedule_chain(Chain& chain, Workshop& workshop) {
   Dim work;
   for (Stage& stage : chain.stages) {
     Nest& nest = stage.nests.front();
+    kernel.origins.push_back(nest);
     work = work + work_of(nest, workshop.target);
     narrow_axis(nest, last, kernel.grid[last], chain.tile);
     for (std::size_t i = last; i-- > 0;) fix_axis(nest, i, first_row[i]);

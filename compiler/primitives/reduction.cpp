@@ -49,13 +49,21 @@ Value product_jvp_by_halving(Value x, Value tangent) {
   return reshape(tangent, result);
 }
 
-/// The same for a length that cannot be halved at compile time, in quadratic work.
-Value product_jvp_by_omission(Value x, Value tangent) {
-  const Value rows = repeat_first(x, x.shape()[0]);
-  const Value row = x.builder().iota(rows.shape(), 0);
-  const Value diagonal = equal(row, x.builder().iota(rows.shape(), 1));
-  const Value others = reduce(Op::multiply, select(diagonal, full_like(rows, 1), rows), {1});
-  return reduce(Op::add, apply(Op::scale, tangent, others), {0});
+/// The same for a length that cannot be halved at compile time. A factor's slope is the product of
+/// those before it and those after it.
+Value product_jvp_from_both_ends(Value x, Value tangent) {
+  const Dim length = x.shape()[0];
+  const auto earlier = [&](Value factors) {
+    const Value one =
+        x.builder().fill(Scalar(1).to(x.element()), join({1}, drop_front(x.shape(), 1)));
+    const Value products = cumulative(Op::multiply, factors, 0);
+    return slice_axis(concatenate(std::array{one, products}, 0), 0, 0, length);
+  };
+  Window backwards{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  backwards.starts[0] = length - 1;
+  backwards.steps[0] = -1;
+  const Value later = slice(earlier(slice(x, backwards)), backwards);
+  return reduce(Op::add, apply(Op::scale, tangent, earlier(x) * later), {0});
 }
 
 Value product_jvp(Value x, Value y, Value tangent, const Axes& axes) {
@@ -66,7 +74,7 @@ Value product_jvp(Value x, Value y, Value tangent, const Axes& axes) {
   x = reshape(transpose(x, order), shape);
   tangent = reshape(transpose(tangent, order), shape);
   return length.is_constant() ? product_jvp_by_halving(x, tangent)
-                              : product_jvp_by_omission(x, tangent);
+                              : product_jvp_from_both_ends(x, tangent);
 }
 
 Value reduce_jvp(const JvpCall& call) {

@@ -1,6 +1,7 @@
 // Primitives that keep an array's shape, and work through it along one axis.
 #include <array>
 
+#include "compiler/ir/region.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::primitives {
@@ -57,17 +58,23 @@ std::pair<Value, Value> running_product(Value x, Value tangent, int axis) {
   return {merge(x, odd.first, even.first), merge(tangent, odd.second, even.second)};
 }
 
-/// The same for a length that cannot be halved at compile time, in quadratic work.
-Value running_product_by_omission(Value x, Value tangent, int axis) {
-  const Value rows = repeat_first(x, x.shape()[axis]);
-  const Value omitted = x.builder().iota(rows.shape(), 0);
-  const Value place = x.builder().iota(rows.shape(), axis + 1);
-  const Value others =
-      cumulative(Op::multiply, select(equal(omitted, place), full_like(rows, 1), rows), axis + 1);
-  const Value slopes = select(less_equal(omitted, place), others, full_like(rows, 0));
-  const Value spread =
-      broadcast(move_axis(tangent, axis, 0), rows.shape(), other_axes({axis + 1}, rows.rank()));
-  return reduce(Op::add, apply(Op::scale, spread, slopes), {0});
+/// The same for a length that cannot be halved at compile time: a step for each factor.
+Value running_product_by_scan(Value x, Value tangent, int axis) {
+  Builder& builder = x.builder();
+  const Value rows = move_axis(x, axis, 0);
+  const Type row{x.element(), drop_front(rows.shape(), 1)};
+  const Value zeros = builder.zeros(row);
+  const Values operands{full_like(zeros, 1), zeros, rows, move_axis(tangent, axis, 0)};
+  const auto step = [](Builder&, const Values& in) {
+    const Value earlier = apply(Op::scale, in[1], in[2]);
+    const Value slope = earlier + apply(Op::scale, in[3], in[0]);
+    return Values{in[0] * in[2], slope, slope};
+  };
+  Region scan{.bodies = {build_graph(std::vector(operands.size(), row), builder.location, step)},
+              .operands = {Role::carried, Role::carried, Role::stacked, Role::stacked},
+              .results = {Role::carried, Role::carried, Role::stacked},
+              .length = rows.shape()[0]};
+  return move_axis(add_region(builder, Op::scan, operands, std::move(scan)).back(), 0, axis);
 }
 
 Value cumulative_jvp(const JvpCall& call) {
@@ -75,7 +82,7 @@ Value cumulative_jvp(const JvpCall& call) {
   if (combiner == Op::add) return linear_jvp(call);
   return call.y.shape()[axes[0]].is_constant()
              ? running_product(call.x[0], call.tangents[0], axes[0]).second
-             : running_product_by_omission(call.x[0], call.tangents[0], axes[0]);
+             : running_product_by_scan(call.x[0], call.tangents[0], axes[0]);
 }
 
 Values cumulative_transpose(const TransposeCall& call) {

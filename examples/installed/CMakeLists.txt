@@ -1,7 +1,14 @@
-# A project of its own that uses an installed arrayjit.
+# A project of its own that uses arrayjit, just in time and ahead of time. It finds an installed one,
+# or with -DARRAYJIT_REPOSITORY=URL and -DARRAYJIT_TAG=COMMIT fetches the source and builds that.
 cmake_minimum_required(VERSION 3.22)
-project(line_fit LANGUAGES CXX)
+project(outside LANGUAGES C CXX)
 
-find_package(arrayjit REQUIRED)
-add_executable(line_fit ../line_fit.cpp)
-target_link_libraries(line_fit PRIVATE arrayjit::arrayjit)
+if(ARRAYJIT_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(arrayjit GIT_REPOSITORY ${ARRAYJIT_REPOSITORY} GIT_TAG ${ARRAYJIT_TAG})
+  FetchContent_MakeAvailable(arrayjit)
+else()
+  find_package(arrayjit REQUIRED)
+endif()
+
+add_subdirectory(../aot aot)

@@ -48,10 +48,6 @@ fs::path folder_of(const fs::path& path) { return path.parent_path() / "."; }
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 InputFile::InputFile(const fs::path& path, const runtime::Site& site)
     // Without O_NONBLOCK, opening a pipe would wait for a writer.
     : subject_(site, path), descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {

@@ -10,28 +10,11 @@
 #include <utility>
 
 #include "frontend/files/subject.h"
+#include "runtime/descriptor.h"
 
 namespace jit::frontend {
 
-/// Owns a file descriptor, or -1.
-class Descriptor {
- public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
-  Descriptor& operator=(Descriptor other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  explicit operator bool() const { return number_ >= 0; }
-  [[nodiscard]] int get() const { return number_; }
-  int release() { return std::exchange(number_, -1); }
-
- private:
-  int number_ = -1;
-};
+using runtime::Descriptor;
 
 class InputFile {
  public:

@@ -5,6 +5,7 @@
 #include "compiler/ir/dim_analysis.h"
 #include "frontend/composite.h"
 #include "frontend/known.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "frontend/shapes.h"
@@ -84,8 +85,14 @@ class Planner {
       plan_.result = plan_.kept;
       return std::move(plan_);
     }
+    for (const array& positions : plan_.indices)
+      require_broadcast<index_error>(site_, type_of(positions, site_).shape, plan_.common);
     for (std::size_t i = 0; i < plan_.indices.size(); ++i) {
       if (plan_.is_from_mask[i]) continue;
+      // Where the indices broadcast to nothing, NumPy checks only those of rank 0.
+      if (array& positions = plan_.indices[i];
+          positions.ndim() > 0 && !ir::is_constant(plan_.common))
+        positions = with_shape(site_, positions, plan_.common);
       const int kept = plan_.indexed[i];
       require_sizes<index_error>(
           site_, at_most(1, plan_.kept[kept]) | at_most(ir::element_count(plan_.common), 0),

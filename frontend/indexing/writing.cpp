@@ -14,6 +14,8 @@
 #include "frontend/indexing/scatter.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
+#include "frontend/numpy/any_size.h"
+#include "frontend/numpy/doubling.h"
 #include "frontend/placement.h"
 #include "frontend/recording.h"
 #include "frontend/shapes.h"
@@ -82,6 +84,18 @@ Shape without_leading_ones(const Shape& shape) {
   return {std::ranges::find_if(shape, [](const ir::Dim& size) { return size != 1; }), shape.end()};
 }
 
+/// `values`, with each size that does not stretch written as `selected` has it.
+array fitted_to(const Site& site, const array& values, const Shape& selected) {
+  if (Trace::current() == nullptr) return values;
+  Shape shape = without_leading_ones(type_of(values, site).shape);
+  if (!broadcasts_to(shape, selected)) return values;
+  const array essential = reshaped(site, {values, site}, shape);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (shape[i] != 1) shape[i] = selected[selected.size() - shape.size() + i];
+  }
+  return with_shape(site, essential, shape);
+}
+
 /// The shape of `values` with the rank of `selected`, to which it must broadcast.
 Shape aligned_shape(const Site& site, const array& values, const Shape& selected) {
   const Shape given = type_of(values, site).shape;
@@ -107,11 +121,20 @@ array combined(const Site& site, Op combiner, const array& a, const array& b) {
 array combined_in_runs(const Site& site, const array& x, IndexEntries entries, const array& values,
                        Op combiner, bounds mode) {
   const Composite call(site);
-  const array selected = read(site, arange(x.size()).reshape(x.shape()), entries, mode, x.size());
+  const dim count = element_count(x);
+  const array selected = read(site, arange(count).reshape(x.shape()), entries, mode, array(count));
   const array order = argsort(selected.ravel());
   const array places = selected.ravel()(order);
   array runs = broadcast_to(values, selected.shape()).ravel()(order);
-  for (std::int64_t distance = 1; distance < runs.size(); distance *= 2) {
+  const dim length = runs.dim(0);
+  if (length.is_symbolic()) {
+    OpCall in_a_loop(site, totals_by_doubling);
+    in_a_loop.option = static_cast<std::int64_t>(combiner);
+    in_a_loop.add_input({runs, site}, runs.dtype());
+    in_a_loop.add_input({places, site}, int64);
+    runs = in_a_loop.run({to_dim(length)});
+  }
+  for (std::int64_t distance = 1; !length.is_symbolic() && distance < length; distance *= 2) {
     const slice earlier(-distance);
     const slice later(distance, none);
     runs(later) = where(places(earlier) == places(later),
@@ -187,13 +210,13 @@ bool write_by_where(const Site& site, array& x, IndexEntries entries, const arra
   if (essential.size() > most_axes || ir::element_count(type_of(mask, site).shape) == 0)
     return false;
 
-  const array aligned = reshaped(site, {values, site}, essential);
+  const array aligned = fitted_to(site, reshaped(site, {values, site}, essential), rest);
   aligned_shape(site, aligned, rest);
   const array picks =
       reshaped(site, {mask, site}, ir::join(type_of(mask, site).shape, Shape(rest.size(), 1)));
   const array replaced = replace(old, aligned);
   const Composite call(site);
-  array result = where(picks, replaced, old);
+  array result = with_shape(site, where(picks, replaced, old), type_of(old, site).shape);
   if (entries.size() == 1) {
     x = std::move(result);
   } else {
@@ -224,6 +247,7 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   }
 
   const IndexPlan plan = plan_index(site, type.shape, entries, mode);
+  values = fitted_to(site, values, plan.result);
   const Shape aligned = aligned_shape(site, values, plan.result);
   if (ir::element_count(plan.result) == 0) {
     if (!plan.indices.empty()) read(site, x, entries, mode);  // which checks them

@@ -34,11 +34,11 @@ Shape AlongAxes::reduced_shape(reduced_axes keep) const {
 }
 
 void AlongAxes::require_elements() const {
-  if (length() != 0) return;
-  site_.fail<shape_error>(
+  require_sizes(
+      site_, at_most(1, length()),
       "an array of shape {} is empty along the reduced axes, so there is no answer; check its "
       "size first",
-      to_string(x_.shape()));
+      x_.shape());
 }
 
 array AlongAxes::reduce(Body body, Dtypes types, reduced_axes keep, std::int64_t option,

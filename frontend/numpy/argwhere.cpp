@@ -14,7 +14,7 @@ using frontend::Composite;
 array argwhere(const operand& x) {
   const Composite call("argwhere", x);
   const array values = call.input(x);
-  if (values.ndim() == 0) return zeros({flatnonzero(values).size(), 0}, int64);
+  if (values.ndim() == 0) return zeros({flatnonzero(values).dim(0), 0}, int64);
   return stack(nonzero(values), 1);
 }
 

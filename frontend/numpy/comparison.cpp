@@ -3,8 +3,11 @@
 #include <jit/reductions.h>
 
 #include "frontend/composite.h"
+#include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/ufunc.h"
+#include "frontend/window.h"
 
 namespace jit {
 namespace {
@@ -87,11 +90,19 @@ Value clipped(const BodyArguments& in) {
 }
 
 /// A number beyond the end of an integer type clips nothing, and so becomes that end.
-Argument as_bound(const Argument& given, dtype type, bool is_lower) {
-  const std::optional<Scalar>& number = given.number();
-  if (!number || !is_integer(type) || fits(*number, type) || (number->as<double>() < 0) != is_lower)
-    return given;
-  return Argument(is_lower ? Scalar::lowest(type) : Scalar::highest(type));
+array as_bound(const Site& site, const Argument& given, dtype type, bool is_lower) {
+  if (!given.is_weak() || !is_integer(given.element()) || !is_integer(type))
+    return given.to_array();
+  const Scalar end = is_lower ? Scalar::lowest(type) : Scalar::highest(type);
+  if (const std::optional<Scalar>& number = given.number()) {
+    const bool is_beyond = !fits(*number, type) && (number->as<double>() < 0) == is_lower;
+    return is_beyond ? Access::weak_scalar(end) : given.to_array();
+  }
+  if (!fits(end, given.element())) return given.held();
+  const array within =
+      map_op(site, primitive, static_cast<std::int64_t>(is_lower ? Op::maximum : Op::minimum),
+             {{given, given.element()}, {Argument(end), given.element()}});
+  return Access::with_weakness(within, true);
 }
 
 }  // namespace
@@ -134,10 +145,19 @@ array allclose(const operand& a, const operand& b, const operand& rtol, const op
 array array_equal(const operand& a, const operand& b, bool equal_nan) {
   const Pair pair("array_equal", a, b);
   const Composite call("array_equal", a);
-  if (pair.both[0].shape() != pair.both[1].shape())
-    return filled_beside(pair.site, pair.both[pair.both[0].number() ? 1 : 0], Scalar(false), bool_,
-                         {});
-  return all(equal_nan ? equal(a, b) | (isnan(a) & isnan(b)) : equal(a, b));
+  const auto all_equal = [&](const operand& x, const operand& y) {
+    return all(equal_nan ? equal(x, y) | (isnan(x) & isnan(y)) : equal(x, y));
+  };
+  const auto& [x, y] = pair.both;
+  if (x.shape() == y.shape()) return all_equal(a, b);
+  const Condition alike = same(x.shape(), y.shape());
+  if (!alike.is_possible())
+    return filled_beside(pair.site, x.number() ? y : x, Scalar(false), bool_, {});
+  ir::Window shared = whole_window(x.shape());
+  for (int axis = 0; axis < x.rank(); ++axis)
+    shared.shape[axis] = ir::min(x.shape()[axis], y.shape()[axis]);
+  const array left = sliced(pair.site, x, shared, shared.shape);
+  return truth_of(pair.site, alike) & all_equal(left, sliced(pair.site, y, shared, shared.shape));
 }
 
 array where(const operand& condition, const operand& a, const operand& b) {
@@ -170,16 +190,15 @@ array clip(const operand& x, const std::optional<operand>& low,
   if (!low && !high) return Argument(x, site).to_array();
   if (!low || !high) {
     const Pair pair("clip", x, low ? *low : *high);
+    const array bound = as_bound(site, pair.both[1], pair.common, low.has_value());
     return map_op(site, primitive, static_cast<std::int64_t>(low ? Op::maximum : Op::minimum),
-                  {{pair.both[0], pair.common},
-                   {as_bound(pair.both[1], pair.common, low.has_value()), pair.common}});
+                  {{pair.both[0], pair.common}, {{bound, site}, pair.common}});
   }
   const std::array given{Argument(x, site), Argument(*low, site), Argument(*high, site)};
   const dtype type = result_type(given, site);
-  return map_op(site, clipped, 0,
-                {{given[0], type},
-                 {as_bound(given[1], type, true), type},
-                 {as_bound(given[2], type, false), type}});
+  const array lower = as_bound(site, given[1], type, true);
+  const array upper = as_bound(site, given[2], type, false);
+  return map_op(site, clipped, 0, {{given[0], type}, {{lower, site}, type}, {{upper, site}, type}});
 }
 
 }  // namespace jit

@@ -5,6 +5,7 @@
 
 #include "frontend/axis_views.h"
 #include "frontend/movement.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
 
@@ -60,7 +61,13 @@ Axes positions_of(const Axes& labels, const Axes& within) {
 }
 
 Shape sizes_of(const Labelled& x, const Axes& labels) {
-  return ir::pick(ir::to_dims(x.values.shape()), positions_of(labels, x.labels));
+  return ir::pick(to_dims(x.values.shape()), positions_of(labels, x.labels));
+}
+
+double volume_of(const Labelled& x) {
+  double volume = 1;
+  for (const Dim& size : to_dims(x.values.shape())) volume *= static_cast<double>(typical(size));
+  return volume;
 }
 
 Matrices as_matrices(const Site& site, const Labelled& x, const Axes& batch, Axes rows,
@@ -140,7 +147,7 @@ Labelled contracted(const Site& site, const Labelled& a, const Labelled& b, cons
                     Precision precision) {
   // The larger operand decides the order of what they share, so that it is the one left in place.
   const Axes shared =
-      a.values.size() < b.values.size() ? among(b.labels, a.labels) : among(a.labels, b.labels);
+      volume_of(a) < volume_of(b) ? among(b.labels, a.labels) : among(a.labels, b.labels);
   const Axes batch = among(shared, kept);
   const Axes depth = without(shared, kept);
   const Axes rows = without(a.labels, shared);

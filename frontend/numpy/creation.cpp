@@ -99,7 +99,7 @@ std::vector<array> meshgrid(const std::vector<array>& coordinates, grid_indexing
   for (std::size_t i = 0; i < rank; ++i) {
     const array values = call.input(coordinates[i]);
     ir::Shape line(rank, 1);
-    line[swaps && i < 2 ? 1 - i : i] = values.size();
+    line[swaps && i < 2 ? 1 - i : i] = to_dim(element_count(values));
     lines.push_back(reshaped(call.site, {values, call.site}, line));
   }
   return broadcast_arrays(lines);
@@ -110,7 +110,7 @@ array indices(const shape& sizes, dtype type, detail::here where) {
   checked_shape(sizes, call.site);
   if (sizes.empty()) return zeros(0, type);
   std::vector<array> positions;
-  for (const std::int64_t size : sizes) positions.push_back(arange(size, type));
+  for (std::size_t i = 0; i < sizes.size(); ++i) positions.push_back(arange(sizes.dim(i), type));
   return stack(meshgrid(positions, grid_indexing::ij));
 }
 

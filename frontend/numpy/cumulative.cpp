@@ -10,6 +10,7 @@
 #include "frontend/composite.h"
 #include "frontend/map_op.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/doubling.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
@@ -47,19 +48,20 @@ Value pair_sum_body(const BodyArguments& in) { return neighbours(Op::add, in); }
 
 /// Runs one of those two bodies.
 array of_neighbours(const Site& site, Body body, const array& x, int axis) {
-  return along_axis(site, body, x, axis, ir::max(x.shape()[axis] - 1, 0));
+  return along_axis(site, body, x, axis, ir::max(to_dim(x.dim(axis)) - 1, 0));
 }
 
 /// `x` with another size along one axis.
-shape resized(const array& x, int axis, std::int64_t size) {
-  shape sizes = x.shape();
+ir::Shape resized(const array& x, int axis, std::int64_t size) {
+  ir::Shape sizes = to_dims(x.shape());
   sizes[axis] = size;
   return sizes;
 }
 
 /// No primitive carries a complex number's two parts along, so each round doubles the run of
 /// factors that every element holds.
-array running_complex_product(const array& x, int axis) {
+array running_complex_product(const Site& site, const array& x, int axis) {
+  if (x.dim(axis).is_symbolic()) return products_by_doubling(site, x, axis);
   array products = moveaxis(x, axis, 0);
   for (std::int64_t run = 1; run < x.shape()[axis]; run *= 2) {
     products =
@@ -72,7 +74,7 @@ template <Op Combiner>
 array running(const Site& site, const Lanes& lanes, std::optional<dtype> asked) {
   const dtype type = asked.value_or(as_total(lanes.x.dtype()));
   if (Combiner == Op::multiply && is_complex(type))
-    return running_complex_product(lanes.x.astype(type), lanes.axis);
+    return running_complex_product(site, lanes.x.astype(type), lanes.axis);
   return along_axis(site, running_body<Combiner>, lanes.x, lanes.axis, lanes.length,
                     static_cast<std::int64_t>(type));
 }
@@ -104,8 +106,8 @@ array standard_running(std::string_view name, const operand& x, std::optional<in
   const Lanes lanes(call.site, given, axis);
   array totals = running<Combiner>(call.site, lanes, type);
   if (!include_initial) return totals;
-  const array initial =
-      full(resized(totals, lanes.axis, 1), Combiner == Op::add ? 0 : 1, totals.dtype());
+  const array initial = full(users_shape(resized(totals, lanes.axis, 1)),
+                             Combiner == Op::add ? 0 : 1, totals.dtype());
   return concatenate({initial, totals}, lanes.axis);
 }
 
@@ -144,7 +146,7 @@ array diff(const operand& x, int n, int axis, const std::optional<array>& prepen
   array values = call.input(x);
   if (n < 0) call.site.fail<shape_error>("the order cannot be {}; use 0 or more", n);
   if (n == 0) return values;
-  axis = checked_axis(axis, ir::to_dims(values.shape()), call.site);
+  axis = checked_axis(axis, to_dims(values.shape()), call.site);
 
   std::vector<array> parts;
   dtype type = values.dtype();
@@ -156,11 +158,17 @@ array diff(const operand& x, int n, int axis, const std::optional<array>& prepen
   }
   if (numbers_are_weak) type = call.result_type(parts);
   for (array& part : parts) {
-    const shape sizes = part.ndim() == 0 ? resized(values, axis, 1) : part.shape();
-    part = converted(call.site, {part, call.site}, type, ir::to_dims(sizes));
+    const ir::Shape sizes = part.ndim() == 0 ? resized(values, axis, 1) : to_dims(part.shape());
+    part = converted(call.site, {part, call.site}, type, sizes);
   }
   values = concatenate(parts, axis);
-  for (; n > 0 && values.shape()[axis] > 0; --n)
+  constexpr int highest_symbolic_order = 100;
+  if (n > highest_symbolic_order && values.dim(axis).is_symbolic()) {
+    call.site.fail<trace_error>(
+        "along an axis of symbolic size the order can be at most {}, not {}",
+        highest_symbolic_order, n);
+  }
+  for (; n > 0 && to_dim(values.dim(axis)) != 0; --n)
     values = of_neighbours(call.site, difference_body, values, axis);
   return values;
 }
@@ -171,7 +179,7 @@ array trapezoid(const operand& y, const std::optional<array>& x, const operand& 
   // Integers may meet the default spacing even where the user's mode keeps them from floats.
   if (!x && Argument(dx, call.site).is_weak())
     heights = heights.astype(call.as_quotient(heights.dtype()));
-  const int along = checked_axis(axis, ir::to_dims(heights.shape()), call.site);
+  const int along = checked_axis(axis, to_dims(heights.shape()), call.site);
   const dtype type = call.as_quotient(call.result_type({heights, x ? operand(*x) : dx}));
   array widths = unrounded(dx, call.site);
   if (x && x->ndim() == 1) {

@@ -2,13 +2,13 @@
 // that no other has. What is left is contracted two at a time.
 #include <jit/products.h>
 
-#include <jit/manipulation.h>
 #include <jit/matrices.h>
 
 #include <algorithm>
 
 #include "frontend/composite.h"
 #include "frontend/movement.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/contraction.h"
 #include "frontend/numpy/contraction_order.h"
 #include "frontend/numpy/subscripts.h"
@@ -38,42 +38,51 @@ Axes in_order(LabelSet set, std::initializer_list<Axes> lists) {
   return ordered;
 }
 
+using LabelDims = std::array<ir::Dim, label_count>;
+
 /// An operand may have size 1 where another has more, but not where it repeats a label itself.
-LabelSizes label_sizes(const Site& site, const std::vector<array>& operands,
-                       const Subscripts& subscripts) {
-  LabelSizes sizes;
+LabelDims label_sizes(const Site& site, const std::vector<array>& operands,
+                      const Subscripts& subscripts) {
+  LabelDims sizes;
   sizes.fill(1);
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Axes& labels = subscripts.operands[i];
-    const shape own = operands[i].shape();
+    const ir::Shape own = type_of(operands[i], site).shape;
     for (std::size_t axis = 0; axis < own.size(); ++axis) {
       const int label = labels[axis];
-      if (own[std::ranges::find(labels, label) - labels.begin()] != own[axis]) {
-        site.fail<shape_error>(
+      const ir::Dim& first = own[std::ranges::find(labels, label) - labels.begin()];
+      if (first != own[axis]) {
+        require_sizes(
+            site, same(first, own[axis]),
             "{} is repeated in operand {}, of shape {}; the axes of a diagonal need one size",
             describe_label(label), i, own);
       }
-      if (own[axis] == 1) continue;
-      if (sizes[label] != 1 && sizes[label] != own[axis]) {
+      const std::optional<ir::Shape> common = common_shape({sizes[label]}, {own[axis]});
+      if (!common) {
         site.fail<shape_error>(
             "{} has size {} in operand {}, of shape {}, but {} in an earlier one; its sizes must "
             "be equal or 1",
             describe_label(label), own[axis], i, own, sizes[label]);
       }
-      sizes[label] = own[axis];
+      sizes[label] = (*common)[0];
     }
   }
   return sizes;
 }
 
-/// Without its axes of size 1, an operand broadcasts simply by lacking their labels.
-Labelled squeezed(const array& x, const Axes& labels) {
-  const shape sizes = x.shape();
+/// Without its axes of size 1, an operand broadcasts simply by lacking their labels. The others
+/// take their labels' sizes.
+Labelled squeezed(const Site& site, const array& x, const Axes& labels, const LabelDims& sizes) {
+  ir::Shape shape = type_of(x, site).shape;
   Axes left;
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    if (sizes[axis] != 1) left.push_back(labels[axis]);
+  ir::Shape kept;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    left.push_back(labels[axis]);
+    kept.push_back(shape[axis] = sizes[labels[axis]]);
   }
-  return {left == labels ? x : squeeze(x), left};
+  const array fitted = with_shape(site, x, shape);
+  return {left == labels ? fitted : reshaped(site, {fitted, site}, kept), left};
 }
 
 Labelled with_diagonals_taken(Labelled x) {
@@ -97,9 +106,9 @@ array einsum(const detail::located<std::string_view>& subscripts,
   std::vector<int> ranks;
   for (const array& x : operands) ranks.push_back(Argument(x, site).rank());
   const Subscripts parsed = parse_subscripts(subscripts.value, ranks, site);
-  const LabelSizes sizes = label_sizes(site, operands, parsed);
+  const LabelDims sizes = label_sizes(site, operands, parsed);
   shape result;
-  for (const int label : parsed.result) result.push_back(sizes[label]);
+  for (const int label : parsed.result) result.push_back(users_dim(sizes[label]));
   checked_shape(result, site);
 
   // 16-bit floats are rounded once, by the last step.
@@ -110,7 +119,7 @@ array einsum(const detail::located<std::string_view>& subscripts,
   LabelSet needed = set_of(parsed.result);
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const array strong = settled(site, {operands[i], site}, last.gives);
-    terms.push_back(with_diagonals_taken(squeezed(strong, parsed.operands[i])));
+    terms.push_back(with_diagonals_taken(squeezed(site, strong, parsed.operands[i], sizes)));
     needed |= seen & set_of(terms.back().labels);
     seen |= set_of(terms.back().labels);
   }
@@ -119,7 +128,10 @@ array einsum(const detail::located<std::string_view>& subscripts,
     term = summed(site, term, in_order(needed, {term.labels}), terms.size() == 1 ? last : earlier);
     sets.push_back(set_of(term.labels));
   }
-  const std::vector<ContractionStep> steps = contraction_order(sets, set_of(parsed.result), sizes);
+  LabelSizes guesses;
+  std::ranges::transform(sizes, guesses.begin(), typical);
+  const std::vector<ContractionStep> steps =
+      contraction_order(sets, set_of(parsed.result), guesses);
   for (const ContractionStep& step : steps) {
     const Labelled a = std::move(terms[step.left]);
     const Labelled b = std::move(terms[step.right]);

@@ -1,9 +1,11 @@
 // Counting into bins. Weights add up in 64 bits, whatever their dtype.
 #include <jit/statistics.h>
 
+#include <jit/control_flow.h>
 #include <jit/creation.h>
 #include <jit/cumulative.h>
 #include <jit/elementwise.h>
+#include <jit/manipulation.h>
 #include <jit/reductions.h>
 
 #include <algorithm>
@@ -12,10 +14,13 @@
 
 #include "frontend/composite.h"
 #include "frontend/known.h"
+#include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/numpy/order.h"
 #include "frontend/shapes.h"
+#include "frontend/window.h"
 
 namespace jit {
 namespace {
@@ -80,17 +85,9 @@ Value edges_body(const BodyArguments& in) {
   return edges;
 }
 
-array equal_edges(const Composite& call, const array& x, std::int64_t bins, bin_range range) {
+array edges_between(const Composite& call, const array& x, std::int64_t bins, const array& low,
+                    const array& high) {
   const Site& site = call.site;
-  if (bins < 1) site.fail<shape_error>("there cannot be {} bins; use 1 or more", bins);
-  checked_shape({bins}, site);
-  if (!range.ends && x.size() == 0) range = {0, 1};
-  if (range.ends && range.ends->first > range.ends->second) {
-    site.fail<shape_error>("the range from {} to {} is backwards; put the lower end first",
-                           range.ends->first, range.ends->second);
-  }
-  const array low = range.ends ? range.ends->first : min(x);
-  const array high = range.ends ? range.ends->second : max(x);
   const dtype computes_in = is_floating(low.dtype()) ? low.dtype() : float64;
   OpCall edges(site, edges_body);
   edges.option = static_cast<std::int64_t>(call.as_quotient(x.dtype()));
@@ -100,11 +97,45 @@ array equal_edges(const Composite& call, const array& x, std::int64_t bins, bin_
   return edges.run({bins + 1});
 }
 
-void require_weights_for(const array& x, const array& weights, const Site& site) {
-  if (weights.shape() != x.shape()) {
-    site.fail<shape_error>("weights of shape {} do not suit shape {}; give each element one",
-                           weights.shape(), x.shape());
+array equal_edges(const Composite& call, const array& x, std::int64_t bins,
+                  const bin_range& range) {
+  const Site& site = call.site;
+  if (bins < 1) site.fail<shape_error>("there cannot be {} bins; use 1 or more", bins);
+  checked_shape({bins}, site);
+  const std::pair ends = range.ends.value_or(std::pair(0, 1));
+  if (ends.first > ends.second) {
+    site.fail<shape_error>("the range from {} to {} is backwards; put the lower end first",
+                           ends.first, ends.second);
   }
+  const auto over_range = [&] { return edges_between(call, x, bins, ends.first, ends.second); };
+  const auto over_data = [&] {
+    const array data = lengthened(site, ravel(x), 0);
+    const array low = min(data);
+    return edges_between(call, x, bins, low, max(data));
+  };
+  const Condition has_data = at_most(1, to_dim(element_count(x)));
+  if (range.ends || !has_data.is_possible()) return over_range();
+  return has_data.is_sure() ? over_data() : cond(truth_of(site, has_data), over_data, over_range);
+}
+
+array weights_for(const array& x, const array& weights, const Site& site) {
+  const ir::Shape wanted = type_of(x, site).shape;
+  require_sizes(site, same(type_of(weights, site).shape, wanted),
+                "weights of shape {} do not suit shape {}; give each element one", weights.shape(),
+                wanted);
+  return with_shape(site, weights, wanted);
+}
+
+/// One more than the greatest of `values`, or 0 if there are none.
+Dim bins_needed(const Site& site, const array& values) {
+  const Condition has_values = at_most(1, to_dim(values.dim(0)));
+  if (!has_values.is_possible()) return 0;
+  const array greatest = max(lengthened(site, values, 0));
+  constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max() - 1;
+  if (const std::optional<array> now = try_known(greatest, site))
+    return std::clamp<std::int64_t>(now->item<std::int64_t>(), -1, highest) + 1;
+  const array bins = clip(greatest.astype(int64), -1, highest) + 1;
+  return size_from(site, provided(site, has_values, bins, 0), "the number of bins");
 }
 
 dtype widest_like(dtype type) {
@@ -112,18 +143,23 @@ dtype widest_like(dtype type) {
   return is_floating(type) ? float64 : as_total(type);
 }
 
+array first_of(const Site& site, const array& totals, const Dim& bins) {
+  return sliced(site, {totals, site}, whole_window({bins}), {bins});
+}
+
 /// `type` is the dtype to compare in.
 array counts_between(const Composite& call, const array& edges, const array& x, dtype type,
                      const std::optional<array>& weights) {
-  const array shares = weights ? call.input(*weights) : array();
-  if (weights) require_weights_for(x, shares, call.site);
+  const array shares = weights ? weights_for(x, call.input(*weights), call.site) : array();
   const dtype result = weights ? shares.dtype() : int64;
-  if (edges.size() < 2) return zeros({0}, result);
+  const Dim bins = ir::max(to_dim(edges.dim(0)) - 1, 0);
+  if (bins == 0) return zeros({0}, result);
+  const array table = lengthened(call.site, edges, 0, 2);
   OpCall count(call.site, histogram_body);
-  add_search_inputs(count, {edges, call.site}, {x, call.site}, type);
+  add_search_inputs(count, {table, call.site}, {x, call.site}, type);
   if (weights) count.add_input({shares, call.site}, widest_like(result), {1});
   count.gives = result;
-  return count.run({edges.size() - 1});
+  return first_of(call.site, count.run({to_dim(table.dim(0)) - 1}), bins);
 }
 
 array as_density(const array& counts, const array& edges) {
@@ -133,40 +169,32 @@ array as_density(const array& counts, const array& edges) {
 
 }  // namespace
 
-array bincount(const operand& x, const std::optional<array>& weights, std::int64_t minlength,
-               std::optional<std::int64_t> length) {
+array bincount(const operand& x, const std::optional<array>& weights, const dim& minlength,
+               const std::optional<dim>& length) {
   const Composite call("bincount", x);
   const Site& site = call.site;
   const array values = call.input(x);
   require_vector(values, "x", site);
   if (is_inexact(values.dtype()))
     site.fail<dtype_error>("it counts integers, not {}; use histogram or astype", values.dtype());
-  const array shares = weights ? call.input(*weights) : array();
-  if (weights) {
-    require_weights_for(values, shares, site);
-    require_real(shares, "the weights", site);
-  }
-  if (const std::int64_t least = std::min(minlength, length.value_or(0)); least < 0)
-    site.fail<shape_error>("there cannot be {} bins; use 0 or more", least);
-
-  std::int64_t bins = length.value_or(minlength);
-  if (!length && values.size() > 0) {
-    const auto greatest = known(max(values), site).item<std::int64_t>();
-    bins = std::max(bins, std::min(greatest, std::numeric_limits<std::int64_t>::max() - 1) + 1);
-  }
-  checked_shape({bins}, site);
+  const array shares = weights ? weights_for(values, call.input(*weights), site) : array();
+  if (weights) require_real(shares, "the weights", site);
+  for (const dim& given : {minlength, length.value_or(0)})
+    require_sizes(site, at_most(0, to_dim(given)), "there cannot be {} bins; use 0 or more", given);
+  const Dim bins = length ? to_dim(*length) : ir::max(to_dim(minlength), bins_needed(site, values));
+  checked_shape(users_dim(bins), site);
 
   // A scatter needs somewhere to add its zeros.
-  const std::int64_t room = std::max<std::int64_t>(bins, 1);
+  const Dim room = ir::max(bins, 1);
   OpCall count(site, bincount_body);
   count.add_size(room);
-  const View view{count.add_size(values.size())};
+  const View view{count.add_size(to_dim(values.dim(0)))};
   count.add_input({values, site}, int64, view);
   if (weights) {
     count.add_input({shares, site}, float64, view);
     count.gives = at_least_default_float(shares.dtype());
   }
-  return count.run({room})(slice(bins));
+  return first_of(site, count.run({room}), bins);
 }
 
 histogram_result histogram(const operand& x, std::int64_t bins, const bin_range& range,

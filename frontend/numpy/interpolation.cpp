@@ -2,6 +2,7 @@
 
 #include "frontend/composite.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/numpy/order.h"
 #include "frontend/promotion.h"
@@ -58,17 +59,18 @@ array interp(const operand& x, const operand& xp, const operand& fp,
   const Site& site = call.site;
   const array points = unrounded(x, site);
   const array knots = call.input(xp);
-  const array heights = call.input(fp);
+  array heights = call.input(fp);
   require_real(points, "x", site);
   require_real(knots, "xp", site);
   require_vector(knots, "xp", site);
-  if (heights.shape() != knots.shape() || knots.size() == 0) {
-    site.fail<shape_error>("xp has shape {} and fp {}; give them one length, of 1 or more",
-                           knots.shape(), heights.shape());
-  }
+  const ir::Shape line_shape = type_of(knots, site).shape;
+  require_sizes(site, same(type_of(heights, site).shape, line_shape) & at_most(1, line_shape[0]),
+                "xp has shape {} and fp {}; give them one length, of 1 or more", line_shape,
+                heights.shape());
+  heights = with_shape(site, heights, line_shape);
   const dtype type = at_least_default_float(call.result_type({x, xp, fp}));
   const auto outside = [&](const std::optional<array>& given, std::int64_t nearest) {
-    if (!given) return heights(nearest);
+    if (!given) return std::as_const(heights)(nearest);
     array value = unrounded(*given, site);
     if (value.ndim() != 0)
       site.fail<shape_error>("left and right must be scalars, not of shape {}", value.shape());

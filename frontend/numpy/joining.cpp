@@ -2,8 +2,10 @@
 #include <jit/manipulation.h>
 
 #include <algorithm>
+#include <forward_list>
 
 #include "frontend/movement.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/literal.h"
 #include "frontend/placement.h"
 #include "frontend/promotion.h"
@@ -47,17 +49,19 @@ std::vector<Argument> arguments_of(const std::vector<array>& parts, const Site& 
 }
 
 array joined(const Site& site, const std::vector<array>& parts, int axis, dtype type) {
-  const std::vector<Argument> arguments = arguments_of(parts, site);
-  const Shape& first = arguments[0].shape();
+  std::vector<Argument> arguments = arguments_of(parts, site);
+  const Shape first = arguments[0].shape();
   axis = checked_axis(axis, first, site);
-  const ir::Axes others = ir::other_axes({axis}, arguments[0].rank());
-  for (const Argument& part : arguments) {
-    if (part.shape().size() != first.size() ||
-        ir::pick(part.shape(), others) != ir::pick(first, others)) {
-      site.fail<shape_error>(
-          "shapes {} and {} cannot be joined along axis {}; they must agree on every other axis",
-          to_string(first), to_string(part.shape()), axis);
-    }
+  std::forward_list<array> refitted_parts;
+  for (Argument& part : arguments) {
+    Shape wanted = first;
+    if (part.shape().size() == first.size()) wanted[axis] = part.shape()[axis];
+    if (part.shape() == wanted) continue;
+    require_sizes(
+        site, same(part.shape(), wanted),
+        "shapes {} and {} cannot be joined along axis {}; they must agree on every other axis",
+        first, part.shape(), axis);
+    part = {refitted_parts.emplace_front(with_shape(site, part.held(), wanted)), site};
   }
   return concatenated(site, arguments, axis, type);
 }
@@ -139,10 +143,10 @@ array stack(const std::vector<array>& parts, int axis, detail::here where) {
   axis = checked_axis(axis, first, site, 1);
   return joined_as(site, parts, axis, [&](const Shape& shape) {
     if (shape != first) {
-      site.fail<shape_error>("shapes {} and {} differ; stacked arrays must have one shape",
-                             to_string(first), to_string(shape));
+      require_sizes(site, same(shape, first),
+                    "shapes {} and {} differ; stacked arrays must have one shape", first, shape);
     }
-    return with_unit_axes(first, {axis});
+    return with_unit_axes(shape, {axis});
   });
 }
 

@@ -10,6 +10,7 @@
 #include "frontend/composite.h"
 #include "frontend/known.h"
 #include "frontend/map_op.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/placement.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
@@ -118,16 +119,34 @@ std::vector<array> leaves_of(const literal& values) {
   return leaves;
 }
 
-array known_counts(const Site& site, const literal& values, std::string_view what) {
-  array counts = known(integers_of(site, values), site);
+array counts_of(const Site& site, const literal& values, std::string_view what) {
+  array counts = integers_of(site, values);
   if (is_inexact(counts.dtype())) {
     site.fail<dtype_error>("the {} must be integers, not {}; convert them with astype", what,
                            counts.dtype());
   }
+  counts = try_known(counts, site).value_or(counts);
+  if (Access::traced(counts) != nullptr) return counts;
   for (const std::int64_t count : counts.to_vector<std::int64_t>()) {
     if (count < 0) site.fail<shape_error>("the {} cannot be negative, but one is {}", what, count);
   }
   return counts;
+}
+
+std::vector<ir::Dim> sizes_in(const Site& site, const literal& values, const array& counts,
+                              std::string_view what) {
+  if (Access::traced(counts) == nullptr) {
+    const std::vector numbers = counts.to_vector<std::int64_t>();
+    return {numbers.begin(), numbers.end()};
+  }
+  const std::vector<array> leaves = leaves_of(values);
+  const bool are_single = std::ranges::all_of(leaves, [](const array& x) { return x.ndim() == 0; });
+  const array flat = counts.ravel();
+  std::vector<ir::Dim> sizes;
+  for (std::int64_t i = 0; i < flat.size(); ++i)
+    sizes.push_back(
+        size_from(site, are_single ? leaves[i] : flat[i], fmt::format("one of the {}", what)));
+  return sizes;
 }
 
 dtype natural_float(dtype type) {

@@ -20,9 +20,14 @@ array integers_of(const Site& site, const detail::literal& values);
 /// The arrays and numbers in a literal, in order. The numbers are weak.
 std::vector<array> leaves_of(const detail::literal& values);
 
-/// A literal that gives sizes, and so must be known now and hold no negative number or fraction.
-/// `what` names its entries in a message.
-array known_counts(const Site& site, const detail::literal& values, std::string_view what);
+/// A literal that gives sizes, and so holds no fraction, and no negative number as far as is known.
+/// `what` names its entries in a message. The result is concrete if its elements are known.
+array counts_of(const Site& site, const detail::literal& values, std::string_view what);
+
+/// The elements of those `counts`, of a constant shape, as sizes. One that is a size stays that
+/// size.
+std::vector<ir::Dim> sizes_in(const Site& site, const detail::literal& values, const array& counts,
+                              std::string_view what);
 
 /// The dtype of an array made from a C++ float or complex number of this type.
 dtype natural_float(dtype type);

@@ -4,6 +4,7 @@
 
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/literal.h"
 #include "frontend/shapes.h"
 #include "frontend/unary_call.h"
@@ -59,9 +60,15 @@ array reshape(const operand& x, const shape& sizes) {
   Shape result = checked_shape(known, site);
   const ir::Dim count = ir::element_count(argument.shape());
   const ir::Dim others = ir::element_count(result);
-  if (!open.empty()) result[open[0]] = ir::floor_div(count, others);
+  Condition is_determined{0};
+  if (!open.empty()) {
+    // A symbolic size that cancels may be 0: x.reshape(x.dim(0), -1) serves an empty batch.
+    const bool cancels = count != 0 && ir::floor_div(count, others) * others == count;
+    if (!cancels) is_determined = at_most(1, others);
+    result[open[0]] = ir::floor_div(count, cancels ? others : ir::max(others, 1));
+  }
   require_sizes(
-      site, !open.empty() && others == 0 ? Condition{-1} : same(ir::element_count(result), count),
+      site, is_determined & same(ir::element_count(result), count),
       "an array of shape {} has {} elements, which do not fill shape {}; the sizes must multiply "
       "to that number",
       argument.shape(), count, sizes);
@@ -85,12 +92,18 @@ array squeeze(const operand& x, const axes& positions) {
   const auto [site, argument] = UnaryCall("squeeze", x);
   Axes removed;
   for (const int axis : checked_axes(positions, argument.shape(), site)) {
-    if (argument.shape()[axis] == 1) {
-      removed.push_back(axis);
-    } else if (positions.list) {
-      site.fail<shape_error>("axis {} of shape {} does not have size 1; index it instead", axis,
-                             to_string(argument.shape()));
+    const Condition is_unit = same(argument.shape()[axis], 1);
+    if (positions.list) {
+      require_sizes(site, is_unit, "axis {} of shape {} does not have size 1; index it instead",
+                    axis, argument.shape());
+    } else if (!is_unit.is_possible()) {
+      continue;
+    } else if (!is_unit.is_sure()) {
+      site.fail<trace_error>(
+          "which axes of shape {} have size 1 is known only at run time; name those to remove",
+          argument.shape());
     }
+    removed.push_back(axis);
   }
   return reshaped(site, argument,
                   ir::pick(argument.shape(), ir::other_axes(removed, argument.rank())));
@@ -145,7 +158,8 @@ shape broadcast_shapes(const std::vector<shape>& shapes, detail::here where) {
   Shape common;
   for (const shape& sizes : shapes)
     common = broadcast_together(site, common, checked_shape(sizes, site));
-  return ir::to_sizes(common);
+  for (const shape& sizes : shapes) require_broadcast(site, to_dims(sizes), common);
+  return users_shape(common);
 }
 
 shape broadcast_shapes(const shape& a, const shape& b, detail::here where) {

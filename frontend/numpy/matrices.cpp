@@ -37,13 +37,13 @@ Value mask_body(const BodyArguments& in) {
   return mask_of(static_cast<Region>(in.option), in.x[0], in.sizes);
 }
 
-array mask(const Site& site, Region region, const shape& sizes, std::int64_t k, dtype type) {
+array mask(const Site& site, Region region, const shape& sizes, const dim& k, dtype type) {
   const Shape result = checked_shape(sizes, site);
   OpCall call(site, mask_body);
   call.option = static_cast<std::int64_t>(region);
   call.gives = type;
   for (const Dim& size : result) call.add_size(size);
-  call.add_input(Argument(Scalar(k)), int64);
+  call.add_input({operand(k), site}, int64);
   return call.run(result);
 }
 
@@ -51,7 +51,7 @@ Value triangle_body(const BodyArguments& in) {
   return kept_where(mask_of(static_cast<Region>(in.option), in.x[1], in.x[0].shape()), in.x[0]);
 }
 
-array triangle(const UnaryCall& op, Region region, std::int64_t k) {
+array triangle(const UnaryCall& op, Region region, const dim& k) {
   op.require_axes(1);
   const auto& [site, x] = op;
   // As in NumPy, a vector stands for every row of a square matrix.
@@ -61,7 +61,7 @@ array triangle(const UnaryCall& op, Region region, std::int64_t k) {
   call.option = static_cast<std::int64_t>(region);
   const int rank = static_cast<int>(result.size());
   add_along(call, {{{matrices, site}, x.element()}}, {rank - 2, rank - 1});
-  call.add_input(Argument(Scalar(k)), int64);
+  call.add_input({operand(k), site}, int64);
   return call.run(result);
 }
 
@@ -105,12 +105,13 @@ class Diagonal {
       : site_(op.site), x_(op.x) {
     op.require_axes(2);
     plane_ = checked_axes({row_axis, column_axis}, x_.shape(), site_);
-    const std::int64_t rows = x_.shape()[plane_[0]].constant();
-    const std::int64_t columns = x_.shape()[plane_[1]].constant();
-    k = std::clamp(k, -rows, columns);
-    row_ = std::max<std::int64_t>(-k, 0);
-    column_ = std::max<std::int64_t>(k, 0);
-    length_ = std::min(rows - row_, columns - column_);
+    const Dim& rows = x_.shape()[plane_[0]];
+    const Dim& columns = x_.shape()[plane_[1]];
+    constexpr std::int64_t beyond_any = std::int64_t{1} << 48;
+    k = std::clamp(k, -beyond_any, beyond_any);
+    row_ = ir::min(std::max<std::int64_t>(-k, 0), rows);
+    column_ = ir::min(std::max<std::int64_t>(k, 0), columns);
+    length_ = ir::min(rows - row_, columns - column_);
   }
 
   [[nodiscard]] array elements() const {
@@ -126,7 +127,7 @@ class Diagonal {
   [[nodiscard]] array run(Body body, dtype type, const Shape& result) const {
     if (length_ == 0) return filled_beside(site_, x_, Scalar(0), type, result);
     OpCall call(site_, body);
-    for (const std::int64_t size : {row_, column_, length_}) call.add_size(size);
+    for (const Dim& size : {row_, column_, length_}) call.add_size(size);
     add_along(call, {{x_, type}}, plane_);
     return call.run(result);
   }
@@ -134,39 +135,39 @@ class Diagonal {
   Site site_;
   Argument x_;
   Axes plane_;
-  std::int64_t row_ = 0;
-  std::int64_t column_ = 0;
-  std::int64_t length_ = 0;
+  Dim row_;
+  Dim column_;
+  Dim length_;
 };
 
 }  // namespace
 
-array eye(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, detail::here where) {
+array eye(const dim& rows, const dim& columns, const dim& k, dtype type, detail::here where) {
   return mask(site_of("eye", where), Region::on, {rows, columns}, k, type);
 }
-array eye(std::int64_t rows, std::int64_t columns, dtype type, detail::here where) {
+array eye(const dim& rows, const dim& columns, dtype type, detail::here where) {
   return eye(rows, columns, 0, type, where);
 }
-array eye(std::int64_t size, dtype type, detail::here where) {
+array eye(const dim& size, dtype type, detail::here where) {
   return eye(size, size, 0, type, where);
 }
 
-array identity(std::int64_t size, dtype type, detail::here where) {
+array identity(const dim& size, dtype type, detail::here where) {
   return mask(site_of("identity", where), Region::on, {size, size}, 0, type);
 }
 
-array tri(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type, detail::here where) {
+array tri(const dim& rows, const dim& columns, const dim& k, dtype type, detail::here where) {
   return mask(site_of("tri", where), Region::below, {rows, columns}, k, type);
 }
-array tri(std::int64_t rows, std::int64_t columns, dtype type, detail::here where) {
+array tri(const dim& rows, const dim& columns, dtype type, detail::here where) {
   return tri(rows, columns, 0, type, where);
 }
-array tri(std::int64_t size, dtype type, detail::here where) {
+array tri(const dim& size, dtype type, detail::here where) {
   return tri(size, size, 0, type, where);
 }
 
-array tril(const operand& x, std::int64_t k) { return triangle({"tril", x}, Region::below, k); }
-array triu(const operand& x, std::int64_t k) { return triangle({"triu", x}, Region::above, k); }
+array tril(const operand& x, const dim& k) { return triangle({"tril", x}, Region::below, k); }
+array triu(const operand& x, const dim& k) { return triangle({"triu", x}, Region::above, k); }
 
 array diag(const operand& x, std::int64_t k) {
   const UnaryCall op("diag", x);
@@ -178,7 +179,7 @@ array diag(const operand& x, std::int64_t k) {
   }
   constexpr std::int64_t too_far = std::int64_t{1} << 62;
   k = std::clamp(k, -too_far, too_far);
-  const std::int64_t size = vector.shape()[0].constant() + std::abs(k);
+  const dim size = users_dim(vector.shape()[0] + std::abs(k));
   const Shape result = checked_shape({size, size}, site);
   OpCall call(site, embedding_body);
   for (const std::int64_t start : {-k, k}) call.add_size(std::max<std::int64_t>(start, 0));

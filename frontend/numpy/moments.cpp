@@ -7,7 +7,9 @@
 #include <limits>
 
 #include "frontend/composite.h"
+#include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/promotion.h"
 #include "frontend/shapes.h"
@@ -79,20 +81,32 @@ array dispersion(const AlongAxes& op, Body body, ddof correction, reduced_axes k
                    correction.value == 0 ? std::optional<Scalar>() : correction.value);
 }
 
+/// If not, NumPy's `nanvar` is its `var`, which gives infinity for no degrees of freedom.
+bool may_hold_nans(const AlongAxes& op) { return is_inexact(op.element()); }
+
 /// `weights` in a shape that broadcasts to that of `x`.
 array aligned_weights(const array& weights, const array& x, const axes& along, const Site& site) {
-  if (weights.shape() == x.shape()) return weights;
-  const ir::Shape whole = ir::to_dims(x.shape());
+  const ir::Shape whole = type_of(x, site).shape;
+  const ir::Shape own = type_of(weights, site).shape;
+  if (own == whole) return weights;
   const ir::Axes given = checked_axes(along, whole, site);
-  if (ir::to_dims(weights.shape()) != ir::pick(whole, given)) {
-    site.fail<shape_error>(
-        "weights of shape {} do not suit an array of shape {}; give them its shape, or name the "
-        "axes whose shape they have",
-        weights.shape(), x.shape());
-  }
+  const ir::Shape picked = ir::pick(whole, given);
+  const Condition are_whole = same(own, whole);
+  const Condition are_along = same(own, picked);
+  require_sizes(
+      site, are_whole | are_along,
+      "weights of shape {} do not suit an array of shape {}; give them its shape, or name the "
+      "axes whose shape they have",
+      own, whole);
+  if (!are_along.is_possible() || given == ir::axis_range(0, x.ndim()))
+    return with_shape(site, weights, whole);
   ir::Axes order = ir::axis_range(0, weights.ndim());
   std::ranges::sort(order, {}, [&](int i) { return given[i]; });
-  return expand_dims(transpose(weights, order), ir::other_axes(given, x.ndim()));
+  const Argument shares(weights, site);
+  const array along_axes = expand_dims(transpose(reshaped(site, shares, picked), order),
+                                       ir::other_axes(given, x.ndim()));
+  if (!are_whole.is_possible()) return along_axes;
+  return where(truth_of(site, are_whole), reshaped(site, shares, whole), along_axes);
 }
 
 }  // namespace
@@ -139,7 +153,10 @@ array nanvar(const operand& x, const axes& along, reduced_axes keep) {
 }
 
 array nanvar(const operand& x, const axes& along, ddof correction, reduced_axes keep) {
-  return dispersion({"nanvar", x, along}, variance_body<Nans::skipped>, correction, keep);
+  const AlongAxes op("nanvar", x, along);
+  return dispersion(op,
+                    may_hold_nans(op) ? variance_body<Nans::skipped> : variance_body<Nans::counted>,
+                    correction, keep);
 }
 
 array nanstd(const operand& x, const axes& along, reduced_axes keep) {
@@ -147,7 +164,10 @@ array nanstd(const operand& x, const axes& along, reduced_axes keep) {
 }
 
 array nanstd(const operand& x, const axes& along, ddof correction, reduced_axes keep) {
-  return dispersion({"nanstd", x, along}, deviation_body<Nans::skipped>, correction, keep);
+  const AlongAxes op("nanstd", x, along);
+  return dispersion(
+      op, may_hold_nans(op) ? deviation_body<Nans::skipped> : deviation_body<Nans::counted>,
+      correction, keep);
 }
 
 array average(const operand& x, const axes& along, const std::optional<array>& weights,

@@ -7,6 +7,7 @@
 
 #include "frontend/composite.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/shapes.h"
 #include "frontend/unary_call.h"
 
@@ -71,11 +72,12 @@ array vector_norms(const Composite& call, const array& x, double order, const ax
   const AlongAxes op(call.site, {x, call.site}, along);
   const dtype type = call.as_quotient(x.dtype());
   if (order == infinity && op.length() == 0)
-    return zeros(ir::to_sizes(op.reduced_shape(keep)), real_dtype(type));
+    return zeros(users_shape(op.reduced_shape(keep)), real_dtype(type));
   if (order == -infinity) op.require_elements();
   const Body body = body_for(order);
-  return op.reduce(body, {type, real_dtype(type)}, keep, 0,
-                   body == power_body ? std::optional<Scalar>(order) : none);
+  const array norms = op.reduce(body, {type, real_dtype(type)}, keep, 0,
+                                body == power_body ? std::optional<Scalar>(order) : none);
+  return order == infinity ? provided(call.site, at_most(1, op.length()), norms, 0) : norms;
 }
 
 array matrix_norms(const Composite& call, const array& x, const norm_order& order,

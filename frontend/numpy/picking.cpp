@@ -9,6 +9,7 @@
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/literal.h"
 #include "frontend/shapes.h"
 #include "frontend/unary_call.h"
@@ -25,10 +26,10 @@ void require_integers(const Site& site, const array& indices) {
 }
 
 /// 0 to `count - 1` along one axis of so many.
-array positions_along(int axis, int rank, std::int64_t count) {
+array positions_along(int axis, int rank, const dim& count) {
   ir::Shape line(rank, 1);
-  line[axis] = count;
-  return reshape(arange(count), ir::to_sizes(line));
+  line[axis] = to_dim(count);
+  return reshape(arange(count), users_shape(line));
 }
 
 /// The expression that picks by `indices` along the axis, and keeps its place along the others.
@@ -36,17 +37,20 @@ std::vector<index> along_lanes(const Site& site, const Lanes& lanes, const array
   require_integers(site, indices);
   const int rank = lanes.x.ndim();
   const ir::Axes others = ir::other_axes({lanes.axis}, rank);
-  const auto across = [&](const array& x) { return ir::pick(ir::to_dims(x.shape()), others); };
-  if (indices.ndim() != rank || !common_shape(across(lanes.x), across(indices))) {
+  const auto across = [&](const array& x) { return ir::pick(to_dims(x.shape()), others); };
+  const std::optional<ir::Shape> common =
+      indices.ndim() == rank ? common_shape(across(lanes.x), across(indices)) : std::nullopt;
+  if (!common) {
     site.fail<shape_error>(
         "indices of shape {} do not suit shape {} along axis {}; they need as many axes, and must "
         "broadcast along the others",
         indices.shape(), lanes.x.shape(), lanes.axis);
   }
+  for (const array& x : {lanes.x, indices}) require_broadcast(site, across(x), *common);
   std::vector<index> expression;
   for (int axis = 0; axis < rank; ++axis) {
-    expression.emplace_back(
-        axis == lanes.axis ? indices : positions_along(axis, rank, lanes.x.shape()[axis]));
+    expression.emplace_back(axis == lanes.axis ? indices
+                                               : positions_along(axis, rank, lanes.x.dim(axis)));
   }
   return expression;
 }
@@ -85,7 +89,7 @@ array put_along_axis(const operand& x, const operand& indices, const operand& va
   return reshaped(call.site, {written, call.site}, Argument(x, call.site).shape());
 }
 
-array one_hot(const operand& indices, std::int64_t classes, dtype type, int axis) {
+array one_hot(const operand& indices, const dim& classes, dtype type, int axis) {
   const Composite call("one_hot", indices);
   const Site& site = call.site;
   const array given = call.input(indices);

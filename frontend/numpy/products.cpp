@@ -28,12 +28,17 @@ struct Factors {
 
   [[nodiscard]] Shape shape_of(const array& x) const { return type_of(x, call.site).shape; }
 
-  void require_same_size(int axis_of_a, int axis_of_b) const {
-    if (a.shape()[axis_of_a] == b.shape()[axis_of_b]) return;
-    call.site.fail<shape_error>(
+  /// `y`, which is `b` but for how its sizes are written, with that of one axis as `a` has it.
+  [[nodiscard]] array matched(const array& y, int axis_of_a, int axis_of_b) const {
+    const ir::Dim size = shape_of(a)[axis_of_a];
+    const ir::Dim own = shape_of(y)[axis_of_b];
+    if (own == size) return y;
+    require_sizes(
+        call.site, same(size, own),
         "axis {} of shape {} and axis {} of shape {} are summed together, so they need one size; "
         "transpose or reshape an operand",
         axis_of_a, a.shape(), axis_of_b, b.shape());
+    return with_size(call.site, y, axis_of_b, size);
   }
 
   /// Sums over pairs of axes. The other axes of `a` come first in the result.
@@ -43,11 +48,12 @@ struct Factors {
     Axes right = ir::axis_range(rank, rank + b.ndim());
     const Axes kept =
         ir::join(ir::other_axes(of_a, rank), ir::pick(right, ir::other_axes(of_b, b.ndim())));
+    array y = b;
     for (std::size_t i = 0; i < of_a.size(); ++i) {
-      require_same_size(of_a[i], of_b[i]);
+      y = matched(y, of_a[i], of_b[i]);
       right[of_b[i]] = of_a[i];
     }
-    return arranged(call.site, contracted(call.site, {a, left}, {b, right}, kept, precision), kept);
+    return arranged(call.site, contracted(call.site, {a, left}, {y, right}, kept, precision), kept);
   }
 
   /// Sums over the last axis of `a` and one of `b`, unless either is a number.
@@ -60,12 +66,12 @@ struct Factors {
   Shape align_vectors(int axis) {
     const int axis_of_a = checked_axis(axis, shape_of(a), call.site);
     const int axis_of_b = checked_axis(axis, shape_of(b), call.site);
-    require_same_size(axis_of_a, axis_of_b);
+    b = matched(b, axis_of_a, axis_of_b);
     a = moveaxis(a, axis_of_a, -1);
     b = moveaxis(b, axis_of_b, -1);
     Shape common = broadcast_together(call.site, shape_of(a), shape_of(b));
     for (array* x : {&a, &b})
-      *x = reshape(*x, ir::to_sizes(with_rank(shape_of(*x), static_cast<int>(common.size()))));
+      *x = reshape(*x, users_shape(with_rank(shape_of(*x), static_cast<int>(common.size()))));
     return common;
   }
 
@@ -108,13 +114,12 @@ array inner(const operand& a, const operand& b) {
 
 array vdot(const operand& a, const operand& b) {
   Factors factors("vdot", a, b);
-  if (factors.a.size() != factors.b.size()) {
-    factors.call.site.fail<shape_error>(
-        "shapes {} and {} do not have one number of elements; to broadcast, use vecdot",
-        factors.a.shape(), factors.b.shape());
-  }
+  const ir::Dim count = ir::element_count(factors.shape_of(factors.a));
+  require_sizes(factors.call.site, same(count, ir::element_count(factors.shape_of(factors.b))),
+                "shapes {} and {} do not have one number of elements; to broadcast, use vecdot",
+                factors.a.shape(), factors.b.shape());
   factors.a = ravel(factors.a);
-  factors.b = ravel(factors.b);
+  factors.b = with_size(factors.call.site, ravel(factors.b), 0, count);
   return factors.sum_of_products({0}, Conjugate::first);
 }
 
@@ -134,18 +139,21 @@ array outer(const operand& a, const operand& b) {
 array kron(const operand& a, const operand& b) {
   Factors factors("kron", a, b);
   const Blocks blocks(factors.shape_of(factors.a), factors.shape_of(factors.b), factors.call.site);
-  factors.a = reshape(factors.a, ir::to_sizes(blocks.grid));
-  factors.b = reshape(factors.b, ir::to_sizes(blocks.block));
-  return reshape(factors.sum_of_products({}, Conjugate::neither), ir::to_sizes(blocks.whole));
+  factors.a = reshape(factors.a, users_shape(blocks.grid));
+  factors.b = reshape(factors.b, users_shape(blocks.block));
+  return reshape(factors.sum_of_products({}, Conjugate::neither), users_shape(blocks.whole));
 }
 
 array cross(const operand& a, const operand& b, int axis) {
   Factors factors("cross", a, b);
   const Site& site = factors.call.site;
-  for (const array& x : {factors.a, factors.b}) {
-    if (x.shape()[checked_axis(axis, factors.shape_of(x), site)] == 3) continue;
-    site.fail<shape_error>("axis {} of shape {} does not hold 3-vectors; name the axis that does",
-                           axis, x.shape());
+  for (array* x : {&factors.a, &factors.b}) {
+    const Shape own = factors.shape_of(*x);
+    const int along = checked_axis(axis, own, site);
+    require_sizes(site, same(own[along], 3),
+                  "axis {} of shape {} does not hold 3-vectors; name the axis that does", axis,
+                  own);
+    *x = with_size(site, *x, along, 3);
   }
   const auto [computed, gives] = factors.precision;
   if (gives == bool_) site.fail<dtype_error>("bools do not subtract; convert them with astype");

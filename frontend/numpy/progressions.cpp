@@ -66,13 +66,14 @@ class Span {
     return is_complex(natural_) ? complex128 : float64;
   }
 
-  [[nodiscard]] array values(std::int64_t count, bool endpoint, dtype type, int axis) const {
-    if (count < 0) site_.fail<shape_error>("it cannot give {} values; ask for 0 or more", count);
+  [[nodiscard]] array values(const dim& asked, bool endpoint, dtype type, int axis) const {
+    const ir::Dim count = to_dim(asked);
+    require_sizes(site_, at_most(0, count), "it cannot give {} values; ask for 0 or more", count);
     if (is_complex(natural_) && is_integer(type))
       site_.fail<dtype_error>("complex values do not round to {}; pass real ends", type);
     const ir::Shape common = broadcast_together(site_, ends_[0].shape(), ends_[1].shape());
     axis = checked_axis(axis, common, site_, 1);
-    const ir::Shape result = checked_shape(ir::to_sizes(ir::join({count}, common)), site_);
+    const ir::Shape result = checked_shape(users_shape(ir::join({count}, common)), site_);
 
     OpCall call(site_, linspace_body);
     call.option = is_integer(type) ? 1 : 0;
@@ -82,7 +83,8 @@ class Span {
     if (!common.empty())
       views = add_broadcast_sizes(call, common, std::array{&ends_[0].shape(), &ends_[1].shape()});
     for (std::size_t i = 0; i < 2; ++i) call.add_input(ends_[i], computed(), views[i]);
-    call.add_input(Argument(Scalar(std::max<std::int64_t>(count - (endpoint ? 1 : 0), 1))), int64);
+    const dim last = users_dim(ir::max(count - (endpoint ? 1 : 0), 1));
+    call.add_input({operand(last), site_}, int64);
     return moveaxis(call.run(result), 0, axis);
   }
 

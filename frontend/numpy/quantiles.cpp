@@ -10,6 +10,7 @@
 #include "frontend/composite.h"
 #include "frontend/map_op.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/numpy/order.h"
 #include "frontend/promotion.h"
@@ -106,16 +107,24 @@ array all_nan(const Site& site, const operand& x, dtype type, const ir::Shape& s
                        shape);
 }
 
+/// A row that turns out to be empty has one element, for `or_nan_if_empty` to replace.
+array sorted_rows(const AlongAxes& op) { return sort(lengthened(op.site(), op.as_rows(), 1)); }
+
+array or_nan_if_empty(const AlongAxes& op, const array& result) {
+  return provided(op.site(), at_most(1, op.length()), result,
+                  std::numeric_limits<double>::quiet_NaN());
+}
+
 array median_of(std::string_view name, const operand& x, const axes& along, reduced_axes keep,
                 Nans nans) {
   const Composite call(name, x);
   const AlongAxes op(call.site, {x, call.site}, along);
   const dtype type = call.as_quotient(op.element());
   if (op.length() == 0) return all_nan(call.site, x, type, op.reduced_shape(keep));
-  const array rows = sort(op.as_rows());
+  const array rows = sorted_rows(op);
   OpCall pick(call.site, median_body);
   add_rows(pick, {rows, call.site}, type, nans);
-  return pick.run(op.reduced_shape(keep));
+  return or_nan_if_empty(op, pick.run(op.reduced_shape(keep)));
 }
 
 /// What sets the four quantile functions apart.
@@ -154,15 +163,17 @@ array quantile_of(const Variant& variant, const operand& x, const operand& q, co
   }
   if (op.length() == 0 && variant.nans == Nans::skipped)
     return all_nan(site, x, call.as_quotient(type), result);
-  op.require_elements();
+  // An integer result has no NaN to stand for nothing, and its dtype cannot depend on a size.
+  const bool may_be_empty = variant.nans == Nans::skipped && is_floating(type);
+  if (!may_be_empty) op.require_elements();
 
-  const array rows = sort(op.as_rows());
+  const array rows = may_be_empty ? sorted_rows(op) : sort(op.as_rows());
   OpCall pick(site, quantile_body);
   pick.axes = {static_cast<int>(method)};
   add_rows(pick, {rows, site}, type, variant.nans);
   pick.add_input({fractions, site}, as_accumulator(fractions.dtype()),
-                 {pick.add_size(fractions.size())});
-  return pick.run(result);
+                 {pick.add_size(ir::element_count(given.shape()))});
+  return may_be_empty ? or_nan_if_empty(op, pick.run(result)) : pick.run(result);
 }
 
 }  // namespace

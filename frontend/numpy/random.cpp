@@ -182,11 +182,9 @@ Argument checked_key(const operand& key, const Site& site) {
     site.fail<dtype_error>("a key holds uint32, not {}; make one with random::key",
                            argument.element());
   }
-  if (argument.shape() != ir::Shape{2}) {
-    site.fail<shape_error>(
-        "a key has shape (2,), not {}; index a batch of keys, or map over it with vmap",
-        to_string(argument.shape()));
-  }
+  require_sizes(site, same(argument.shape(), ir::Shape{2}),
+                "a key has shape (2,), not {}; index a batch of keys, or map over it with vmap",
+                argument.shape());
   return argument;
 }
 
@@ -224,7 +222,7 @@ array draw(const Site& site, Body body, const operand* key, const shape& drawn, 
   std::vector<const ir::Shape*> shapes;
   for (const Converted& parameter : parameters) {
     shapes.push_back(&parameter.argument.shape());
-    if (common_shape(*shapes.back(), sizes) != sizes) {
+    if (!broadcasts_to(*shapes.back(), sizes)) {
       site.fail<shape_error>("a parameter of shape {} does not broadcast to the shape drawn, {}",
                              to_string(*shapes.back()), to_string(sizes));
     }
@@ -292,7 +290,7 @@ array key(const operand& seed) {
   return call.run({2});
 }
 
-array split(const operand& key, std::int64_t count) {
+array split(const operand& key, const dim& count) {
   const Site site = site_of("random::split", key);
   return draw(site, split_body, &key, count, uint32, {}, {2});
 }
@@ -346,7 +344,7 @@ array bernoulli(const operand& key, const operand& p, const shape& sizes) {
 }
 
 array bernoulli(const operand& key, const operand& p) {
-  return bernoulli(key, p, ir::to_sizes(Argument(p, site_of("random::bernoulli", key)).shape()));
+  return bernoulli(key, p, users_shape(Argument(p, site_of("random::bernoulli", key)).shape()));
 }
 
 void seed(std::int64_t number, detail::here where) {

@@ -2,7 +2,10 @@
 #include <jit/rearranging.h>
 
 #include <jit/creation.h>
+#include <jit/cumulative.h>
+#include <jit/elementwise.h>
 #include <jit/manipulation.h>
+#include <jit/reductions.h>
 
 #include <algorithm>
 
@@ -10,7 +13,9 @@
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/literal.h"
+#include "frontend/numpy/operands.h"
 #include "frontend/shapes.h"
 #include "frontend/unary_call.h"
 #include "frontend/window.h"
@@ -21,9 +26,17 @@ namespace {
 
 using namespace frontend;
 using ir::Axes;
+using ir::Dim;
 using ir::Shape;
 
 std::int64_t modulo(std::int64_t a, std::int64_t n) { return ((a % n) + n) % n; }
+
+/// The same for sizes. There is nothing to shift along an empty axis, so any answer will do there.
+Dim modulo(const Dim& a, const Dim& n) {
+  const Dim period = ir::max(n, 1);
+  if (ir::is_constant({a, n})) return modulo(a.constant(), period.constant());
+  return a - ir::floor_div(a, period) * period;
+}
 
 array flipped(const UnaryCall& op, const Axes& along) {
   ir::Window window = whole_window(op.x.shape());
@@ -60,55 +73,79 @@ array repeated_positions(const Site& site, const std::vector<std::int64_t>& coun
   return Access::make(positions);
 }
 
+/// The same for counts that are traced. A position goes up by 1 wherever a run ends.
+array repeated_positions(const Site& site, const array& counts) {
+  const array ends = cumsum(counts, 0, int64);
+  require(counts.astype(int64) >= 0, site, ir::Failure::Kind::shape,
+          "the counts cannot be negative, but one is");
+  require(ends >= 0, site, ir::Failure::Kind::shape,
+          "the counts add up to more than any memory holds");
+  const dim total = users_dim(size_from(site, sum(counts, int64), "the sum of the counts"));
+  const array rises = zeros(total + 1, int64).at(ends).add(1, bounds::clip);
+  return cumsum(rises(slice(total)));
+}
+
 /// The positions from `start` up to `stop`, which are in range.
-array section(const UnaryCall& op, int axis, std::int64_t start, std::int64_t stop,
+array section(const UnaryCall& op, int axis, const Dim& start, const Dim& stop,
               reduced_axes keep = keepdims) {
   ir::Window window = whole_window(op.x.shape());
-  window.starts[axis] = start < stop ? start : 0;
-  window.shape[axis] = std::max<std::int64_t>(stop - start, 0);
+  window.shape[axis] = ir::max(stop - start, 0);
+  window.starts[axis] = window.shape[axis] == 0 ? 0 : start;
   const Axes others = ir::other_axes({axis}, op.x.rank());
   return sliced(op.site, op.x, window,
                 keep == keepdims ? window.shape : ir::pick(window.shape, others));
 }
 
-/// Where each section ends. As in a slice, a position may be negative or out of range.
-shape section_ends(const Site& site, const sections& cuts, std::int64_t size) {
-  shape ends;
+/// As in a slice, a position may be negative or out of range.
+Dim position_in(const dim& given, const Dim& size) {
+  constexpr std::int64_t beyond_any = std::int64_t{1} << 48;
+  const Dim at = given.is_symbolic() ? to_dim(given)
+                                     : std::clamp(std::int64_t{given}, -beyond_any, beyond_any);
+  const Dim is_negative = ir::min(ir::max(-at, 0), 1);
+  return ir::min(ir::max(at + is_negative * size, 0), size);
+}
+
+/// Where each section ends.
+Shape section_ends(const Site& site, const sections& cuts, const Dim& size) {
+  Shape ends;
   if (!cuts.count) {
-    for (const std::int64_t at : cuts.positions)
-      ends.push_back(std::clamp<std::int64_t>(at < 0 ? at + size : at, 0, size));
+    for (std::size_t i = 0; i < cuts.positions.size(); ++i)
+      ends.push_back(position_in(cuts.positions.dim(i), size));
     ends.push_back(size);
     return ends;
   }
   const std::int64_t count = *cuts.count;
   if (count < 1) site.fail<shape_error>("there cannot be {} sections; ask for 1 or more", count);
   constexpr std::int64_t most_empty_sections = 1 << 20;
-  if (count - size > most_empty_sections) {
+  if (count - typical(size) > most_empty_sections) {
     site.fail<limit_error>("{} sections are too many for an axis of size {}; ask for fewer", count,
                            size);
   }
-  for (std::int64_t i = 1; i <= count; ++i)
-    ends.push_back((i * (size / count)) + std::min(i, size % count));
+  const Dim shortest = ir::floor_div(size, count);
+  for (std::int64_t i = 1; i < count; ++i)
+    ends.push_back(i * shortest + ir::min(i, size - count * shortest));
+  ends.push_back(size);
   return ends;
 }
 
-std::vector<array> cut(const UnaryCall& op, const sections& cuts, int axis) {
+std::vector<array> cut(const UnaryCall& op, const sections& cuts, int axis, const Dim& size) {
   std::vector<array> parts;
-  std::int64_t start = 0;
-  for (const std::int64_t end : section_ends(op.site, cuts, op.x.shape()[axis].constant()))
+  Dim start;
+  for (const Dim& end : section_ends(op.site, cuts, size))
     parts.push_back(section(op, axis, std::exchange(start, end), end));
   return parts;
 }
 
 std::vector<array> cut_evenly(const UnaryCall& op, const sections& cuts, int axis) {
   axis = op.axis(axis);
-  const std::int64_t size = op.x.shape()[axis].constant();
-  if (const std::int64_t count = cuts.count.value_or(1); count > 0 && size % count != 0) {
-    op.site.fail<shape_error>(
-        "axis {} of shape {} does not divide into {} equal sections; use array_split", axis,
-        to_string(op.x.shape()), count);
-  }
-  return cut(op, cuts, axis);
+  const Dim& size = op.x.shape()[axis];
+  const std::int64_t count = std::max<std::int64_t>(cuts.count.value_or(1), 1);
+  // Written as a multiple, a symbolic size gives sections that are plainly equal.
+  const Dim multiple = ir::floor_div(size, count) * count;
+  require_sizes(op.site, same(multiple, size),
+                "axis {} of shape {} does not divide into {} equal sections; use array_split", axis,
+                op.x.shape(), count);
+  return cut(op, cuts, axis, multiple);
 }
 
 }  // namespace
@@ -128,7 +165,7 @@ array rot90(const operand& x, std::int64_t turns, const axes& plane) {
   const Axes pair = checked_axes(plane, op.x.shape(), call.site);
   if (!plane.list || pair.size() != 2)
     call.site.fail<shape_error>("it turns in a plane, so it needs two axes");
-  switch (modulo(turns, 4)) {
+  switch (modulo(turns, std::int64_t{4})) {
     case 0: return op.x.to_array();
     case 1: return swapaxes(flipped(op, {pair[1]}), pair[0], pair[1]);
     case 2: return flipped(op, pair);
@@ -141,21 +178,21 @@ array roll(const operand& x, const shape& shifts, const axes& along) {
   const Site& site = op.site;
   array rolled =
       along.list ? op.x.to_array() : reshaped(site, op.x, {ir::element_count(op.x.shape())});
-  const shape sizes = rolled.shape();
+  const Shape sizes = type_of(rolled, site).shape;
   const shape named = along.list.value_or(0);
   if (shifts.size() != named.size() && shifts.size() != 1 && named.size() != 1) {
     site.fail<shape_error>("shifts {} do not suit axes {}; give one shift, or one for each axis",
                            shifts, named);
   }
-  std::vector<std::int64_t> totals(sizes.size());  // an axis may be named twice
+  Shape totals(sizes.size(), 0);  // an axis may be named twice
   for (std::size_t i = 0; i < (shifts.size() == 1 ? named : shifts).size(); ++i) {
     const int axis = along.list ? op.axis(named[i % named.size()]) : 0;
-    if (const std::int64_t size = sizes[axis]; size > 0)
-      totals[axis] = (totals[axis] + modulo(shifts[i % shifts.size()], size)) % size;
+    const Dim shift = modulo(to_dim(shifts.dim(i % shifts.size())), sizes[axis]);
+    totals[axis] = totals[axis] == 0 ? shift : modulo(totals[axis] + shift, sizes[axis]);
   }
   for (int axis = 0; axis < std::ssize(sizes); ++axis) {
     if (totals[axis] == 0) continue;
-    const std::int64_t rest = sizes[axis] - totals[axis];
+    const Dim rest = sizes[axis] - totals[axis];
     rolled = spliced(site, {rolled, site}, axis, {{rest, totals[axis]}, {0, rest}}, Splice::fused);
   }
   return reshaped(site, {rolled, site}, op.x.shape());
@@ -166,16 +203,21 @@ array repeat(const operand& x, const detail::literal& counts, std::optional<int>
   const Site& site = call.site;
   const Lanes lanes(site, {call.input(x), site}, axis);
   const Argument source(lanes.x, site);
-  const array times = known_counts(site, counts, "counts");
-  if (times.ndim() > 1 || (times.size() != 1 && times.size() != lanes.length)) {
-    site.fail<shape_error>(
-        "counts of shape {} do not suit {} entries; give one count, or one for each", times.shape(),
-        lanes.length);
+  const array times = counts_of(site, counts, "counts");
+  const Dim given = to_dim(element_count(times));
+  require_sizes(site,
+                at_most(times.ndim(), 1) & (given == 1 ? Condition{0} : same(given, lanes.length)),
+                "counts of shape {} do not suit {} entries; give one count, or one for each",
+                times.shape(), lanes.length);
+  if (given != 1) {
+    return take(lanes.x,
+                Access::traced(times) != nullptr
+                    ? repeated_positions(site, times)
+                    : repeated_positions(site, times.to_vector<std::int64_t>()),
+                lanes.axis);
   }
-  if (times.size() != 1)
-    return take(lanes.x, repeated_positions(site, times.to_vector<std::int64_t>()), lanes.axis);
   Shape copies(source.rank(), 1);
-  copies[lanes.axis] = times.item<std::int64_t>();
+  copies[lanes.axis] = sizes_in(site, counts, times, "counts")[0];
   const Blocks blocks(source.shape(), copies, site);
   return filling(site, source, blocks, blocks.grid);
 }
@@ -194,7 +236,8 @@ std::vector<array> split(const operand& x, const sections& cuts, int axis) {
 
 std::vector<array> array_split(const operand& x, const sections& cuts, int axis) {
   const UnaryCall op("array_split", x);
-  return cut(op, cuts, op.axis(axis));
+  axis = op.axis(axis);
+  return cut(op, cuts, axis, op.x.shape()[axis]);
 }
 
 std::vector<array> hsplit(const operand& x, const sections& cuts) {
@@ -215,6 +258,12 @@ std::vector<array> dsplit(const operand& x, const sections& cuts) {
 std::vector<array> unstack(const operand& x, int axis) {
   const UnaryCall op("unstack", x);
   axis = op.axis(axis);
+  if (!op.x.shape()[axis].is_constant()) {
+    op.site.fail<trace_error>(
+        "axis {} of shape {} is symbolic, so the number of results is known only at run time; "
+        "index it, or loop over it with jit::scan",
+        axis, op.x.shape());
+  }
   std::vector<array> parts;
   for (std::int64_t i = 0; i < op.x.shape()[axis].constant(); ++i)
     parts.push_back(section(op, axis, i, i + 1, reduced_axes::dropped));

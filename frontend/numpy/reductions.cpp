@@ -2,10 +2,14 @@
 #include <jit/reductions.h>
 
 #include <array>
+#include <utility>
 
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
+#include "frontend/numpy/any_size.h"
+#include "frontend/numpy/doubling.h"
+#include "frontend/window.h"
 
 namespace jit {
 namespace {
@@ -50,6 +54,12 @@ array complex_product(const AlongAxes& op, dtype type, reduced_axes keep) {
   const ir::Shape result = op.reduced_shape(keep);
   array rows = op.as_rows().astype(type);
   if (op.length() == 0) return filled_beside(site, {rows, site}, Scalar(1), type, result);
+  if (!op.length().is_constant()) {
+    const array products = products_by_doubling(site, lengthened(site, rows, 1), 1);
+    ir::Window last = whole_window(type_of(products, site).shape);
+    last.starts[1] = std::exchange(last.shape[1], 1) - 1;
+    return provided(site, at_most(1, op.length()), sliced(site, {products, site}, last, result), 1);
+  }
   for (std::int64_t length = op.length().constant(); length > 1;) {
     length -= length / 2;
     rows = along_axis(site, halving_body, rows, 1, length);

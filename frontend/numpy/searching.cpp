@@ -3,8 +3,10 @@
 
 #include <jit/creation.h>
 #include <jit/elementwise.h>
+#include <jit/rearranging.h>
 
 #include "frontend/composite.h"
+#include "frontend/numpy/any_size.h"
 #include "frontend/numpy/operands.h"
 #include "frontend/numpy/order.h"
 #include "frontend/promotion.h"
@@ -34,7 +36,7 @@ Value is_sorted_body(const BodyArguments& in) {
 
 array is_sorted(const Site& site, const array& x) {
   OpCall call(site, is_sorted_body);
-  call.add_input({x, site}, x.dtype(), {call.add_size(x.size())});
+  call.add_input({x, site}, x.dtype(), {call.add_size(to_dim(x.dim(0)))});
   return call.run({});
 }
 
@@ -43,6 +45,13 @@ array searched(const Site& site, Body body, const array& table, const array& val
   OpCall call(site, body);
   add_search_inputs(call, {table, site}, sought, type);
   return call.run(sought.shape());
+}
+
+/// Where `values` would go in a table that is `lengthened` from `length` elements.
+array positions_in(const Site& site, side end, const array& table, const ir::Dim& length,
+                   const array& values, dtype type) {
+  const Body body = end == side::left ? position_body<side::left> : position_body<side::right>;
+  return provided(site, at_most(1, length), searched(site, body, table, values, type), 0);
 }
 
 }  // namespace
@@ -59,36 +68,36 @@ array searchsorted(const operand& sorted, const operand& values, side end,
       call.site.fail<dtype_error>("the sorter must hold integers, not {}; use argsort",
                                   positions.dtype());
     }
-    if (positions.shape() != table.shape()) {
-      call.site.fail<shape_error>("a sorter of shape {} does not sort shape {}; use argsort",
-                                  positions.shape(), table.shape());
-    }
+    require_sizes(call.site, same(to_dims(positions.shape()), to_dims(table.shape())),
+                  "a sorter of shape {} does not sort shape {}; use argsort", positions.shape(),
+                  table.shape());
     table = table(positions);
   }
-  if (table.size() == 0) return zeros_like(values, int64);
-  return searched(call.site,
-                  end == side::left ? position_body<side::left> : position_body<side::right>, table,
-                  unrounded(values, call.site), type);
+  const ir::Dim length = to_dim(table.dim(0));
+  if (length == 0) return zeros_like(values, int64);
+  return positions_in(call.site, end, lengthened(call.site, table, 0), length,
+                      unrounded(values, call.site), type);
 }
 
 array digitize(const operand& x, const operand& bins, bool right) {
   const Composite call("digitize", x);
   const dtype type = comparison_type(call, x, bins);
   const array values = unrounded(x, call.site);
-  const array edges = call.input(bins);
+  array edges = call.input(bins);
   require_real(values, "x", call.site);
   require_real(edges, "the bins", call.site);
   require_vector(edges, "the bins", call.site);
-  if (edges.size() == 0) return zeros_like(values, int64);
+  const dim length = edges.dim(0);
+  if (to_dim(length) == 0) return zeros_like(values, int64);
+  edges = lengthened(call.site, edges, 0);
 
   const array ascends = is_sorted(call.site, edges);
-  const array table = where(ascends, edges, edges(slice(none, none, -1)));
+  const array table = where(ascends, edges, flip(edges));
   require(is_sorted(call.site, table), call.site, ir::Failure::Kind::shape,
           "the bins neither ascend nor descend; sort them");
-  const array found =
-      searched(call.site, right ? position_body<side::left> : position_body<side::right>, table,
-               values, type);
-  return where(ascends, found, edges.size() - found);
+  const array found = positions_in(call.site, right ? side::left : side::right, table,
+                                   to_dim(length), values, type);
+  return where(ascends, found, length - found);
 }
 
 array isin(const operand& x, const operand& candidates) {
@@ -96,9 +105,12 @@ array isin(const operand& x, const operand& candidates) {
   const dtype type = comparison_type(call, x, candidates);
   const array values = unrounded(x, call.site);
   const array table = unrounded(candidates, call.site);
-  if (table.size() == 0) return zeros_like(values, bool_);
+  const ir::Dim count = to_dim(element_count(table));
+  if (count == 0) return zeros_like(values, bool_);
   const auto found_as = [&](dtype as) {
-    return searched(call.site, membership_body, sort(table.astype(as), none), values, as);
+    const array sorted = lengthened(call.site, sort(table.astype(as), none), 0);
+    return provided(call.site, at_most(1, count),
+                    searched(call.site, membership_body, sorted, values, as), false);
   };
   if (is_inexact(values.dtype()) || is_inexact(table.dtype()) || !is_inexact(type))
     return found_as(type);

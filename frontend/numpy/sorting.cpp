@@ -8,6 +8,7 @@
 #include "frontend/numpy/along_axes.h"
 #include "frontend/numpy/order.h"
 #include "frontend/shapes.h"
+#include "frontend/window.h"
 
 namespace jit {
 namespace {
@@ -54,23 +55,25 @@ array argsort(const operand& x, std::optional<int> axis, bool descending) {
                 direction_of(descending));
 }
 
-top_k_result top_k(const operand& x, std::int64_t k, int axis) {
+top_k_result top_k(const operand& x, const dim& k, int axis) {
   const Composite call("top_k", x);
   const Site& site = call.site;
   const AlongAxes op(site, {x, site}, axis);
-  if (k < 0 || k > op.length().constant()) {
-    site.fail<shape_error>("cannot take {} of the {} elements along axis {}; use a k from 0 to {}",
-                           k, op.length(), axis, op.length());
-  }
+  const ir::Dim wanted = to_dim(k);
+  require_sizes(site, at_most(0, wanted) & at_most(wanted, op.length()),
+                "cannot take {} of the {} elements along axis {}; use a k from 0 to {}", k,
+                op.length(), axis, op.length());
   const array rows = op.as_rows();
-  const array positions = sorted(site, sort_body<Gives::positions>, {site, {rows, site}, 1},
-                                 Direction::reversed)(slice(), slice(k));
+  const array order =
+      sorted(site, sort_body<Gives::positions>, {site, {rows, site}, 1}, Direction::reversed);
+  const ir::Shape taken{to_dim(rows.dim(0)), wanted};
+  const array positions = sliced(site, {order, site}, whole_window(taken), taken);
 
   OpCall take(site, take_body);
-  const int count = take.add_size(rows.shape()[0]);
+  const int count = take.add_size(taken[0]);
   take.add_input({rows, site}, rows.dtype(), {count, take.add_size(op.length())});
-  take.add_input({positions, site}, int64, {count, take.add_size(k)});
-  const ir::Shape result = ir::join(op.reduced_shape(reduced_axes::dropped), {k});
+  take.add_input({positions, site}, int64, {count, take.add_size(wanted)});
+  const ir::Shape result = ir::join(op.reduced_shape(reduced_axes::dropped), {wanted});
   return {moveaxis(take.run(result), -1, axis),
           moveaxis(reshaped(site, {positions, site}, result), -1, axis)};
 }

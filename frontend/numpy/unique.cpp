@@ -19,13 +19,13 @@ struct Runs {
     const array before = sorted(slice(-1));
     array differs = sorted(slice(1, none)) != before;
     if (nans_are_equal) differs &= before == before;  // only NaNs follow a NaN
-    is_first = concatenate({ones({std::min<std::int64_t>(sorted.size(), 1)}, bool_), differs});
+    is_first = concatenate({ones(minimum(sorted.dim(0), 1), bool_), differs});
     starts = flatnonzero(is_first);
   }
 
   [[nodiscard]] array values() const { return sorted(starts); }
   [[nodiscard]] array counts() const {
-    return diff(starts, 1, 0, none, asarray(sorted.size(), int64));
+    return diff(starts, 1, 0, none, full({}, sorted.dim(0), int64));
   }
 
   array sorted;

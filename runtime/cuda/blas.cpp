@@ -3,52 +3,17 @@
 
 #include <cublasLt.h>
 
-#include <bit>
 #include <map>
 
 #include <jit/dtype.h>
 
+#include "runtime/cuda/blas_operand.h"
 #include "runtime/cuda/shared_library.h"
 
 namespace jit::runtime::cuda {
 namespace {
 
-constexpr std::size_t workspace_bytes = 32 << 20;  // what NVIDIA advises for Hopper
 constexpr std::size_t most_plans = 1024;
-
-cudaDataType_t type_of(const StridedMatrices& matrices) {
-  switch (static_cast<dtype>(matrices.type)) {
-    case float16: return CUDA_R_16F;
-    case bfloat16: return CUDA_R_16BF;
-    case float32: return CUDA_R_32F;
-    default: return CUDA_R_64F;
-  }
-}
-
-/// One operand as cuBLAS sees it: column-major, and so the transpose unless `is_flipped`.
-struct Operand {
-  Operand(const StridedMatrices& matrices, std::int64_t rows, std::int64_t columns)
-      : type(type_of(matrices)),
-        is_flipped(matrices.column_stride != 1 || (matrices.row_stride < columns && rows > 1)),
-        height(is_flipped ? rows : columns),
-        width(is_flipped ? columns : rows),
-        leading(std::max(height, is_flipped ? matrices.column_stride : matrices.row_stride)),
-        batch_stride(matrices.batch_stride) {
-    const std::uintptr_t bytes =
-        (leading | batch_stride) * itemsize(static_cast<dtype>(matrices.type));
-    alignment = 1U << std::countr_zero(std::bit_cast<std::uintptr_t>(matrices.first) | bytes | 256);
-  }
-
-  auto operator<=>(const Operand&) const = default;
-
-  cudaDataType_t type;
-  bool is_flipped;
-  std::int64_t height;
-  std::int64_t width;
-  std::int64_t leading;
-  std::int64_t batch_stride;
-  std::uint32_t alignment;
-};
 
 /// All that the choice of an algorithm depends on.
 struct Problem {
@@ -68,19 +33,7 @@ struct Functions {
   SharedLibrary library{fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR).c_str(),
                         "large matrix products need cuBLAS on the library path"};
 
-  JIT_FUNCTION(cublasLtCreate);
-  JIT_FUNCTION(cublasLtGetStatusString);
-  JIT_FUNCTION(cublasLtMatmulDescCreate);
-  JIT_FUNCTION(cublasLtMatmulDescDestroy);
-  JIT_FUNCTION(cublasLtMatmulDescSetAttribute);
-  JIT_FUNCTION(cublasLtMatrixLayoutCreate);
-  JIT_FUNCTION(cublasLtMatrixLayoutDestroy);
-  JIT_FUNCTION(cublasLtMatrixLayoutSetAttribute);
-  JIT_FUNCTION(cublasLtMatmulPreferenceCreate);
-  JIT_FUNCTION(cublasLtMatmulPreferenceDestroy);
-  JIT_FUNCTION(cublasLtMatmulPreferenceSetAttribute);
-  JIT_FUNCTION(cublasLtMatmulAlgoGetHeuristic);
-  JIT_FUNCTION(cublasLtMatmul);
+  JIT_BLAS_FUNCTIONS;
 };
 
 class BlasLt final : public Blas {
@@ -139,11 +92,9 @@ class BlasLt final : public Blas {
         problem.computation == CUBLAS_COMPUTE_64F ? CUDA_R_64F : CUDA_R_32F));
     const std::shared_ptr<cublasLtMatmulDescOpaque_t> operation(made,
                                                                 lt_.cublasLtMatmulDescDestroy);
-    for (const int i : {0, 1}) {
-      set(lt_.cublasLtMatmulDescSetAttribute, operation,
-          i == 0 ? CUBLASLT_MATMUL_DESC_TRANSA : CUBLASLT_MATMUL_DESC_TRANSB,
-          problem.operands.at(i).is_flipped ? CUBLAS_OP_T : CUBLAS_OP_N);
-    }
+    set_flips(problem.operands, [&](auto attribute, auto value) {
+      set(lt_.cublasLtMatmulDescSetAttribute, operation, attribute, value);
+    });
     return operation;
   }
 
@@ -166,16 +117,9 @@ class BlasLt final : public Blas {
     require(lt_.cublasLtMatmulPreferenceCreate(&made));
     const std::shared_ptr<cublasLtMatmulPreferenceOpaque_t> wishes(
         made, lt_.cublasLtMatmulPreferenceDestroy);
-    const auto setter = lt_.cublasLtMatmulPreferenceSetAttribute;
-    const auto& [right, left, result] = problem.operands;
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, right.alignment);
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, left.alignment);
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, result.alignment);
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, result.alignment);
-    // Partial sums are not to be rounded to a 16-bit result's type.
-    set(setter, wishes, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
-        std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    set_wishes(problem.operands, [&](auto attribute, auto value) {
+      set(lt_.cublasLtMatmulPreferenceSetAttribute, wishes, attribute, value);
+    });
 
     cublasLtMatmulHeuristicResult_t best{};
     int found = 0;

@@ -89,6 +89,25 @@ void CudaGpu::wait() {
   require(driver().cuStreamSynchronize(stream), "finish the GPU's work");
 }
 
+std::shared_ptr<void> CudaGpu::mark() {
+  const CurrentContext current(context);
+  CUevent event = nullptr;
+  require(driver().cuEventCreate(&event, CU_EVENT_DEFAULT), "make an event");
+  std::shared_ptr<void> owner(event, driver().cuEventDestroy);
+  require(driver().cuEventRecord(event, stream), "record an event");
+  return owner;
+}
+
+double CudaGpu::seconds_between(void* earlier, void* later) {
+  const CurrentContext current(context);
+  require(driver().cuEventSynchronize(static_cast<CUevent>(later)), "finish the GPU's work");
+  float milliseconds = 0;
+  require(driver().elapsed_time(&milliseconds, static_cast<CUevent>(earlier),
+                                static_cast<CUevent>(later)),
+          "time a kernel");
+  return milliseconds * 1e-3;
+}
+
 }  // namespace cuda
 
 std::unique_ptr<Gpu> open_gpu(int index) { return std::make_unique<cuda::CudaGpu>(index); }

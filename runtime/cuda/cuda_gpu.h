@@ -18,6 +18,8 @@ class CudaGpu final : public Gpu {
   void upload(void* to, const void* from, std::int64_t bytes) override;
   void download(void* to, const void* from, std::int64_t bytes) override;
   void wait() override;
+  std::shared_ptr<void> mark() override;
+  double seconds_between(void* earlier, void* later) override;
   std::shared_ptr<GpuModule> load(const std::string& ptx,
                                   std::span<const GpuKernel> kernels) override;
 

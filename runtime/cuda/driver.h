@@ -41,6 +41,13 @@ struct Driver {
   JIT_FUNCTION(cuGraphLaunch);
   JIT_FUNCTION(cuGraphDestroy);
   JIT_FUNCTION(cuGraphExecDestroy);
+  JIT_FUNCTION(cuEventCreate);
+  JIT_FUNCTION(cuEventRecord);
+  JIT_FUNCTION(cuEventSynchronize);
+  JIT_FUNCTION(cuEventDestroy);
+  /// The header's macro may ask for a second version, which drivers before CUDA 12.8 lack.
+  decltype(&::cuEventElapsedTime) elapsed_time =
+      reinterpret_cast<decltype(elapsed_time)>(library.symbol("cuEventElapsedTime"));
 };
 
 /// The driver, which is loaded and initialised at its first use.

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <jit/error.h>
 
+#include "runtime/cuda/functions.h"
+
 namespace jit::runtime::cuda {
 
 /// A library that is loaded for good. Throws `device_error` for whatever is missing.
@@ -33,11 +35,3 @@ class SharedLibrary {
 };
 
 }  // namespace jit::runtime::cuda
-
-// Declares a member for a function of the member `library`. NVIDIA's headers rename many functions
-// by macro, so the name is expanded before it becomes text.
-#define JIT_TEXT_OF(name) #name
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define JIT_FUNCTION(name) \
-  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(library.symbol(JIT_TEXT_OF(name)))
-// NOLINTEND(bugprone-macro-parentheses)

@@ -95,12 +95,12 @@ TEST_CASE("a function compiles once for each device, and its constants go along"
   const jit::function f([&](const array& x) { return x * weights; });
   const array here = make(float32, {1, 2});
   const array there = here.to(cuda());
-  const std::int64_t before = jit::counters().compilations;
+  const std::int64_t before = executables_made();
   for (const array& x : {here, there, here, there}) {
     CHECK(f(x).device() == x.device());
     CHECK(holds(f(x), float32, {2}, {10, 40}));
   }
-  CHECK(jit::counters().compilations == before + 2);
+  CHECK(executables_made() == before + 2);
 }
 
 TEST_CASE("a function on a GPU sees changes to borrowed memory that it captured", "[.cuda]") {
@@ -118,9 +118,9 @@ TEST_CASE("on a GPU an eager op compiles once for each class of size", "[.cuda]"
     CHECK(jit::sort(jit::arange(size, 0, -1))[0].item<int>() == 1);
   };
   for (const std::int64_t size : {5, 500, 10'000}) exercise(size);
-  const std::int64_t before = jit::counters().compilations;
+  const std::int64_t before = executables_made();
   for (const std::int64_t size : {2, 32, 33, 8192, 8193, 17'000}) exercise(size);
-  CHECK(jit::counters().compilations == before);
+  CHECK(executables_made() == before);
 }
 
 TEST_CASE("a traced function cannot change device", "[.cuda]") {

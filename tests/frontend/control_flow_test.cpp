@@ -177,9 +177,9 @@ TEST_CASE("eager control flow sees new captured values and compiles once", "[con
   };
   CHECK(holds(f(make(float64, {1, 2})), float64, {2}, {3, 10}));
   const array other = make(float64, {3, 4});
-  const std::int64_t compilations = jit::counters().compilations;
+  const std::int64_t compilations = executables_made();
   CHECK(holds(f(other), float64, {2}, {21, 36}));
-  CHECK(jit::counters().compilations == compilations);
+  CHECK(executables_made() == compilations);
 }
 
 TEST_CASE("fori_loop counts between bounds of any kind", "[control flow]") {
@@ -194,9 +194,9 @@ TEST_CASE("fori_loop counts between bounds of any kind", "[control flow]") {
 
   const jit::function compiled(f);
   CHECK(holds(compiled(0, 1), int64, {}, {100}));
-  const std::int64_t compilations = jit::counters().compilations;
+  const std::int64_t compilations = executables_made();
   CHECK(holds(compiled(1, 1001), int64, {}, {500'600}));
-  CHECK(jit::counters().compilations == compilations);
+  CHECK(executables_made() == compilations);
 }
 
 TEST_CASE("a loop of no steps gives its first carry and no rows", "[control flow]") {

@@ -35,12 +35,12 @@ Number slope_past_1000(double base) {
 TEST_CASE("one compiled gradient serves a while_loop of any length", "[control flow]") {
   const jit::function slope(jit::grad(power_past_1000));
   CHECK(holds(slope(real(2000)), float64, {}, {1}));
-  const std::int64_t compilations = jit::counters().compilations;
+  const std::int64_t compilations = executables_made();
   for (const double base : {2.0, 1.01, 1.00001, 40.0}) {  // up to 690,779 steps
     CAPTURE(base);
     CHECK(near(slope(real(base)), real(slope_past_1000(base)), 1e-10));
   }
-  CHECK(jit::counters().compilations == compilations);
+  CHECK(executables_made() == compilations);
 }
 
 TEST_CASE("each element of a batch has a gradient through its own steps", "[control flow]") {

@@ -46,7 +46,7 @@ class Work {
  public:
   [[nodiscard]] std::int64_t traces() const { return jit::counters().traces - start_.traces; }
   [[nodiscard]] std::int64_t compilations() const {
-    return jit::counters().compilations - start_.compilations;
+    return executables_made() - executables_made(start_);
   }
 
  private:
@@ -275,11 +275,11 @@ TEST_CASE("a tree goes to and from a map named by path", "[trees]") {
 TEST_CASE("joining large arrays of unequal short rows has few variants", "[function]") {
   Arrays columns;
   for (const int width : {1, 2, 3, 4}) columns.push_back(jit::ones({40'000, width}));
-  const std::int64_t before = jit::counters().compilations;
+  const std::int64_t before = executables_made();
   for (int i = 0; i < 64; ++i) {
     static_cast<void>(jit::concatenate({columns[i % 4], columns[i / 4 % 4], columns[i / 16]}, 1));
   }
-  CHECK(jit::counters().compilations - before <= 5);
+  CHECK(executables_made() - before <= 5);
 }
 
 TEST_CASE("a function takes a move-only lambda and a slice as a static value", "[function]") {

@@ -213,9 +213,9 @@ TEST_CASE("a training loop compiles in its first iteration only", "[tapes]") {
       const double rate = 0.1 / i;
       w.assign_sub(rate * slope(reals({1, static_cast<Number>(i)})));
       expected -= rate * 2 * ((expected - 1) + (((expected * i) - 1) * i));
-      if (i == 1) compilations = jit::counters().compilations;
+      if (i == 1) compilations = executables_made();
     }
-    CHECK(jit::counters().compilations == compilations);
+    CHECK(executables_made() == compilations);
     CHECK(near(w.value(), real(expected)));
   }
 }

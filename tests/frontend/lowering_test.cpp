@@ -46,7 +46,7 @@ TEST_CASE("every stage has a text", "[lowering][cpu]") {
   const jit::function f([](const array& x) { return jit::tanh(x * 1); });
   const std::string line = fmt::format("lowering_test.cpp:{}", __LINE__ - 1);
   const array x = floats({100});
-  const std::int64_t compilations = jit::counters().compilations;
+  const std::int64_t compilations = executables_made();
   const jit::lowered lowered = f.lower(x);
   CHECK(
       mentions(lowered.text(stage::graph), {"graph(%0: float32[100])", "multiply", "tanh", line}));
@@ -56,7 +56,7 @@ TEST_CASE("every stage has a text", "[lowering][cpu]") {
   CHECK(mentions(lowered.text(stage::mlir), {"scf.for", "vector<", "xf32>"}));
   CHECK(mentions(lowered.text(stage::llvm), {"define", " x float>"}));
   CHECK(mentions(lowered.text(stage::assembly), {"ret"}));
-  CHECK(jit::counters().compilations == compilations);
+  CHECK(executables_made() == compilations);
 }
 
 TEST_CASE("each target gets vectors of its own width", "[lowering]") {

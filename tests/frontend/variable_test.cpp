@@ -279,9 +279,9 @@ TEST_CASE("each step and branch of each call draws fresh numbers", "[variables][
   for (const Unary& call : both_ways(f)) {
     jit::random::seed(1);
     const array first = call(zeros);
-    const std::int64_t compilations = jit::counters().compilations;
+    const std::int64_t compilations = executables_made();
     const array second = call(zeros);
-    CHECK(jit::counters().compilations == compilations);
+    CHECK(executables_made() == compilations);
     const Numbers all = data_of(jit::stack({first, second})).values;
     CHECK(std::set(all.begin(), all.end()).size() == 48);
     jit::random::seed(1);

@@ -22,7 +22,7 @@ class Weak:
 
 @dataclass(frozen=True)
 class Known:
-    """An array that decides the result's shape, so that a traced function must capture it."""
+    """An array that decides the result's shape. Only the dynamic way traces it."""
 
     value: Array
 
@@ -92,6 +92,16 @@ class Way(enum.Enum):
     EAGER = "eager"
     COMPILED = "compiled"
     MAPPED = "mapped"  # compiled under vmap, over two copies of each array
+    DYNAMIC = "dynamic"  # compiled with named sizes
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Which sizes the dynamic way makes symbolic, beyond the axes whose size is not 1."""
+
+    seed: int  # of which equal sizes share a name, and of which few stay numbers
+    ones: bool
+    counts: bool  # shapes and counts that are passed as numbers
 
 
 @dataclass(frozen=True)
@@ -100,6 +110,7 @@ class Case:
     call: Call
     way: Way
     boxed: bool  # numbers are held in `jit::array`s, and so are traced when arrays are
+    naming: Naming
 
 
 @dataclass(frozen=True)

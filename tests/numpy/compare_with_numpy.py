@@ -1,6 +1,7 @@
 """Draws random calls, makes each in arrayjit and in NumPy, and reports where the two disagree."""
 
 import argparse
+import dataclasses
 import itertools
 import sys
 import time
@@ -10,11 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import families  # noqa: F401 (importing it fills FUNCTIONS)
-from cases import Case, Outcome, Refusal, describe
+from cases import Case, Outcome, Refusal, Way, describe
 from differences import expected_outcome
 from driver_process import Driver
 from functions import FUNCTIONS, Function
 from judge import departure
+from named_sizes import limit_met
 from public_functions import coverage_faults
 
 
@@ -35,12 +37,25 @@ def report(case: Case, fault: str, expected: Outcome, actual: Outcome, replay: s
     print(f"  replay:   ./run compare {replay}", flush=True)
 
 
+def other_error(driver: Driver, case: Case, actual: Outcome) -> str | None:
+    """A requirement on symbolic sizes must fail with the class of error that constant ones give."""
+    if not isinstance(actual, Refusal) or "; here " not in actual.message:
+        return None
+    constant = driver.run(dataclasses.replace(case, way=Way.COMPILED))
+    if isinstance(constant, Refusal) and constant.kind == actual.kind:
+        return None
+    return f"with constant sizes it gives {describe(constant)}"
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run compare", description=__doc__)
     parser.add_argument("--driver", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--cases", type=int, default=20_000, metavar="N", help="20,000 by default")
     parser.add_argument("--seed", type=int, default=1, metavar="S")
     parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), metavar="NAME")
+    parser.add_argument(
+        "--way", type=Way, help=f"run every case in one way: {', '.join(x.value for x in Way)}"
+    )
     parser.add_argument(
         "--first", type=int, default=0, metavar="K", help="start at each function's case K"
     )
@@ -65,13 +80,18 @@ def main() -> int:
     turns = schedule([FUNCTIONS[name] for name in options.only], options.first)
     shard, shards = options.shard
     for function, number in itertools.islice(turns, shard, options.cases, shards):
-        case = function.case(options.seed, number)
+        case = function.case(options.seed, number, options.way)
         expected, reasons = expected_outcome(function, case.call)
         actual = driver.run(case)
         tolerance = function.tolerance_of(case.call)
-        if fault := departure(expected, actual, tolerance, function.twin, case.call):
+        if limit := limit_met(case, actual):
+            reasons = [limit]
+        elif fault := (
+            departure(expected, actual, tolerance, function.twin, case.call)
+            or other_error(driver, case, actual)
+        ):
             replay = f"--seed {options.seed} --only '{case.name}' --first {number} --cases 1"
-            report(case, fault, expected, actual, replay)
+            report(case, fault, expected, actual, f"{replay} --way {case.way.value}")
             failed[case.name] += 1
         ran += 1
         refused += isinstance(expected, Refusal)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cases import Array, Case, Failure, Known, Outcome, Refusal, Weak
+from cases import Array, Case, Failure, Known, Outcome, Refusal, Way, Weak
+from named_sizes import Namer
 
 PATIENCE_SECONDS = 60
 
@@ -25,8 +26,11 @@ def decode_array(x: dict[str, Any]) -> Array:
 def encode(case: Case) -> str:
     """Arrays are listed as the request's inputs, and arguments refer to them by position."""
     inputs: list[dict[str, Any]] = []
+    namer = Namer(case.naming)
 
     def refer(**fields: Any) -> dict[str, int]:
+        if case.way is Way.DYNAMIC and "array" in fields:
+            fields["sizes"] = namer.sizes(fields["array"]["shape"])
         inputs.append(fields)
         return {"input": len(inputs) - 1}
 
@@ -52,7 +56,13 @@ def encode(case: Case) -> str:
 
     arguments = case.call.map(leaf).arguments()
     return json.dumps(
-        {"function": case.name, "way": case.way.value, "inputs": inputs, "arguments": arguments}
+        {
+            "function": case.name,
+            "way": case.way.value,
+            "symbolic_counts": case.naming.counts,
+            "inputs": inputs,
+            "arguments": arguments,
+        }
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cases import Call, Case, Outcome, Refusal, Way
+from cases import Call, Case, Naming, Outcome, Refusal, Way
 from draw import Draw
 from judge import EXACT, Tolerance, Twin
 
@@ -22,11 +22,13 @@ class Function:
     complex_tolerance: Tolerance
     weight: int  # its cases in each round over the table
 
-    def case(self, seed: int, number: int) -> Case:
+    def case(self, seed: int, number: int, way: Way | None = None) -> Case:
         """A case depends on nothing but these, so that it can be replayed alone."""
         draw = Draw(f"{seed} {self.name} {number}")
-        way = draw.choices([Way.EAGER, Way.COMPILED, Way.MAPPED], [5, 4, 1])[0]
-        return Case(self.name, self.draw(draw), way, boxed=draw.chance(0.3))
+        drawn = draw.choices(list(Way), [5, 2.5, 1, 1.5])[0]
+        call, boxed = self.draw(draw), draw.chance(0.3)
+        naming = Naming(draw.getrandbits(32), ones=draw.chance(0.4), counts=draw.chance(0.5))
+        return Case(self.name, call, way or drawn, boxed, naming)
 
     def tolerance_of(self, call: Call) -> Tolerance:
         dtypes = [getattr(leaf, "dtype", leaf) for leaf in call.plain().leaves()]

@@ -112,7 +112,7 @@ def departure(
 ) -> str | None:
     """How an outcome departs from the expected one, if it does."""
     assert not isinstance(expected, Failure)
-    if isinstance(actual, Failure):
+    if isinstance(actual, Failure) or getattr(actual, "kind", None) == "trace_error":
         return "failed"
     if isinstance(actual, Refusal):
         return None if isinstance(expected, Refusal) else "refused, but NumPy takes it"

@@ -1,7 +1,7 @@
 # A CUDA driver and cuBLASLt that run on the CPU. Start reading at driver.cpp.
 add_library(stand_in_driver SHARED
-  accesses.cpp arithmetic.cpp assembler.cpp blas.cpp conversions.cpp driver.cpp modules.cpp
-  operands.cpp operations.cpp pools.cpp scheduler.cpp syntax.cpp)
+  accesses.cpp arithmetic.cpp assembler.cpp blas.cpp conversions.cpp driver.cpp events.cpp
+  modules.cpp operands.cpp operations.cpp pools.cpp scheduler.cpp syntax.cpp)
 target_include_directories(stand_in_driver PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stand_in_driver PUBLIC arrayjit_cuda_headers)
 # Other tests wait on this library, so it is optimized in every build. It must round as written.

@@ -252,6 +252,13 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return enter(__func__, [&] {
+    require(context == nullptr, "only the current context is supported", CUDA_ERROR_NOT_SUPPORTED);
+    *id = current_device() + 1;
+  });
+}
+
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   return enter(__func__, [&] {
     require(flags <= CU_STREAM_NON_BLOCKING, "unknown flags");

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <pthread.h>
+#include <chrono>
 #include <map>
+#include <optional>
 
 #include "tests/stand_in/state.h"
 
@@ -55,6 +57,11 @@ struct Stream {
   std::vector<Work> captured{};
 };
 
+struct Event {
+  int device;
+  std::optional<std::chrono::steady_clock::time_point> time{};
+};
+
 struct Pool {
   int device;
   std::map<Word, std::vector<Word>> freed{};  // addresses, by size
@@ -85,6 +92,7 @@ struct Driver {
   std::array<Word, device_count> live_bytes{};
   std::array<Stream, device_count> default_streams{Stream{0}, Stream{1}};
   Handles<CUstream, Stream> streams;
+  Handles<CUevent, Event> events;
   Handles<CUmemoryPool, Pool> pools;
   Handles<CUmodule, Module> modules;
   Handles<CUfunction, LoadedKernel> functions;

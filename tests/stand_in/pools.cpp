@@ -51,6 +51,17 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool
   });
 }
 
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
+  static std::array<CUmemoryPool, device_count> default_pools{};
+  CUmemoryPool pool = nullptr;
+  const CUresult result = enter(__func__, [&] {
+    CUmemoryPool& own = default_pools.at(stream_of(stream).device);
+    if (own == nullptr) own = driver().pools.add({current_device()});
+    pool = own;
+  });
+  return result != CUDA_SUCCESS ? result : cuMemAllocFromPoolAsync(address, size, pool, stream);
+}
+
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   return enter(__func__, [&] {
     const int device = uncaptured_stream(stream).device;

@@ -76,9 +76,9 @@ inline Verdict works_on(dtype type, const Unary& f, const array& x) {
 /// Whether running `f` for a second size compiles nothing.
 inline Verdict compiles_once(const std::function<void(std::int64_t)>& f) {
   f(5);
-  const auto before = jit::counters().compilations;
+  const auto before = executables_made();
   f(11);
-  return {jit::counters().compilations == before ? "" : "it compiled again"};
+  return {executables_made() == before ? "" : "it compiled again"};
 }
 
 }  // namespace tests

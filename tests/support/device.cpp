@@ -13,6 +13,9 @@
 namespace tests {
 namespace {
 
+// Tests that are started by hand leave the user's own disk cache alone too.
+[[maybe_unused]] const int cache_is_off_unless_named = setenv("JIT_CACHE_DIR", "", 0);
+
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): without its device a run must not start
 const auto scope =
     tested_device().is_gpu() ? std::make_unique<jit::device_scope>(tested_device()) : nullptr;

@@ -8,6 +8,7 @@
 #include <functional>
 #include <string_view>
 
+#include <jit/counters.h>
 #include <jit/device.h>
 
 namespace tests {
@@ -15,6 +16,11 @@ namespace tests {
 inline jit::device tested_device() {
   const char* name = std::getenv("ARRAYJIT_TEST_DEVICE");
   return name != nullptr && std::string_view(name) == "cuda" ? jit::cuda() : jit::cpu();
+}
+
+/// The suite shares a disk cache, so `compilations` alone may stay put when code is made.
+inline std::int64_t executables_made(const jit::counter_values& counts = jit::counters()) {
+  return counts.compilations + counts.disk_hits;
 }
 
 /// Whether the driver that is loaded is the one in `tests/stand_in`.

@@ -26,9 +26,9 @@ inline Verdict maps_like_a_loop(const Unary& f, const array& x, double tolerance
 inline Verdict shares_its_code(const Unary& f, const array& first, const array& second) {
   const jit::device_scope scope(jit::cpu());
   f(first);
-  const std::int64_t before = jit::counters().compilations;
+  const std::int64_t before = executables_made();
   f(second);
-  return {jit::counters().compilations == before ? "" : "it compiled again"};
+  return {executables_made() == before ? "" : "it compiled again"};
 }
 
 /// The gradient of the sum of `f`.

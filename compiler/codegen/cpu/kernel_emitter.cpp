@@ -5,6 +5,7 @@
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/nest_emitter.h"
+#include "compiler/ir/kernel_name.h"
 #include "compiler/ir/kernel_text.h"
 
 namespace jit::codegen::cpu {
@@ -19,7 +20,7 @@ using Linkage = CodeBuilder::Linkage;
 
 const std::string& KernelEmitter::function_for(const Kernel& kernel, const Sizes& sizes) {
   const auto [entry, is_new] =
-      functions_.try_emplace(ir::fingerprint(kernel), fmt::format("kernel{}", kernels_));
+      functions_.try_emplace(ir::fingerprint(kernel), ir::kernel_name(kernel, kernels_));
   if (!is_new) return entry->second;
   const std::vector<BufferId> buffers = ir::buffers_of(kernel);
   const std::vector types =
@@ -46,7 +47,7 @@ const std::string& KernelEmitter::function_for(const Kernel& kernel, const Sizes
 /// A `runtime::TaskFunction`. Its frame holds the sizes and then every buffer but the scratch.
 Code KernelEmitter::define_unpacker(const Kernel& kernel, const ir::Program& program,
                                     const std::string& function, const Sizes& outer) {
-  const std::string name = fmt::format("kernel{}_tasks", kernels_);
+  const std::string name = ir::kernel_name(kernel, kernels_) + "_tasks";
   const std::vector types{pointer_type, integer_type, integer_type, pointer_type};
   builder_.define(name, Linkage::internal, types, std::nullopt, [&](const Codes& parameters) {
     std::int64_t next = 0;

@@ -7,8 +7,6 @@
 namespace jit::codegen::cpu {
 namespace {
 
-constexpr std::int64_t largest_stack_workspace = 16 << 10;
-
 class ProgramEmitter final : public StepEmitter {
  public:
   ProgramEmitter(CodeBuilder& builder, HostCalls& host)
@@ -54,9 +52,11 @@ class ProgramEmitter final : public StepEmitter {
 
 }  // namespace
 
-void emit_program(CodeBuilder& builder, const ir::Program& program) {
+void emit_program(CodeBuilder& builder, const ir::Program& program, Clocks* clocks) {
   define_entry(builder, program, largest_stack_workspace, [&](HostCalls& host, Frame& frame) {
-    ProgramEmitter(builder, host).emit_steps(frame);
+    ProgramEmitter emitter(builder, host);
+    emitter.clocks = clocks;
+    emitter.emit_steps(frame);
   });
 }
 

@@ -68,6 +68,8 @@ const Target& host_target() {
 
 Target named_target(std::string_view name) {
   if (name == "host") return host_target();
+  if (name == "portable")
+    return llvm::Triple(llvm::sys::getProcessTriple()).isAArch64() ? aarch64() : x86_64(2);
   if (name == "aarch64") return aarch64();
   for (const int level : {2, 3, 4}) {
     if (Target target = x86_64(level); name == target.cpu) return target;

@@ -13,6 +13,7 @@ struct Launch {
   std::int64_t kernel;
   ir::Dim blocks;  ///< 0 for a step that the launch before it takes too
   std::vector<ir::BufferId> buffers;
+  std::span<const ir::Step> steps{};  ///< all that it takes
 };
 
 struct DeviceCode {

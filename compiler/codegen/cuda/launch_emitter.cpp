@@ -42,9 +42,13 @@ class LaunchEmitter final : public StepEmitter {
 
 }  // namespace
 
-void emit_launches(CodeBuilder& builder, const ir::Program& program, const DeviceCode& code) {
-  define_entry(builder, program, 0,
-               [&](HostCalls& host, Frame& frame) { LaunchEmitter(host, code).emit_steps(frame); });
+void emit_launches(CodeBuilder& builder, const ir::Program& program, const DeviceCode& code,
+                   Clocks* clocks) {
+  define_entry(builder, program, 0, [&](HostCalls& host, Frame& frame) {
+    LaunchEmitter emitter(host, code);
+    emitter.clocks = clocks;
+    emitter.emit_steps(frame);
+  });
 }
 
 }  // namespace jit::codegen::cuda

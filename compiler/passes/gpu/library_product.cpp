@@ -57,6 +57,7 @@ class Call {
         {}, {{}, count_of(batches_), count_of(rows_), count_of(columns_), count_of(depth_)}, {}};
     call.product.operands = {factor(left_, rows_, depth_, call.before),
                              factor(right_, depth_, columns_, call.before), result(call.after)};
+    call.product.location = nest_.body[sum_].location;
     return call;
   }
 

@@ -36,9 +36,11 @@ void add_kernel(Kernel kernel, Workshop& workshop) {
 
 /// Adds the kernels of a nest whose threads may take its parallel points in any order.
 void add_plain(Nest nest, Workshop& workshop) {
+  const std::vector origins{nest};
   simplify_axes(nest, workshop.names);
   if (points_of(nest) == 0 && std::ranges::none_of(nest.axes, &Axis::is_reduced)) return;
   if (std::optional<Kernel> tiled = transposing_kernel(nest, workshop)) {
+    tiled->origins = origins;
     add_kernel(std::move(*tiled), workshop);
     return;
   }
@@ -47,21 +49,37 @@ void add_plain(Nest nest, Workshop& workshop) {
               .body = {std::move(made.nest)},
               .shares = 1,
               .scratch_bytes = 0,
-              .threads = block_threads},
+              .threads = block_threads,
+              .origins = origins},
              workshop);
   if (made.total) add_plain(std::move(*made.total), workshop);
 }
 
+/// For a kernel that does a part of a nest's work.
+void name_after(const Nest& whole, Kernel& part) {
+  Nest& origin = part.origins.front();
+  origin.is_sort = whole.is_sort;
+  origin.is_scatter = whole.is_scatter;
+  for (Instruction& instruction : origin.body) {
+    if (!instruction.location) instruction.location = whole.body.back().location;
+  }
+}
+
 void add_nest(Nest nest, Workshop& workshop) {
   if (workshop.runner == Runner::thread) {
-    if (!nest.is_sort) simplify_axes(nest, workshop.names);
     Kernel serial;
+    serial.origins = {nest};
+    if (!nest.is_sort) simplify_axes(nest, workshop.names);
     serial.body.emplace_back(std::move(nest));
     workshop.program.steps.emplace_back(std::move(serial));
     return;
   }
+  const Nest whole = nest;
   const auto add_all = [&](std::vector<Nest> nests) {
+    std::vector<Step>& steps = workshop.program.steps;
+    const std::size_t first = steps.size();
     for (Nest& each : nests) add_plain(std::move(each), workshop);
+    for (Step& step : std::span(steps).subspan(first)) name_after(whole, std::get<Kernel>(step));
   };
   if (nest.is_sort) {
     add_all(merge_sort(std::move(nest), workshop));
@@ -115,6 +133,7 @@ class RowKernel {
     Kernel kernel{.grid = {tiles}, .body = {}, .shares = 1, .scratch_bytes = 0, .threads = threads};
     for (Stage& stage : chain_.stages) {
       Nest& nest = stage.nests.front();
+      kernel.origins.push_back(nest);
       const Dim own_row = flatten(variables_of(std::span(nest.axes).first(rows_.size())), rows_);
       for (Instruction& access : nest.body) {
         if (row_sizes_.contains(access.buffer))

@@ -62,12 +62,12 @@ array arange_of_sizes(const dim& start, const dim& stop, std::int64_t step,
                       std::optional<dtype> type, here where);
 }
 
-/// The same, where a bound is a size, which may be symbolic.
-template <class Start, class Stop>
+/// The same for integers, where a bound is a size, which may be symbolic.
+template <class Start, class Stop, detail::size_like Step>
   requires detail::sizes<Start, Stop>
-array arange(const Start& start, const Stop& stop, std::int64_t step,
+array arange(const Start& start, const Stop& stop, const Step& step,
              std::optional<dtype> type = none, detail::here where = detail::here::current()) {
-  return detail::arange_of_sizes(start, stop, step, type, where);
+  return detail::arange_of_sizes(start, stop, dim(step), type, where);
 }
 template <class Start, class Stop>
   requires detail::sizes<Start, Stop>

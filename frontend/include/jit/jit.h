@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include <jit/aot.h>
 #include <jit/array.h>
 #include <jit/constants.h>
 #include <jit/control_flow.h>
@@ -22,6 +23,7 @@
 #include <jit/matmul.h>
 #include <jit/matrices.h>
 #include <jit/products.h>
+#include <jit/profiler.h>
 #include <jit/random.h>
 #include <jit/rearranging.h>
 #include <jit/reductions.h>

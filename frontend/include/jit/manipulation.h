@@ -15,7 +15,7 @@ array reshape(const operand& x, const shape& sizes);
 array ravel(const operand& x);
 /// Adds axes of size 1, at these positions of the result.
 array expand_dims(const operand& x, const axes& positions);
-/// Removes these axes, which must have size 1, or all that have.
+/// Removes these axes, which must have size 1, or all that have, if the shape is not symbolic.
 array squeeze(const operand& x, const axes& positions = none);
 /// `x`, with a number made a vector.
 array atleast_1d(const operand& x);

@@ -10,16 +10,16 @@
 namespace jit {
 
 /// The matrices in the last two axes, with zeros above diagonal `k`.
-array tril(const operand& x, std::int64_t k = 0);
+array tril(const operand& x, const dim& k = 0);
 /// The matrices in the last two axes, with zeros below diagonal `k`.
-array triu(const operand& x, std::int64_t k = 0);
+array triu(const operand& x, const dim& k = 0);
 
 /// A matrix with ones on and below diagonal `k`.
-array tri(std::int64_t rows, std::int64_t columns, std::int64_t k, dtype type = default_float(),
+array tri(const dim& rows, const dim& columns, const dim& k, dtype type = default_float(),
           detail::here where = detail::here::current());
-array tri(std::int64_t rows, std::int64_t columns, dtype type = default_float(),
+array tri(const dim& rows, const dim& columns, dtype type = default_float(),
           detail::here where = detail::here::current());
-array tri(std::int64_t size, dtype type = default_float(),
+array tri(const dim& size, dtype type = default_float(),
           detail::here where = detail::here::current());
 
 /// Diagonal `k` of a matrix, or the square matrix that has a vector as that diagonal.

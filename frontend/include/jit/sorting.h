@@ -23,7 +23,7 @@ struct top_k_result {
 JIT_TREE(top_k_result, values, indices);
 
 /// The `k` greatest elements along an axis, NaNs and then the greatest first, and their positions.
-top_k_result top_k(const operand& x, std::int64_t k, int axis = -1);
+top_k_result top_k(const operand& x, const dim& k, int axis = -1);
 
 /// Which end of a run of equal elements a search finds.
 enum class side : bool { left, right };
@@ -36,8 +36,8 @@ array digitize(const operand& x, const operand& bins, bool right = false);
 /// Whether each element of `x` equals some element of `candidates`.
 array isin(const operand& x, const operand& candidates);
 
-// The sizes of the results below depend on the values of `x`, so those must be known: a traced
-// argument is a `trace_error`.
+// The sizes of the results below depend on the values of `x`, so if that is traced they are
+// symbolic.
 
 /// The positions of the nonzero elements, one to a row.
 array argwhere(const operand& x);

@@ -47,10 +47,10 @@ array cov(const operand& x, const std::optional<array>& y = none, bool rowvar = 
 /// The Pearson correlations of the rows (or else columns) of `x` and `y`.
 array corrcoef(const operand& x, const std::optional<array>& y = none, bool rowvar = true);
 
-/// How often each integer from 0 up occurs in a vector, or the sum of its weights. A traced `x`
-/// needs a `length` for the result, and integers beyond that are left out.
+/// How often each integer from 0 up occurs in a vector, or the sum of its weights. With a `length`
+/// the result's size does not depend on the data, and integers beyond that are left out.
 array bincount(const operand& x, const std::optional<array>& weights = none,
-               std::int64_t minlength = 0, std::optional<std::int64_t> length = none);
+               const dim& minlength = 0, const std::optional<dim>& length = none);
 
 /// The outer edges of a histogram: `{low, high}`, or `none` for the extremes of the data.
 struct bin_range {

@@ -28,6 +28,12 @@ std::optional<T> by_way_of(const Argument& argument) {
   return source ? std::optional<T>(T(*source)) : std::nullopt;
 }
 
+/// Only a constant 1 stretches, only a constant -1 is left open, and sums must not overflow.
+jit::dim as_size(std::int64_t size) {
+  constexpr std::int64_t far = std::int64_t{1} << 32;
+  return size == 1 || size == -1 || size > far || size < -far ? jit::dim(size) : nothing + size;
+}
+
 }  // namespace
 
 jit::dtype dtype_named(const std::string& name) {
@@ -74,14 +80,22 @@ READS(jit::dtype) {
   return name ? std::optional(dtype_named(*name)) : std::nullopt;
 }
 
+READS(jit::dim) {
+  const auto* size = argument.as<std::int64_t>();
+  return size ? std::optional(as_size(*size)) : std::nullopt;
+}
+
 READS(jit::shape) {
-  if (argument.as<Arguments>()) return by_way_of<jit::shape, std::vector<std::int64_t>>(argument);
-  return by_way_of<jit::shape, std::int64_t>(argument);
+  const auto sizes = Reader<std::vector<jit::dim>>::read(argument);
+  if (!sizes) return by_way_of<jit::shape, jit::dim>(argument);
+  jit::shape made;
+  for (const jit::dim& size : *sizes) made.push_back(size);
+  return made;
 }
 
 READS(jit::axes) {
   if (argument.as<std::monostate>()) return jit::axes(jit::none);
-  if (argument.as<Arguments>()) return by_way_of<jit::axes, jit::shape>(argument);
+  if (argument.as<Arguments>()) return by_way_of<jit::axes, std::vector<std::int64_t>>(argument);
   return by_way_of<jit::axes, int>(argument);
 }
 
@@ -89,7 +103,13 @@ READS(jit::index) {
   if (argument.as<std::monostate>()) return jit::index(jit::newaxis);
   if (argument.as<std::string>()) return jit::index(jit::ellipsis);
   if (const auto* held = argument.as<jit::array*>()) return jit::index(**held);
-  return from_any_of<jit::index, std::int64_t, jit::slice>(argument);
+  if (const auto* given = argument.as<jit::slice>()) {
+    const auto moved = [](const jit::slice::bound& end) {
+      return end ? jit::slice::bound(as_size(*end)) : end;
+    };
+    return jit::index(jit::slice(moved(given->start), moved(given->stop), given->step));
+  }
+  return by_way_of<jit::index, jit::dim>(argument);
 }
 
 }  // namespace driver

@@ -29,6 +29,9 @@ struct Argument : std::variant<std::monostate, bool, std::int64_t, double, std::
   }
 };
 
+/// What every count and size that is read has added to it: 0, or a symbolic size that will be 0.
+inline jit::dim nothing = 0;
+
 jit::dtype dtype_named(const std::string& name);
 
 /// `read` gives nothing if the argument is not a `T`.
@@ -51,6 +54,7 @@ READS(jit::array*);
 READS(jit::axes);
 READS(jit::ddof);
 READS(jit::detail::literal);
+READS(jit::dim);
 READS(jit::detail::scalar);
 READS(jit::dtype);
 READS(jit::index);

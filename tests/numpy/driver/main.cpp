@@ -57,6 +57,8 @@ Arrays call_eagerly(const Json& request, Arrays& inputs) {
   }
 }
 
+Arrays transformed(const Json& request, Arrays& inputs);
+
 /// The call as a function of some inputs, with the others captured.
 struct Partial {
   template <class Predicate>
@@ -76,7 +78,7 @@ struct Partial {
   Arrays operator()(const Arrays& values) const {
     Arrays bound = inputs;
     for (std::size_t i = 0; i < values.size(); ++i) bound[positions[i]] = values[i];
-    return call(request, bound);
+    return request.contains("transform") ? transformed(request, bound) : call(request, bound);
   }
 
   const Json& request;
@@ -84,11 +86,59 @@ struct Partial {
   std::vector<std::size_t> positions;
 };
 
+Arrays transformed(const Json& request, Arrays& inputs) {
+  Json plain = request;
+  plain.erase("transform");
+  const bool maps = request["transform"] == "vmap";
+  const Partial partial(plain, inputs, [&](const Json& input) {
+    return input.contains("array") &&
+           (maps ? !input["captured"].get<bool>()
+                 : jit::is_inexact(dtype_named(input["array"]["dtype"].get<std::string>())));
+  });
+  if (partial.positions.empty()) return {};
+  if (maps) {
+    const auto twice = [](const array& x) {
+      return jit::repeat(x(jit::newaxis), array(nothing + 2), 0);
+    };
+    return jit::vmap(partial)(jit::tree_map(twice, partial.arguments()));
+  }
+  return jit::grad([&](const Arrays& values) {
+    array total = jit::zeros({}, jit::float64);
+    for (const array& y : partial(values)) {
+      const array weights = (jit::arange(jit::element_count(y)) % 5 + 1).reshape(y.shape());
+      if (jit::is_inexact(y.dtype())) total += jit::sum(jit::real(y) * weights);
+    }
+    return total;
+  })(partial.arguments());
+}
+
 bool is_traced(const Json& input) { return !input["captured"].get<bool>(); }
 
 Arrays call_compiled(const Json& request, const Arrays& inputs) {
   const Partial partial(request, inputs, is_traced);
   return jit::function(partial)(partial.arguments());
+}
+
+/// Compiles under the request's signature. One more argument, of shape (0, 0), has two sizes whose
+/// difference makes other sizes symbolic.
+Arrays call_dynamic(const Json& request, const Arrays& inputs) {
+  const Partial partial(request, inputs, [](const Json& input) { return input.contains("sizes"); });
+  std::vector<jit::spec> specs{{jit::bool_, {"plus", "minus"}}};
+  for (const std::size_t i : partial.positions) {
+    std::vector<jit::spec::size> sizes;
+    for (const Json& size : request["inputs"][i]["sizes"]) {
+      sizes.push_back(size.is_string() ? jit::spec::size(size.get<std::string>())
+                                       : jit::spec::size(size.get<std::int64_t>()));
+    }
+    specs.emplace_back(inputs[i].dtype(), sizes);
+  }
+  const jit::function dynamic(
+      [&](const jit::array& empty, const Arrays& values) {
+        if (request["symbolic_counts"].get<bool>()) nothing = empty.dim(0) - empty.dim(1);
+        return partial(values);
+      },
+      jit::signature(specs));
+  return dynamic(jit::zeros({0, 0}, jit::bool_).to(tests::tested_device()), partial.arguments());
 }
 
 /// Maps over two copies of each array, and gives the second result.
@@ -109,8 +159,10 @@ Json results_for(const Json& request) {
   Arrays inputs;
   for (const Json& input : request["inputs"]) inputs.push_back(decode_input(input));
   const Json& way = request["way"];
+  nothing = 0;
   const Arrays results = way == "eager"      ? call_eagerly(request, inputs)
                          : way == "compiled" ? call_compiled(request, inputs)
+                         : way == "dynamic"  ? call_dynamic(request, inputs)
                                              : call_mapped(request, inputs);
   Json encoded = Json::array();
   for (const jit::array& result : results) encoded.push_back(encode_array(result));
@@ -122,10 +174,12 @@ const char* kind_of(const jit::error& error) {
   if (dynamic_cast<const jit::shape_error*>(&error)) return "shape_error";
   if (dynamic_cast<const jit::dtype_error*>(&error)) return "dtype_error";
   if (dynamic_cast<const jit::index_error*>(&error)) return "index_error";
+  if (dynamic_cast<const jit::trace_error*>(&error)) return "trace_error";
   return typeid(error) == typeid(jit::error) ? "error" : nullptr;
 }
 
-/// An error that bad arguments do not explain is a failure, whatever NumPy does with the call.
+/// An error that neither bad arguments nor symbolic sizes explain is a failure, whatever NumPy does
+/// with the call.
 Json reply_to(const std::string& line) {
   try {
     return {{"results", results_for(Json::parse(line))}};

@@ -11,9 +11,22 @@ READS(jit::sections) {
   return count ? jit::sections(*count) : jit::sections(required<shape>(argument));
 }
 
+using jit::detail::literal;
+
+/// A literal whose integers are read as sizes.
+struct Counts : literal {};
+
+READS(Counts) {
+  if (const auto size = Reader<dim>::read(argument); size && size->is_symbolic())
+    return Counts{*size};
+  Counts counts{required<literal>(argument)};
+  if (const auto entries = Reader<std::vector<Counts>>::read(argument))
+    counts.list.assign(entries->begin(), entries->end());
+  return counts;
+}
+
 Table manipulation_table() {
   using jit::sections;
-  using jit::detail::literal;
   return {
       FUNCTION(astype, operand, dtype),
       FUNCTION(reshape, operand, shape),
@@ -48,9 +61,9 @@ Table manipulation_table() {
       FUNCTION(flipud, operand),
       FUNCTION(rot90, operand, int, axes),
       FUNCTION(roll, operand, shape, axes),
-      FUNCTION(repeat, operand, literal, MaybeAxis),
+      FUNCTION(repeat, operand, Counts, MaybeAxis),
       FUNCTION(tile, operand, shape),
-      FUNCTION(pad, operand, literal, jit::pad_mode, literal),
+      FUNCTION(pad, operand, Counts, jit::pad_mode, literal),
       FUNCTION(split, operand, sections, int),
       FUNCTION(array_split, operand, sections, int),
       FUNCTION(hsplit, operand, sections),
@@ -60,7 +73,7 @@ Table manipulation_table() {
       FUNCTION(take, operand, literal, MaybeAxis),
       FUNCTION(take_along_axis, operand, operand, MaybeAxis),
       FUNCTION(put_along_axis, operand, operand, operand, MaybeAxis),
-      FUNCTION(one_hot, operand, int, dtype, int),
+      FUNCTION(one_hot, operand, dim, dtype, int),
       FUNCTION(select, Arrays, Arrays, operand),
   };
 }

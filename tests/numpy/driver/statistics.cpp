@@ -20,7 +20,7 @@ Table statistics_table() {
   return {
       FUNCTION(sort, operand, MaybeAxis, bool),
       FUNCTION(argsort, operand, MaybeAxis, bool),
-      FUNCTION(top_k, operand, int, int),
+      FUNCTION(top_k, operand, dim, int),
       FUNCTION(searchsorted, operand, operand, jit::side, MaybeArray),
       FUNCTION(digitize, operand, operand, bool),
       FUNCTION(isin, operand, operand),
@@ -40,7 +40,7 @@ Table statistics_table() {
       QUANTILE(nanpercentile),
       FUNCTION(cov, operand, MaybeArray, bool, bool, std::optional<jit::ddof>),
       FUNCTION(corrcoef, operand, MaybeArray, bool),
-      FUNCTION(bincount, operand, MaybeArray, int),
+      FUNCTION(bincount, operand, MaybeArray, dim),
       FUNCTION(histogram, operand, int, jit::bin_range, bool, MaybeArray),
       FUNCTION(histogram, operand, array, bool, MaybeArray),
       FUNCTION(interp, operand, operand, operand, MaybeArray, MaybeArray),

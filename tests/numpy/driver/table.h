@@ -17,6 +17,7 @@ namespace driver {
 
 using jit::array;
 using jit::axes;
+using jit::dim;
 using jit::dtype;
 using jit::operand;
 using jit::reduced_axes;

@@ -31,6 +31,7 @@ class key {
   }
 
   [[nodiscard]] std::size_t hash() const { return hash_ ^ (hash_ >> 32); }
+  [[nodiscard]] const small_vector<std::uint64_t, 20>& words() const { return words_; }
   bool operator==(const key&) const = default;
 
  private:

@@ -1,0 +1,9 @@
+#pragma once
+
+// Declares a member for a function of the member `library`. NVIDIA's headers rename many functions
+// by macro, so the name is expanded before it becomes text.
+#define JIT_TEXT_OF(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define JIT_FUNCTION(name) \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(library.symbol(JIT_TEXT_OF(name)))
+// NOLINTEND(bugprone-macro-parentheses)
