@@ -2,6 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_executable(workloads
   workloads.cpp array_workloads.cpp kernel_workloads.cpp loop_workloads.cpp network_workloads.cpp)
+target_include_directories(workloads PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(workloads PRIVATE arrayjit::arrayjit benchmark::benchmark)
 
 arrayjit_add_aot_library(bench_model ../examples/aot/generate.cpp LIBRARY model TARGET host)

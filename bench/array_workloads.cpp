@@ -1,11 +1,12 @@
 // Single operations and short expressions, eager and compiled.
+#include "kernels.h"
 #include "workload.h"
 
 namespace {
 
 using jit::array;
 
-array sigmoid(const array& x) { return 1 / (1 + jit::exp(-x)); }
+using kernels::sigmoid;
 
 /// Times `write` on one element of an array of 1 GiB, and the reading back of that element.
 template <class Write>

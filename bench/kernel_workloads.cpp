@@ -1,43 +1,10 @@
 // One program for each kind of kernel.
-#include <numbers>
-
+#include "kernels.h"
 #include "workload.h"
 
 namespace {
 
-using jit::array, jit::keepdims, jit::newaxis, jit::slice;
-
-array softmax(const array& x) { return jit::softmax(x, -1); }
-
-array layernorm(const array& x, const array& gain, const array& bias) {
-  const array centred = x - jit::mean(x, -1, keepdims);
-  return centred / jit::sqrt(jit::mean(centred * centred, -1, keepdims) + 1e-5) * gain + bias;
-}
-
-array weighted_layernorm(const array& x, const array& gain, const array& bias, const array& t) {
-  return jit::sum(layernorm(x, gain, bias) * t);
-}
-
-array call_prices(const array& spot, const array& strike, const array& time) {
-  constexpr double rate = 0.02;
-  constexpr double volatility = 0.3;
-  const auto cdf = [](const array& d) { return 0.5 * (1 + jit::erf(d / std::numbers::sqrt2)); };
-  const array spread = volatility * jit::sqrt(time);
-  const array d = (jit::log(spot / strike) + (rate + volatility * volatility / 2) * time) / spread;
-  return jit::sum(spot * cdf(d) - strike * jit::exp(-rate * time) * cdf(d - spread));
-}
-
-array nbody(const array& p, const array& m) {
-  const array d = p(newaxis) - p(slice(), newaxis);
-  const array r = (d * d).sum(-1) + 0.01;
-  return (d * (m / (r * jit::sqrt(r)))(jit::ellipsis, newaxis)).sum(1);
-}
-
-array product(const array& a, const array& b) { return jit::matmul(a, b); }
-
-array attention(const array& q, const array& k, const array& v) {
-  return jit::matmul(jit::softmax(jit::matmul(q, k.mT()) / 8, -1), v);
-}
+using namespace kernels;
 
 array sum_all(const array& x) { return x.sum(); }
 array sum_rows(const array& x) { return x.sum(1); }

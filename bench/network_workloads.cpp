@@ -1,22 +1,10 @@
 // Derivatives of a network with one hidden layer.
+#include "examples/aot/network.h"
 #include "workload.h"
 
 namespace {
 
-using jit::array;
-
-struct Weights {
-  array w1, b, w2;
-};
-JIT_TREE(Weights, w1, b, w2);
-
-array predict(const Weights& p, const array& x) {
-  return jit::matmul(jit::maximum(jit::matmul(x, p.w1) + p.b, 0), p.w2);
-}
-
-array squared_error(const Weights& p, const array& x, const array& y) {
-  return jit::sum(jit::square(predict(p, x) - y));
-}
+using namespace network;
 
 Weights gradient_by_tape(const Weights& p, const array& x, const array& y) {
   jit::gradient_tape tape;

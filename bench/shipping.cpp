@@ -1,4 +1,4 @@
-// What it costs to ship the network of examples/aot/, whose gradient is the row mlp_grad.
+// What it costs to ship code. The network is that of examples/aot/, whose gradient is mlp_grad.
 //
 // usage: shipping ahead|dynamic|start
 //
@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "examples/aot/network.h"
+#include "kernels.h"
 
 // As in model.h, which does not exist until the build has run.
 extern "C" {
@@ -35,16 +36,18 @@ constexpr int passes = 40;  // the two sides take turns, and each keeps its best
 constexpr Microseconds pass_time{5000};
 
 /// Made without an array operation, so that nothing is compiled for it.
-array sample(const jit::shape& sizes, std::size_t count) {
+array sample(const jit::shape& sizes) {
+  std::size_t count = 1;
+  for (const std::int64_t size : sizes) count *= size;
   std::vector<float> values(count);
   for (std::size_t i = 0; i < count; ++i) values[i] = std::sin(static_cast<float>(i + count));
   return jit::asarray(values).reshape(sizes);
 }
 
 struct Inputs {
-  explicit Inputs(std::int64_t n) : x(sample({n, 32}, n * 32)), y(sample({n, 2}, n * 2)) {}
+  explicit Inputs(std::int64_t n) : x(sample({n, 32})), y(sample({n, 2})) {}
 
-  network::Weights p{sample({32, 64}, 32 * 64), sample({64}, 64), sample({64, 2}, 64 * 2)};
+  network::Weights p{sample({32, 64}), sample({64}), sample({64, 2})};
   array x;
   array y;
 };
@@ -92,7 +95,8 @@ class Outputs {
   [[nodiscard]] Arrays arrays() const {
     Arrays copies;
     for (const std::vector<Line>& block : blocks_)
-      copies.push_back(jit::asarray(std::span(block.front().values.data(), counts_[copies.size()])));
+      copies.push_back(
+          jit::asarray(std::span(block.front().values.data(), counts_[copies.size()])));
     return copies;
   }
 
@@ -141,23 +145,48 @@ void compare_ahead_of_time() {
   }
 }
 
+/// Leaves open the first axis of each array where that is the batch, `n`.
 template <class F, class... Arguments>
 void compare_dynamic(std::string_view name, std::int64_t n, const F& f,
-                     const jit::signature& shapes, const Arguments&... arguments) {
-  const jit::function dynamic(f, shapes);
+                     const Arguments&... arguments) {
+  std::vector<jit::spec> specs;
+  for (const array& leaf : jit::leaves(std::tuple(arguments...))) {
+    jit::spec& shape = specs.emplace_back(leaf.dtype(), leaf.shape());
+    if (leaf.dim(0) == n) shape.sizes[0] = "n";
+  }
+  const jit::function dynamic(f, jit::signature(specs));
   const jit::function specialised(f);
   require_close(jit::leaves(dynamic(arguments...)), jit::leaves(specialised(arguments...)), 1e-4);
-  print_row(name, n, [&] { return dynamic(arguments...); }, [&] { return specialised(arguments...); });
+  print_row(
+      name, n, [&] { return dynamic(arguments...); }, [&] { return specialised(arguments...); });
 }
 
+/// The rows of docs/performance.md that have a batch, at their sizes there.
 void compare_dynamic_batches() {
+  using namespace kernels;
+  using jit::none, network::predict, network::squared_error;
   print_heading("dynamic", "specialised");
-  for (const std::int64_t n : batches) {
-    const auto [p, x, y] = Inputs(n);
-    compare_dynamic("mlp", n, network::predict, network::predict_signature(), p, x);
-    compare_dynamic("mlp_grad", n, jit::grad(network::squared_error), network::error_signature(), p,
-                    x, y);
-  }
+  for (const std::int64_t n : {1, 32, 1024, 32768, 1048576})
+    compare_dynamic("sigmoid", n, sigmoid, sample({n}));
+  const Inputs few(16);
+  const Inputs some(128);
+  const auto [p, x, y] = Inputs(512);
+  compare_dynamic("mlp", 512, predict, p, x);
+  compare_dynamic("mlp_grad", 512, jit::grad(squared_error), p, x, y);
+  compare_dynamic("per_example_grad", 128, jit::vmap(jit::grad(squared_error), {none, 0, 0}), p,
+                  some.x, some.y);
+  compare_dynamic("batch_jacobian", 16, jit::vmap(jit::jacrev<1>(predict), {none, 0}), p, few.x);
+
+  const array rows = sample({2048, 768});
+  const array positive = (sample({262144}) + 1.5).astype(jit::float64);
+  const array heads = sample({8, 512, 64});
+  compare_dynamic("layernorm_grad", 2048, jit::grad<0, 1, 2>(weighted_layernorm), rows, rows[1],
+                  rows[2], jit::cos(rows));
+  compare_dynamic("option_greeks", 262144, jit::grad<0, 1, 2>(call_prices), positive, 3 - positive,
+                  positive / 2);
+  compare_dynamic("softmax", 2048, softmax, sample({2048, 1024}));
+  compare_dynamic("nbody", 1024, nbody, sample({1024, 3}), sample({1024}) + 2);
+  compare_dynamic("attention", 8, attention, heads, heads / 2, heads + 1);
 }
 
 void time_start(Clock::time_point began) {

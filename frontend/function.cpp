@@ -47,6 +47,13 @@ struct Checked {
 
   void check(flat_call& call, const Signature& signature, const Site& site) {
     expected = signature.for_leaves(call.ends, site);
+    std::optional<ir::Shape> plain = Signature::sizes_if_plain(expected, call.leaves);
+    sizes = plain ? std::move(*plain) : convert_and_bind(call, site);
+    // Inlined, it takes the sizes of the trace around it.
+    if (Trace::current() != nullptr) expected = {};
+  }
+
+  ir::Shape convert_and_bind(flat_call& call, const Site& site) {
     std::vector<ir::Type> given;
     given.reserve(expected.size());
     for (const array*& leaf : call.leaves) {
@@ -56,9 +63,7 @@ struct Checked {
         leaf = &numbers.emplace_front(converted(site, {*leaf, site}, type->element, {}));
       given.push_back(type_of(*leaf, site));
     }
-    sizes = bind_sizes(expected, given, [&](std::size_t i) { return leaf_name(call, i); }, site);
-    // Inlined, it takes the sizes of the trace around it.
-    if (Trace::current() != nullptr) expected.clear();
+    return bind_sizes(expected, given, [&](std::size_t i) { return leaf_name(call, i); }, site);
   }
 
   [[nodiscard]] bool is_symbolic(std::size_t leaf) const {
@@ -72,7 +77,7 @@ struct Checked {
     return types;
   }
 
-  std::vector<const ir::Type*> expected;
+  Signature::Expected expected;
   ir::Shape sizes;
   std::forward_list<array> numbers;  ///< weak scalars, in the dtypes of their specs
 };
@@ -174,9 +179,8 @@ struct function_core::state {
     std::optional<runtime::Pin<Entry>> cached;
     Entry fresh;
 
-    const Traced& operator*() const {
-      return fresh ? *fresh : ***cached;
-    }  // NOLINT(bugprone-unchecked-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    const Traced& operator*() const { return fresh ? *fresh : ***cached; }
   };
 
   std::optional<Signature> signature;

@@ -55,10 +55,9 @@ Signature::Signature(const signature& given, const Site& site) {
   }
 }
 
-std::vector<const ir::Type*> Signature::for_leaves(std::span<const std::size_t> ends,
-                                                   const Site& site) const {
-  std::vector<const ir::Type*> leaves;
-  leaves.reserve(ends.empty() ? 0 : ends.back());
+Signature::Expected Signature::for_leaves(std::span<const std::size_t> ends,
+                                          const Site& site) const {
+  Expected leaves;
   std::size_t entry = 0;
   const ir::Type* next = types.data();
   const auto next_is = [&](bool wanted) {
@@ -67,7 +66,7 @@ std::vector<const ir::Type*> Signature::for_leaves(std::span<const std::size_t> 
   for (const std::size_t end : ends) {
     if (next_is(false)) {
       ++entry;
-      leaves.resize(end);
+      while (leaves.size() < end) leaves.push_back(nullptr);
     }
     for (; leaves.size() < end && next_is(true); ++entry) leaves.push_back(next++);
     if (leaves.size() < end) break;
@@ -80,6 +79,27 @@ std::vector<const ir::Type*> Signature::for_leaves(std::span<const std::size_t> 
         is_spec.size(), count);
   }
   return leaves;
+}
+
+std::optional<ir::Shape> Signature::sizes_if_plain(const Expected& expected,
+                                                   std::span<const array* const> leaves) {
+  ir::Shape sizes;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (expected[i] == nullptr) continue;
+    const Tensor& given = Access::tensor_of(*leaves[i]);
+    const auto& [element, wanted] = *expected[i];
+    if (!given || Access::is_weak(*leaves[i]) || given.type() != element ||
+        given.sizes().size() != wanted.size())
+      return std::nullopt;
+    const Dim* axis = wanted.begin();
+    for (const std::int64_t size : given.sizes()) {
+      const int number = axis->is_constant() ? -1 : number_of(*axis);
+      if (number == std::ssize(sizes)) sizes.push_back(size);
+      if ((number < 0 ? *axis : sizes[number]).constant() != size) return std::nullopt;
+      ++axis;
+    }
+  }
+  return sizes;
 }
 
 ir::Shape bind_sizes(std::span<const ir::Type* const> expected, std::span<const ir::Type> given,

@@ -12,9 +12,15 @@ namespace jit::frontend {
 struct Signature {
   Signature(const signature& given, const Site& site);
 
+  using Expected = detail::small_vector<const ir::Type*, 16>;
+
   /// The type that each leaf must have, or null, given where each argument's leaves end.
-  [[nodiscard]] std::vector<const ir::Type*> for_leaves(std::span<const std::size_t> ends,
-                                                        const Site& site) const;
+  [[nodiscard]] Expected for_leaves(std::span<const std::size_t> ends, const Site& site) const;
+
+  /// The sizes of the usual call, whose leaves are all concrete and as expected. Any other is left
+  /// to `bind_sizes`, which is far slower.
+  [[nodiscard]] static std::optional<ir::Shape> sizes_if_plain(
+      const Expected& expected, std::span<const array* const> leaves);
 
   std::vector<ir::Type> types;  ///< one for each `spec`
   std::vector<std::string> names;
