@@ -73,7 +73,7 @@ void opt(const Options& options) {
   const compiler::Target target = target_named(options.target);
   std::ranges::for_each(options.passes, check_pass);
   ir::Parsed program = read_specialized(options, Unlocated::stays);
-  for (const std::string& pass : options.passes) apply_pass(pass, program, target, options.batch);
+  apply_passes(options.passes, program, target, options.batch);
   write_graph(program, options);
 }
 

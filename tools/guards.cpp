@@ -125,10 +125,11 @@ class Guard {
 
   Graph rewrite(const Graph& graph) {
     Builder builder;
+    const std::size_t outer_measures = measured_.size();
     const auto of_node = [&](NodeId, const Node& node, Values x) {
       assume(builder, node, x);
       if (node.op == Op::require) fail_if_broken(node.get<Requirement>(), node.location);
-      if (node.op == Op::measure) x[0] = as_size(x[0], node.op);
+      if (node.op == Op::measure) x[0] = as_measured(x[0], node.get<Dim>());
       // An effect reads as many elements as it is told to.
       if (node.op == Op::deliver) x[1] = sizes_of(x[0], node.get<Delivery>().rank);
       if (const auto* message = std::get_if<Message>(&node.attributes))
@@ -145,7 +146,9 @@ class Guard {
     };
     const Values parameters = builder.parameters_like(graph);
     for (const NodeId id : graph.parameters) assume(builder, graph[id], {});
-    return builder.finish(rewrite_into(builder, graph, parameters, of_node, of_region));
+    const Values outputs = rewrite_into(builder, graph, parameters, of_node, of_region);
+    measured_.resize(outer_measures);
+    return builder.finish(outputs);
   }
 
  private:
@@ -156,6 +159,17 @@ class Guard {
     check(is_natural, Values{count}, failure_of(op, "a size is {}, which is negative"));
     check(fits, Values{count}, failure_of(op, "a size is {}, which is too large for its arrays"));
     return select(is_natural & fits, count, full_like(count, 0));
+  }
+
+  /// Transforms measure a size again, and the compiler takes it that the value is the same.
+  Value as_measured(Value count, const Dim& size) {
+    if (std::ranges::count(measured_, size) > 0) {
+      const Value first = count.builder().dimension(size);
+      check(equal(count, first), Values{first, count},
+            failure_of(Op::measure, fmt::format("{} is {{}} already, and not {{}}", size)));
+    }
+    measured_.push_back(size);
+    return as_size(count, Op::measure);
   }
 
   /// A requirement cannot mention the size that a `recompute` binds, so a body that needs one
@@ -200,7 +214,8 @@ class Guard {
 
   const KnownSizes& known_;
   std::int64_t largest_computed_;
-  std::set<int> taken_;  ///< the ids of the graph's own measured sizes
+  std::set<int> taken_;        ///< the ids of the graph's own measured sizes
+  std::vector<Dim> measured_;  ///< those that have a value at the current node
   int next_ = 0;
   int open_recomputes_ = 0;
 };

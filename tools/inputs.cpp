@@ -12,6 +12,7 @@
 #include "compiler/ir/literals.h"
 #include "compiler/ir/sizes.h"
 #include "frontend/array_access.h"
+#include "tools/text_files.h"
 
 namespace jit::tools {
 namespace {
@@ -77,12 +78,7 @@ class Binder {
   bool take_named(const std::string& word) {
     const std::size_t sign = word.find('=');
     if (sign == std::string::npos || std::filesystem::exists(word)) return false;
-    const std::string name = word.substr(0, sign).substr(word[0] == '%' ? 1 : 0);
-    const auto i = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
-    if (i == names_.size()) {
-      throw error(fmt::format("{}: no parameter is named '{}'; there are {}", word, name,
-                              fmt::join(names_, ", ")));
-    }
+    const std::size_t i = parameter_named(word.substr(0, sign), names_, {word, {}});
     const std::string value = word.substr(sign + 1);
     const bool is_file = value.ends_with(".npy") || std::filesystem::exists(value) ||
                          !ir::sees_number(ir::Scanner(value, word));

@@ -4,8 +4,6 @@
 #include <array>
 #include <charconv>
 
-#include <fmt/ranges.h>
-
 #include "compiler/ir/sizes.h"
 #include "compiler/ir/type_parser.h"
 #include "compiler/ir/verifier.h"
@@ -24,6 +22,7 @@
 #include "compiler/passes/widen_halves.h"
 #include "compiler/transforms/vjp.h"
 #include "compiler/transforms/vmap.h"
+#include "tools/text_files.h"
 
 namespace jit::tools {
 namespace {
@@ -107,6 +106,12 @@ Graph vjp(Call& call) {
   return pulled_back(call, [&](Builder& builder, std::size_t output) {
     const Type& type = call.graph[call.graph.outputs[output]].type;
     if (!is_inexact(type.element)) return Value();
+    if (is_measured(type.shape)) {
+      call.site.fail<shape_error>(
+          "the size of result {} depends on data, so no caller could give "
+          "its cotangent",
+          output);
+    }
     call.add_parameter(fmt::format("cotangent{}", output));
     return builder.parameter(type);
   });
@@ -208,14 +213,24 @@ std::vector<std::size_t> chosen_in(std::string_view request, const Words& names,
   for (std::size_t end = request.find('='); end != std::string_view::npos;) {
     request.remove_prefix(end + 1);
     end = request.find(',');
-    std::string_view name = request.substr(0, end);
-    if (name.starts_with('%')) name.remove_prefix(1);
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end())
-      site.fail<error>("no parameter is named '{}'; there are {}", name, fmt::join(names, ", "));
-    chosen.push_back(found - names.begin());
+    chosen.push_back(parameter_named(request.substr(0, end), names, site));
   }
   return chosen;
+}
+
+bool has_node(const Graph& graph, bool (*is_wanted)(const Node&)) {
+  bool is_found = false;
+  for_each_node(graph, [&](const Node& node) { is_found |= is_wanted(node); });
+  return is_found;
+}
+
+/// What `scope_sizes` makes. No transform has a rule for it.
+bool is_scoped(const Node& node) {
+  return node.op == Op::deliver || (node.op == Op::recompute && node.region().length != 0);
+}
+
+bool steers_derivatives(const Node& node) {
+  return node.op == Op::stop_gradient || is_custom(node.op);
 }
 
 }  // namespace
@@ -231,16 +246,24 @@ std::string pass_list() {
 
 void check_pass(std::string_view request) { row_for(request); }
 
-void apply_pass(std::string_view request, Parsed& program, const compiler::Target& target,
-                const std::string& batch) {
-  const Row& row = row_for(request);
-  const runtime::Site site{row.name, {}};
-  if (row.takes_parameters && has_op(program.graph, Op::deliver))
-    site.fail<error>("the graph delivers a result; transform it before it is optimized");
-  Words& names = program.parameter_names;
-  Call call{site, program.graph, names, chosen_in(request, names, site), target, batch};
-  program.graph = row.apply(call);
-  verify(program.graph);
+void apply_passes(const Words& requests, Parsed& program, const compiler::Target& target,
+                  const std::string& batch) {
+  std::string_view rewriter;  // a pass that may have dropped what only derivatives read
+  for (const std::string& request : requests) {
+    const Row& row = row_for(request);
+    const runtime::Site site{row.name, {}};
+    if (row.takes_parameters && has_node(program.graph, is_scoped))
+      site.fail<error>("a size here depends on data; transform the graph before it is optimized");
+    if (row.takes_parameters && row.apply != vmap && !rewriter.empty()) {
+      site.fail<error>("it must come before {}, which need not keep stop_gradient and custom rules",
+                       rewriter);
+    }
+    if (!row.takes_parameters && has_node(program.graph, steers_derivatives)) rewriter = row.name;
+    Words& names = program.parameter_names;
+    Call call{site, program.graph, names, chosen_in(request, names, site), target, batch};
+    program.graph = row.apply(call);
+    verify(program.graph);
+  }
 }
 
 }  // namespace jit::tools

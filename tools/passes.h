@@ -13,8 +13,8 @@ std::string pass_list();
 /// Throws `UsageError` unless `request` is "name" or "name=parameter,...".
 void check_pass(std::string_view request);
 
-/// `batch` is the length of the axis that vmap adds.
-void apply_pass(std::string_view request, ir::Parsed& program, const compiler::Target& target,
-                const std::string& batch);
+/// Applies them in order. `batch` is the length of the axis that vmap adds.
+void apply_passes(const Words& requests, ir::Parsed& program, const compiler::Target& target,
+                  const std::string& batch);
 
 }  // namespace jit::tools

@@ -76,7 +76,7 @@ class Call {
   bool was_on_disk = false;
 
  private:
-  runtime::Site site_{"jitc", {}};
+  runtime::Site site_{"graph", {}};
   frontend::Context context_;
   std::vector<Tensor> arguments_;
   runtime::Executable::Extents extents_;

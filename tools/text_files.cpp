@@ -1,8 +1,11 @@
 #include "tools/text_files.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
+
+#include <fmt/ranges.h>
 
 #include "frontend/files/disk.h"
 
@@ -32,6 +35,16 @@ std::string display_name(const std::string& path) { return path == "-" ? "<stdin
 
 ir::Parsed read_graph(const std::string& path, ir::Unlocated unlocated) {
   return ir::parse(read_text(path), display_name(path), unlocated);
+}
+
+std::size_t parameter_named(std::string_view name, const Words& names, const runtime::Site& site) {
+  if (name.starts_with('%')) name.remove_prefix(1);
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    site.fail<error>("no parameter is named '{}'; there are {}", name,
+                     names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
+  }
+  return found - names.begin();
 }
 
 void write_text(const std::string& path, std::string_view text) {

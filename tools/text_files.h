@@ -1,8 +1,6 @@
 // Graphs from files, and text to them.
 #pragma once
 
-#include <optional>
-
 #include "compiler/ir/parser.h"
 #include "tools/commands.h"
 
@@ -12,6 +10,9 @@ namespace jit::tools {
 std::string display_name(const std::string& path);
 
 ir::Parsed read_graph(const std::string& path, ir::Unlocated unlocated);
+
+/// The position of a parameter, whose name may have its '%'.
+std::size_t parameter_named(std::string_view name, const Words& names, const runtime::Site& site);
 
 /// Writes to standard output if `path` is empty or "-". A file is replaced only as a whole.
 void write_text(const std::string& path, std::string_view text);

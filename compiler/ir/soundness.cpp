@@ -29,8 +29,11 @@ struct Subject {
   void require_format(const std::string& format, fmt::format_args values) const try {
     int digits = 0;  // a width is paid for in memory
     bool is_in_gap = false;
+    bool is_specified = false;
     for (const char c : format) {
-      is_in_gap = c == '{' || (is_in_gap && c != '}');
+      require(!is_specified || c != '{', "a width or a precision is a number");
+      is_in_gap = c == '{' ? !is_in_gap : is_in_gap && c != '}';
+      is_specified = is_in_gap && (is_specified || c == ':');
       digits = is_in_gap && is_digit(c) ? digits + 1 : 0;
       require(digits <= 4, "a width or a precision is below 10000");
     }

@@ -292,6 +292,7 @@ TEST_CASE("an ill-typed node is the text's error", "[text][cpu]") {
       {"%y = reduce %x {exp, axes=[0]}", "adds or multiplies"},
       {R"(check %b {index, "at", "{} is too large"})", "its format suits its operands"},
       {R"(check %b, %i {index, "at", "{:999999999}"})", "below 10000"},
+      {R"(check %b, %i {index, "at", "{0:{0}}"})", "a precision is a number"},
       {R"(require {n >= 1, shape, "at", "{}"})", "its format suits its operands"},
       {R"(print %x {"{:.2f}"})", "one real number"},
       {R"(print %i {"{:.2f}"})", "its format suits its operands"},

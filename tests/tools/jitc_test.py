@@ -141,8 +141,8 @@ class Show(Folder):
     def test_the_page_has_the_text_as_its_source(self) -> None:
         self.jitc("show loss.jit --html -o loss.html")
         page = (self.folder / "loss.html").read_text()
-        self.assertIn("<svg", page)
-        self.assertIn("%product = multiply %rows, %x", page)
+        self.assertTrue(page.startswith("<!doctype html>"))
+        self.assertEqual(page.count("%product = multiply %rows, %x"), 1)
 
 
 class Opt(Folder):
@@ -181,7 +181,16 @@ class Opt(Folder):
         self.refuses("opt loss.jit vmap grad", "one real scalar, and returns float64[batch]")
         self.refuses("opt - jvp=count", "%count holds int64, which has no derivative", HEAD)
         self.refuses("opt - vmap", "ragged", HEAD)
-        self.refuses("opt - optimize jvp", "before it is optimized", HEAD)
+        self.refuses("opt - vjp", "the size of result 0 depends on data", HEAD)
+        total = HEAD.replace("return %head", "%y = reduce %head {add, axes=[0]} return %y")
+        for text in [HEAD, total]:
+            self.refuses("opt - optimize jvp", "before it is optimized", text)
+
+    def test_no_pass_changes_a_later_derivative(self) -> None:
+        text = "graph(%x: float32) { %held = stop_gradient %x  %y = multiply %x, %held return %y }"
+        self.assertEqual(self.results("x=3", self.jitc("opt - grad optimize", text)), [3])
+        self.refuses("opt - optimize grad", "grad: it must come before optimize", text)
+        assert_allclose(self.transformed("optimize grad"), [SLOPES @ X])
 
 
 class Run(Folder):
@@ -248,6 +257,19 @@ class Run(Folder):
             self.refuses("run - w.npy count=4", "spans positions 0 to 3 of an axis of size 3", text)
             self.refuses("run - w.npy count=-1", "a size is -1, which is negative", text)
 
+    def test_no_size_overflows_or_changes(self) -> None:
+        square = """graph(%count: int64, %again: int64) {
+          measure %count {k0}
+          measure %again {k0}
+          %y: int64[k0, k0] = iota {axes=[0]}
+          return %y
+        }"""
+        assert_array_equal(self.results("count=2 again=2", square), [[[0, 0], [1, 1]]])
+        self.refuses("run - count=2 again=3", "k0 is 2 already, and not 3", square)
+        self.refuses(f"run - count={2**32} again=0", "too large for its arrays", square)
+        given = "sizes n graph() { %y: int64[n, n] = iota {axes=[0]} return }"
+        self.refuses(f"run - --size n={2**32}", "exceed 2^58 bytes", given)
+
     def test_no_node_leaves_its_array(self) -> None:
         np.save(self.folder / "empty.npy", W[:0])
         for node, message in {
@@ -255,6 +277,8 @@ class Run(Folder):
             "%y: float64[n] = pad %w {starts=[0]}": "spans positions 0 to 2",
             "%y: float64[n - 4] = fill {0}": "a size is -4",
             "%i: int64 = fill {0}  %y = gather %x, %i": "an axis of size 0",
+            "%y: float64[7 // n] = fill {0}": "a size is divided by 0",
+            "%y: float64[9] = pad %w {starts=[0], steps=[n]}": "a step is 0",
         }.items():
             text = f"graph(%x: float64[n], %w: float64[3]) {{ {node} return %y }}"
             self.refuses("run - empty.npy w.npy", message, text)
