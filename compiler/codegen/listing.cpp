@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
 #include <mlir/IR/AsmState.h>
@@ -84,14 +85,6 @@ Listing list_llvm(StringRef text) {
   return listing;
 }
 
-/// Whether a line of assembly is there only because of the line tables.
-bool is_for_debuggers(StringRef line) {
-  return llvm::any_of(
-      std::initializer_list<StringRef>{".loc\t", ".file\t1 ", ".cfi_", ".Ltmp", ".Lfunc_begin",
-                                       "$L__tmp", "$L__func_", ".section\t.debug"},
-      [&](StringRef start) { return line.starts_with(start); });
-}
-
 /// `.loc 1 3 0` gives the origin of the instructions after it.
 Listing list_assembly(StringRef text) {
   Listing listing;
@@ -100,10 +93,29 @@ Listing list_assembly(StringRef text) {
     const StringRef content = line.ltrim();
     if (content.starts_with(".loc\t")) column = number_at(content.split(' ').second);
     if (content.contains("-- End function")) column = 0;
-    if (is_for_debuggers(content)) continue;
     const bool is_instruction = line.starts_with("\t") && !content.empty() &&
                                 (llvm::isAlpha(content.front()) || content.front() == '@');
     listing.push_back({line.str(), is_instruction ? column : 0});
+  }
+  return listing;
+}
+
+/// Line tables bring directives with them, around which a few instructions may be scheduled in
+/// another order. So this lists the text without them, and gives the nth of its equal lines the
+/// origin of the nth in `annotated`, if the two have as many.
+Listing with_origins(StringRef text, const Listing& annotated) {
+  Listing listing;
+  llvm::StringMap<std::vector<std::size_t>> places;
+  for (const StringRef line : lines_of(text)) {
+    places[line].push_back(listing.size());
+    listing.push_back({line.str()});
+  }
+  llvm::StringMap<std::vector<std::uint32_t>> columns;
+  for (const ListedLine& line : annotated) columns[line.text].push_back(line.column);
+  for (const auto& entry : places) {
+    const std::vector<std::uint32_t>& found = columns[entry.first()];
+    if (found.size() != entry.second.size()) continue;
+    for (std::size_t i = 0; i < found.size(); ++i) listing[entry.second[i]].column = found[i];
   }
   return listing;
 }
@@ -120,7 +132,8 @@ Listings list_code(const compiler::Target& target, const std::function<void(Code
     });
   };
   listings.llvm = list_llvm(with_line_tables(Form::llvm));
-  listings.assembly = list_assembly(with_line_tables(Form::assembly));
+  listings.assembly = with_origins(generate(target, Form::assembly, emit),
+                                   list_assembly(with_line_tables(Form::assembly)));
   return listings;
 }
 

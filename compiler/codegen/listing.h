@@ -21,7 +21,7 @@ struct Listings {
 };
 
 /// The texts that `generate` gives, with the origin of each line. Origins go through LLVM as line
-/// tables, which do not change the code, and which no other compilation has.
+/// tables, which no other compilation has.
 Listings list_code(const compiler::Target& target, const std::function<void(CodeBuilder&)>& emit);
 
 }  // namespace jit::codegen

@@ -8,6 +8,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/IR/ValueHandle.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -96,9 +98,33 @@ void mark_invariant_loads(llvm::Module& module) {
   }
 }
 
+/// A pass that hoists an instruction drops its line, so that a debugger does not jump about. Line
+/// tables are only for listings here (`listing.h`), which want to know the line wherever it goes.
+void keep_lines(llvm::PassInstrumentationCallbacks& callbacks) {
+  const auto lines = std::make_shared<std::vector<std::pair<llvm::WeakVH, llvm::DebugLoc>>>();
+  const auto hoists = [](llvm::StringRef pass) {
+    return pass == llvm::FunctionToLoopPassAdaptor::name() || pass == llvm::SimplifyCFGPass::name();
+  };
+  callbacks.registerBeforeNonSkippedPassCallback([=](llvm::StringRef pass, const llvm::Any& unit) {
+    if (!hoists(pass)) return;
+    auto* function = const_cast<llvm::Function*>(llvm::any_cast<const llvm::Function*>(unit));
+    for (llvm::Instruction& instruction : llvm::instructions(*function))
+      lines->emplace_back(&instruction, instruction.getDebugLoc());
+  });
+  callbacks.registerAfterPassCallback([=](llvm::StringRef pass, const auto&, const auto&) {
+    if (!hoists(pass)) return;
+    for (const auto& [value, line] : std::exchange(*lines, {})) {
+      if (value != nullptr && line) llvm::cast<llvm::Instruction>(value)->setDebugLoc(line);
+    }
+  });
+}
+
 /// A GPU's code gets the standard passes, since it needs libdevice inlined, its index arithmetic
 /// narrowed, and the short loops over a thread's own arrays unrolled.
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, bool is_for_gpu) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  const bool has_lines = !module.debug_compile_units().empty();
+  if (has_lines) keep_lines(callbacks);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;
@@ -106,7 +132,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, bool is_for_gp
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
   tuning.LoopInterleaving = false;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, has_lines ? &callbacks : nullptr);
   builder.registerModuleAnalyses(modules);
   if (is_for_gpu) builder.registerCGSCCAnalyses(call_graph);
   builder.registerFunctionAnalyses(functions);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/ranges.h>
 
@@ -88,7 +89,9 @@ class Outline {
       const int subject = plan.steps[i];
       if (const auto* control = std::get_if<ir::Control>(&plan.program->steps[i])) {
         add_region(*control, subject, group);
-      } else if (subject != none) {
+      } else if (!is_kernel(plan.program->steps[i])) {
+        add_loose(subject);
+      } else {
         const Provenance::Kernel& kernel = from_.kernels[subject];
         const int inner = add_group(
             {"kernel", subject, fmt::format("kernel {}", subject), facts_of(kernel)}, group);
@@ -105,6 +108,7 @@ class Outline {
     std::string detail;
     if (control.op == Op::scan)
       detail = fmt::format("{} steps{}", region.length, region.is_reversed ? ", reversed" : "");
+    if (control.op == Op::recompute) detail = fmt::format("knows {}", ir::bound_by(region));
     const int group =
         add_group({"region", node, std::string(name_of(control.op)), std::move(detail)}, parent);
     for (std::size_t i = 0; i < region.bodies.size(); ++i) {
@@ -189,22 +193,32 @@ class Sheet {
       const int box = add_box(item.caption, item.group);
       if (item.caption.kind != "output") boxes_[item.caption.subject] = box;
     }
-    for (int box = 0; box < std::ssize(items); ++box) {
-      int references = 0;
-      for (const int input : items[box].inputs) {
-        if (boxes_.contains(input)) {
-          diagram.edges.push_back({boxes_[input], box});
-        } else if (references++ < most_references) {
-          diagram.edges.push_back({reference(input, items[box].group), box});
-        }
-      }
-    }
+    for (int box = 0; box < std::ssize(items); ++box) add_edges(items[box], box);
   }
 
   Diagram diagram;
   Drawing::Captions captions;
 
  private:
+  void add_edges(const Item& item, int box) {
+    int references = 0;
+    for (const int input : item.inputs) {
+      const Provenance::Site& source = from_.sites[input];
+      const Numbering::Entry& node = from_.nodes[source.node];
+      // A number is written again beside each further reader, to spare the long edges.
+      const bool is_number = node.node->op == Op::fill && item.caption.kind != "output" &&
+                             source.kernel == from_.sites[item.caption.subject].kernel;
+      if (boxes_.contains(input) && (!is_number || numbers_read_.insert(input).second)) {
+        diagram.edges.push_back({boxes_[input], box});
+      } else if (is_number) {
+        diagram.edges.push_back(
+            {add_box({"reference", input, title_of(node), ""}, item.group), box});
+      } else if (references++ < most_references) {
+        diagram.edges.push_back({reference(input, item.group), box});
+      }
+    }
+  }
+
   int cluster_of(int group) {
     if (group == none) return none;
     if (const auto found = clusters_.find(group); found != clusters_.end()) return found->second;
@@ -243,6 +257,7 @@ class Sheet {
   std::map<int, int> boxes_;                       ///< by site
   std::map<int, int> clusters_;                    ///< by group
   std::map<std::pair<int, int>, int> references_;  ///< by site and the reader's group
+  std::set<int> numbers_read_;
 };
 
 /// How many of the items go on the next sheet.

@@ -91,10 +91,9 @@ void add_members(const Diagram& diagram, int cluster, std::string& text) {
 }
 
 std::string dot_text(const Diagram& diagram) {
-  // `newrank` ranks the whole graph at once, where the default ranks each cluster by itself.
   std::string text =
       "digraph {\n"
-      "graph [newrank=true, nodesep=0.2, ranksep=0.3, labeljust=l]\n"
+      "graph [nodesep=0.2, ranksep=0.3, labeljust=l]\n"
       "node [shape=box, fixedsize=true, label=\"\"]\n"
       "edge [arrowsize=0.55]\n";
   add_members(diagram, none, text);

@@ -10,7 +10,6 @@
 #include "compiler/inspect/stages.h"
 #include "compiler/ir/kernel_name.h"
 #include "compiler/ir/sizes.h"
-#include "compiler/primitives/primitive.h"
 
 namespace jit::inspect {
 namespace {
@@ -83,19 +82,21 @@ Json size_data(const ir::Dim& size) {
   return {{"text", to_string(size)}, {"constant", size.constant()}, {"terms", std::move(terms)}};
 }
 
-Json step_data(const ir::Step& step, int subject) {
-  if (const auto* control = std::get_if<ir::Control>(&step))
-    return {{"title", primitives::primitive(control->op).name}, {"node", subject}};
-  if (subject != none) return {{"title", fmt::format("kernel {}", subject)}, {"kernel", subject}};
-  return {{"title", std::holds_alternative<ir::Check>(step) ? "check" : "effect"}};
+/// The caller's table has the arguments, then the constants, and then the results.
+std::string_view purpose_of(const ir::Buffer& buffer, const ir::Program& program) {
+  if (buffer.kind != ir::Buffer::Kind::external) return buffer.reason;
+  const int constant = buffer.slot - program.argument_count;
+  if (constant < 0) return "an argument";
+  return constant < std::ssize(program.constants) ? "a constant" : "a result";
 }
 
-Json plan_data(const Provenance::Plan& plan) {
+Json plan_data(const Provenance::Plan& plan, const Numbering& nodes) {
   const ir::Program& program = *plan.program;
-  Json steps = Json::array();
+  std::vector<std::string> steps;
   std::map<ir::BufferId, std::array<std::size_t, 2>> lifetimes;
   for (std::size_t i = 0; i < program.steps.size(); ++i) {
-    steps.push_back(step_data(program.steps[i], plan.steps[i]));
+    steps.push_back(is_kernel(program.steps[i]) ? fmt::format("kernel {}", plan.steps[i])
+                                                : title_of(nodes[plan.steps[i]]));
     for (const ir::BufferId id : ir::buffers_of(program.steps[i]))
       lifetimes.try_emplace(id, std::array{i, i}).first->second[1] = i;
   }
@@ -114,7 +115,7 @@ Json plan_data(const Provenance::Plan& plan) {
          {"offset", size_data(buffer.offset)},
          {"slot", buffer.slot},
          {"lifetime", lifetimes.contains(id) ? Json(lifetimes[id]) : Json()},
-         {"reason", buffer.reason},
+         {"reason", purpose_of(buffer, program)},
          {"nodes", contents == plan.contents.end() ? Json::array() : Json(contents->second)}});
   }
   return {{"region", plan.region},
@@ -203,7 +204,8 @@ std::string page_data(const compiler::Lowered& lowered, std::string_view title,
   const ir::KernelNames names(provenance.program);
   for (const Provenance::Kernel& kernel : provenance.kernels)
     data["kernels"].push_back({{"name", names.of(*kernel.step)}, {"facts", facts_of(kernel)}});
-  for (const Provenance::Plan& plan : provenance.plans) data["plans"].push_back(plan_data(plan));
+  for (const Provenance::Plan& plan : provenance.plans)
+    data["plans"].push_back(plan_data(plan, provenance.nodes));
   for (const auto& [lines, marks] : stage_texts(lowered, provenance))
     data["stages"].push_back({{"lines", lines}, {"marks", marks}});
   return data.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -24,6 +24,19 @@ void for_each_instruction(Kernel& kernel, const Visit& visit) {
   ir::for_each_nest(kernel.body, [&](auto& nest) { std::ranges::for_each(nest.body, visit); });
 }
 
+/// What scheduling adds, such as the store that packs a panel, takes the mark of its neighbours.
+void spread_marks(ir::Kernel& kernel, int site) {
+  const auto mark = [](const Instruction& instruction) { return mark_of(instruction.location); };
+  ir::for_each_nest(kernel.body, [&](ir::Nest& nest) {
+    const auto first = std::ranges::find_if(nest.body, [](int own) { return own != none; }, mark);
+    if (first != nest.body.end()) site = mark(*first);
+    for (Instruction& instruction : nest.body) {
+      if (mark(instruction) != none) site = mark(instruction);
+      instruction.location = marked(instruction.location, site);
+    }
+  });
+}
+
 }  // namespace
 
 Provenance::Provenance(const compiler::Lowered& lowered)
@@ -47,6 +60,7 @@ int Provenance::site_in(int node, int kernel) const {
 }
 
 int Provenance::source_of(int node, int kernel) const {
+  runtime::ensure(!sites_of[node].empty(), "a node that is read has a site");
   const int own = site_in(node, kernel);
   return own != none ? own : sites_of[node].rbegin()->second;
 }
@@ -71,22 +85,24 @@ void Provenance::add_plan(ir::Program& planned, const ir::Graph& graph, int firs
   note_arguments(plans.back());
   for (auto& [requirement, location] : planned.requirements)
     location = marked(location, add_site(mark_of(location), none));
-  ir::NodeId next = 0;  // controls keep the order of their nodes
+  ir::NodeId next = 0;  // regions and effects keep the order of their nodes
+  const auto is_step = [](Op op) { return ir::is_region(op) || ir::is_ordered(op); };
   for (ir::Step& step : planned.steps) {
-    int subject = none;
-    if (auto* control = std::get_if<ir::Control>(&step)) {
-      while (next < graph.size() && !ir::is_region(graph[next].op)) ++next;
-      runtime::ensure(next < graph.size() && graph[next].op == control->op,
-                      "each control comes from the next region");
-      subject = first + next++;
-      add_control(*control, subject, plan);
-    } else if (auto* check = std::get_if<ir::Check>(&step)) {
-      check->location = marked(check->location, source_of(mark_of(check->location), none));
-    } else if (std::holds_alternative<ir::Kernel>(step) ||
-               std::holds_alternative<ir::Product>(step)) {
-      subject = add_kernel(step, plan);
+    if (is_kernel(step)) {
+      const int kernel = add_kernel(step, plan);
+      plans[plan].steps.push_back(kernel);
+      continue;
     }
-    plans[plan].steps.push_back(subject);
+    while (next < graph.size() && !is_step(graph[next].op)) ++next;
+    runtime::ensure(next < graph.size(), "each step but a kernel has a node");
+    const int node = first + next++;
+    plans[plan].steps.push_back(node);
+    if (auto* check = std::get_if<ir::Check>(&step)) {
+      check->location = marked(check->location, source_of(node, none));
+      continue;
+    }
+    unlocated.push_back(add_site(node, none));
+    if (auto* control = std::get_if<ir::Control>(&step)) add_control(*control, node, plan);
   }
 }
 
@@ -136,6 +152,8 @@ int Provenance::add_kernel(ir::Step& step, int plan) {
     for (const int site : kernels[number - 1].sites) last = std::max(last, sites[site].node);
     if (last != none) add_site(last, number);
   }
+  const std::vector<int>& own = kernels.back().sites;
+  if (!own.empty()) spread_marks(std::get<ir::Kernel>(step), own.front());
   // These name the kernel, so a location that was unknown has to be so again.
   for (ir::Nest& nest : std::get<ir::Kernel>(step).origins) {
     for (Instruction& instruction : nest.body) {
@@ -147,7 +165,8 @@ int Provenance::add_kernel(ir::Step& step, int plan) {
 
 void Provenance::add_control(ir::Control& control, int node, int plan) {
   // The copy that a carry starts from is made after optimization, and has its region's location.
-  for (const auto& [kernel, site] : sites_of[node]) {
+  for (const int kernel : std::views::keys(sites_of[node])) {
+    if (kernel == none) continue;
     const std::vector<ir::BufferId> touched = ir::buffers_of(*kernels[kernel].step);
     for (const auto [operand, result] : control.region->carries()) {
       const ir::BufferId buffer = control.operands[operand];
@@ -155,7 +174,6 @@ void Provenance::add_control(ir::Control& control, int node, int plan) {
         carry_kernels_[{node, operand}] = kernel;
     }
   }
-  add_site(node, none);
   for (const ir::BufferId result : control.results) plans[plan].contents[result].insert(node);
   const std::vector<ir::Graph>& bodies = nodes[node].node->region().bodies;
   for (std::size_t i = 0; i < bodies.size(); ++i)

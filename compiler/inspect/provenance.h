@@ -9,6 +9,11 @@
 
 namespace jit::inspect {
 
+/// Whether a step counts as a kernel, as a library's product does.
+inline bool is_kernel(const ir::Step& step) {
+  return std::holds_alternative<ir::Kernel>(step) || std::holds_alternative<ir::Product>(step);
+}
+
 /// What became of each node. It compiles a graph once more, with marks, and reads them back.
 class Provenance {
  public:
@@ -35,7 +40,7 @@ class Provenance {
     const ir::Graph* graph;
     int first;                 ///< the number of the graph's first node
     int region;                ///< the node whose body it is
-    std::vector<int> steps{};  ///< for each, its kernel, or a control's node, or else `none`
+    std::vector<int> steps{};  ///< for each, its number if it is a kernel, or else its node
     std::map<ir::BufferId, std::set<int>> contents{};  ///< the nodes that each buffer holds in turn
   };
 
@@ -59,6 +64,8 @@ class Provenance {
   std::vector<std::map<int, int>> sites_of;  ///< for each node, by kernel
   std::vector<Kernel> kernels;
   std::vector<Plan> plans;  ///< in the order of the fused text
+  /// The sites of the controls and requests, in that order too. These steps have no location.
+  std::vector<int> unlocated;
 
  private:
   int add_site(int node, int kernel);

@@ -10,6 +10,7 @@
 #include "compiler/inspect/sources.h"
 #include "compiler/ir/kernel_text.h"
 #include "compiler/ir/text.h"
+#include "compiler/primitives/primitive.h"
 
 namespace jit::inspect {
 namespace {
@@ -78,6 +79,21 @@ StageText text_of(const ir::Graph& graph, const Numbering& numbering) {
   return paired(abridged(graph), abridged(exposed(numbering.marked_graph())));
 }
 
+StageText text_of(const ir::Program& program, const Provenance& provenance) {
+  StageText stage = paired(to_text(program), to_text(exposed(provenance.program)));
+  // The line of a step that has no location is the next to start with the name of its op.
+  std::size_t line = 0;
+  for (const int site : provenance.unlocated) {
+    const ir::Op op = provenance.nodes[provenance.sites[site].node].node->op;
+    const auto is_own = [&](const std::string& text) {
+      return text.find(primitives::primitive(op).name) == text.find_first_not_of(' ');
+    };
+    while (stage.lines.at(line).empty() || !is_own(stage.lines[line])) ++line;
+    stage.marks[line++] = site;
+  }
+  return stage;
+}
+
 StageText text_of(const codegen::Listing& listing) {
   StageText stage;
   for (const auto& [text, column] : listing) {
@@ -101,7 +117,7 @@ std::array<StageText, 6> stage_texts(const compiler::Lowered& lowered,
       });
   return {text_of(lowered.graph, provenance.traced),
           text_of(lowered.optimized, provenance.nodes),
-          paired(to_text(lowered.program), to_text(exposed(provenance.program))),
+          text_of(lowered.program, provenance),
           text_of(code.mlir),
           text_of(code.llvm),
           text_of(code.assembly)};

@@ -204,8 +204,8 @@ class Blocker {
         std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin());
   }
 
-  BufferId scratch(std::int64_t count) {
-    return workshop_.program.add_buffer(Buffer::Kind::scratch, type_, count);
+  BufferId scratch(std::int64_t count, const char* reason) {
+    return workshop_.program.add_buffer(Buffer::Kind::scratch, type_, count, reason);
   }
 
   /// Makes `nest`, cut down to two of the matmul's axes, a map with a tile of its own.
@@ -226,7 +226,7 @@ class Blocker {
                          std::ranges::count(nest_.body, Kind::store, &Instruction::kind) == 1;
     if (finishes_in_registers_ || is_bare) return std::nullopt;
 
-    const BufferId block = scratch(rows_ * columns_);
+    const BufferId block = scratch(rows_ * columns_, "sums that await their epilogue");
     const Dim offset = nest_.axes[m].variable * columns_ + nest_.axes[n].variable;
     Nest epilogue = nest_;
     replace_by_load(epilogue, total, block, offset);
@@ -266,14 +266,16 @@ class Blocker {
     // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
     if (width * itemsize(type_) % 1024 == 0) width += 64 / itemsize(type_);
     const Dim offset = nest_.axes[m].variable * width + nest_.axes[k].variable;
-    return as_map(pack(left_is_first_, scratch(rows_ * width), offset), m, k);
+    const BufferId packed = scratch(rows_ * width, "a packed left factor");
+    return as_map(pack(left_is_first_, packed, offset), m, k);
   }
 
   /// Goes across all panels with a few rows at a time, so that each row is read as one stream.
   Loop pack_right(const Axis& panels) {
     const Dim offset =
         (panels.variable * depth_ + nest_.axes[k].variable) * panel_ + nest_.axes[n].variable;
-    Nest packing = pack(!left_is_first_, scratch(depth_ * columns_), offset);
+    const BufferId packed = scratch(depth_ * columns_, "a packed right factor");
+    Nest packing = pack(!left_is_first_, packed, offset);
     const Axis bands =
         split_axis(packing, k, right_is_row_major_ ? band_rows : depth_, workshop_.names);
     return {bands, {Loop{panels, {as_map(std::move(packing), k, n)}}}};

@@ -125,6 +125,7 @@ class SolitaryRoot {
 
   [[nodiscard]] Nest verdict() const {
     NestBuilder builder(graph_, roots_, {});
+    builder.location = node_.location;
     std::int64_t position = 0;
     for (const NodeId operand : node_.operands) {
       builder.store(id_, position++,

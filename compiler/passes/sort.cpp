@@ -40,7 +40,7 @@ class RowSort {
 
  private:
   BufferId scratch(dtype type, const Dim& count) {
-    return workshop_.program.add_buffer(Buffer::Kind::scratch, type, count);
+    return workshop_.program.add_buffer(Buffer::Kind::scratch, type, count, "a sort's");
   }
   Axis axis(const Dim& extent, const Dim& bound, Role role = Role::parallel) {
     return {workshop_.names.fresh(bound), extent, role};

@@ -1,40 +1,19 @@
-// The page that `write_html` makes, read back through the JSON that it carries.
+// What the page that `write_html` makes says of a program.
 #include <sys/stat.h>
-
-#include <set>
-
-#include <nlohmann/json.hpp>
 
 #include "compiler/inspect/page.h"
 #include "compiler/ir/builder.h"
-#include "tests/frontend/file_fixtures.h"
-#include "tests/support/catch.h"
+#include "tests/frontend/page_fixtures.h"
+#include "tests/support/primitive_cases.h"
 
 namespace tests {
 namespace {
-
-using Json = nlohmann::json;
-using jit::stage;
-namespace ir = jit::ir;
 
 std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
   for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
     ++count;
   return count;
-}
-
-/// As a browser does, this ends the data at the first closing tag.
-Json data_in(const std::string& page) {
-  const std::string opening = R"(<script id="data" type="application/json">)";
-  const std::size_t start = page.find(opening) + opening.size();
-  return Json::parse(page.substr(start, page.find("</script", start) - start));
-}
-
-Json data_of(const jit::lowered& lowered) {
-  const Folder folder;
-  lowered.write_html(folder / "model.html");
-  return data_in(content_of(folder / "model.html"));
 }
 
 /// The page of one `exp`, at a line of a file.
@@ -55,100 +34,18 @@ Json file_at(const std::string& path, std::uint32_t line) {
 
 array floats(const jit::shape& sizes) { return jit::zeros(sizes, float32); }
 
-const Json& stage_of(const Json& data, stage which) {
-  return data.at("stages").at(static_cast<int>(which));
-}
-
-const Json& node_at(const Json& data, int site) {
-  return data.at("nodes").at(data.at("sites").at(site).at("node").get<int>());
-}
-
-/// The source lines that are linked to the lines of a stage which have `part` in them.
-std::set<int> origins(const Json& data, stage which, const std::string& part) {
-  std::set<int> found;
-  const Json& text = stage_of(data, which);
-  for (std::size_t i = 0; i < text["lines"].size(); ++i) {
-    const int mark = text["marks"].at(i);
-    if (mark < 0 || text["lines"][i].get<std::string>().find(part) == std::string::npos) continue;
-    const Json& node = which == stage::graph       ? data["traced"].at(mark)
-                       : which == stage::optimized ? data["nodes"].at(mark)
-                                                   : node_at(data, mark);
-    found.insert(node["place"].at(1).get<int>());
-  }
-  return found;
-}
-
-bool is_within(const Json& inner, const Json& outer) {
-  const std::array<double, 4> a = inner["place"];
-  const std::array<double, 4> b = outer["place"];
-  return a[0] >= b[0] && a[1] >= b[1] && a[0] + a[2] <= b[0] + b[2] && a[1] + a[3] <= b[1] + b[3];
-}
-
-/// For each box whose title has `part` in it, the titles of the clusters around it in the picture.
-Texts surroundings(const Json& data, const std::string& part) {
-  Texts found;
-  for (const Json& sheet : data["sheets"]) {
-    for (const Json& box : sheet["boxes"]) {
-      if (box["title"].get<std::string>().find(part) == std::string::npos) continue;
-      std::string& path = found.emplace_back();
-      for (const Json& cluster : sheet["clusters"]) {
-        if (is_within(box, cluster)) path += "/" + cluster["title"].get<std::string>();
-      }
-    }
-  }
-  return found;
-}
-
-/// Checks that each site is drawn once, in its kernel, with an edge from each of its inputs.
-void check_drawing(const Json& data) {
-  std::multiset<int> drawn;
-  std::set<int> kernels;
-  for (const Json& sheet : data["sheets"]) {
-    std::map<int, std::set<int>> inputs;
-    for (const Json& edge : sheet["edges"]) {
-      REQUIRE(edge["path"].size() % 6 == 4);
-      inputs[edge["to"]].insert(sheet["boxes"].at(edge["from"].get<int>())["subject"].get<int>());
-    }
-    for (int i = 0; i < std::ssize(sheet["boxes"]); ++i) {
-      const Json& box = sheet["boxes"][i];
-      if (box["kind"] == "reference" || box["kind"] == "output") continue;
-      const Json& site = data["sites"].at(*drawn.insert(box["subject"].get<int>()));
-      int kernel = -1;
-      for (const Json& cluster : sheet["clusters"]) {
-        if (cluster["kind"] == "kernel" && is_within(box, cluster)) kernel = cluster["subject"];
-      }
-      REQUIRE(site["kernel"] == kernel);
-      REQUIRE(inputs[i] == site["inputs"].get<std::set<int>>());
-      if (kernel >= 0) kernels.insert(kernel);
-    }
-  }
-  CHECK(kernels.size() == data["kernels"].size());
-  std::set<int> regions;
-  for (const Json& plan : data["plans"]) regions.insert(plan["region"].get<int>());
-  for (int i = 0; i < std::ssize(data["sites"]); ++i) {
-    const Json& site = data["sites"][i];
-    const std::string title = node_at(data, i)["title"];
-    const bool is_cluster = site["kernel"] == -1 && regions.contains(site["node"]);
-    CAPTURE(title);
-    if (!title.ends_with("parameter")) REQUIRE(drawn.count(i) == (is_cluster ? 0 : 1));
-  }
-}
-
-/// The lines of a text that are code: not empty, nor metadata, nor for unwinding.
+/// LLVM IR without its metadata, which is numbered differently with line tables.
 Texts code_in(const Texts& lines) {
   Texts code;
-  for (std::string line : lines) {
-    line = line.substr(0, line.find(" !"));  // metadata is numbered differently with line tables
-    const std::size_t first = line.find_first_not_of(" \t");
-    if (first != std::string::npos && line[first] != '!' && !line.substr(first).starts_with(".cfi"))
-      code.push_back(line);
+  for (const std::string& line : lines) {
+    if (!line.empty() && line[0] != '!') code.push_back(line.substr(0, line.find(" !")));
   }
   return code;
 }
 
 Texts lines_of(const std::string& text) {
   Texts lines;
-  std::istringstream stream(text);
+  std::istringstream stream(text.substr(0, text.find_last_not_of('\n') + 1));
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;
 }
@@ -173,10 +70,11 @@ TEST_CASE("a page shows the real code, each line linked to its source", "[page][
   CHECK(std::ssize(data["kernels"]) == lowered.kernel_count());
   check_drawing(data);
 
-  for (const stage which : {stage::graph, stage::optimized, stage::fused, stage::mlir})
+  for (const stage which :
+       {stage::graph, stage::optimized, stage::fused, stage::mlir, stage::assembly})
     CHECK(stage_of(data, which)["lines"].get<Texts>() == lines_of(lowered.text(which)));
-  for (const stage which : {stage::llvm, stage::assembly})
-    CHECK(code_in(stage_of(data, which)["lines"]) == code_in(lines_of(lowered.text(which))));
+  CHECK(code_in(stage_of(data, stage::llvm)["lines"]) ==
+        code_in(lines_of(lowered.text(stage::llvm))));
 
   const std::set root_line{product_line + 1};
   CHECK(origins(data, stage::graph, "= matmul") == std::set{product_line});
@@ -200,15 +98,15 @@ TEST_CASE("a page gives the reason against each reader", "[page][cpu]") {
     return std::pair(y + y.T(), jit::matmul(y, w));
   });
   const Json data = data_of(f.lower(floats({64, 64}), floats({64, 32})));
-  std::map<std::string, std::string> causes;
+  Texts causes;
   for (const Json& refusal : data["refusals"]) {
     CHECK(data["nodes"][refusal["value"].get<int>()]["title"] == "%2 exp");
     CHECK(refusal["root"] == "too costly to recompute");
-    causes[data["nodes"][refusal["reader"].get<int>()]["title"]] = refusal["cause"];
+    const std::string reader = data["nodes"][refusal["reader"].get<int>()]["title"];
+    causes.push_back(reader + ": " + refusal["cause"].get<std::string>());
   }
-  CHECK(causes ==
-        std::map<std::string, std::string>{{"%4 add", "read at other indices than it is made at"},
-                                           {"%5 matmul", "read by a loop of another shape"}});
+  CHECK(causes == Texts{"%4 add: read at other indices than it is made at",
+                        "%5 matmul: read by a loop of another shape"});
 }
 
 TEST_CASE("a recomputed node is drawn in each of its kernels", "[page][cpu]") {
@@ -251,6 +149,35 @@ TEST_CASE("a library's product, a sort and a check have their nodes", "[page][cp
   CHECK(surroundings(data, "transpose") == Texts{product});
   CHECK(origins(data, stage::fused, "cublas").size() == 1);
   CHECK(origins(data, stage::fused, "check b").size() == 1);
+}
+
+constexpr int mask_line = __LINE__ + 2;
+std::pair<array, array> positives(const array& x) {
+  const array kept = x(x > 0);
+  return {kept, x.max()};
+}
+
+TEST_CASE("a page shows what is required of sizes, and what is delivered", "[page][cpu]") {
+  const jit::function f(positives, {jit::spec(float32, {"n"})});
+  for (const jit::target& target : {jit::target::cpu(), jit::target::cuda("sm_90")}) {
+    const Json data = data_of(f.lower_for(target, floats({5})));
+    check_drawing(data);
+    CHECK(origins(data, stage::fused, "require n - 1 >= 0 \"max: ") == std::set{mask_line + 1});
+    CHECK(origins(data, stage::fused, "recompute b") == std::set{mask_line});
+    CHECK(origins(data, stage::fused, " as output 0, with its shape in b") == std::set{mask_line});
+    CHECK(surroundings(data, "deliver") == Texts{"/recompute"});
+  }
+}
+
+TEST_CASE("every primitive that is not elementwise can be drawn", "[page][cpu]") {
+  for (const std::vector<PrimitiveCase>& rows : {structural_cases(), region_cases()}) {
+    Sketch sketch(Shapes::symbolic);
+    const Dim n = sketch.size(5);
+    Values outputs;
+    for (const PrimitiveCase& row : rows) outputs.push_back(row.build(sketch, row.dtypes[0], n));
+    check_drawing(
+        data_in(jit::inspect::to_html({sketch.finish(outputs).graph, host_target()}, "")));
+  }
 }
 
 TEST_CASE("a page's memory plan is the program's", "[page][cpu]") {

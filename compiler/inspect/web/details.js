@@ -91,8 +91,8 @@ const DESCRIPTIONS = {
       {
         Value: placed(value),
         Reader: placed(reader),
-        "Not inlined, as it is": root,
-        "Not in the reader's nest": cause,
+        "Why not inlined": root,
+        "Why not in one nest": cause,
         "Passed in": listOf(nodes[value].buffers, (b) => [bufferLink(b), ` at ${addressOf(buffers[b])}`]),
       },
     ];

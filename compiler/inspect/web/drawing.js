@@ -1,6 +1,7 @@
 const SHEET_MARGIN = 24;
 const SHEET_GAP = 110;
 const LEGIBLE_SCALE = 0.7;
+const FAR_SCALE = 0.3; // below it a kernel shows only its number
 
 /** Puts the sheets in rows, in about the proportions of a screen, and returns the whole's box. */
 function arrangeSheets() {
@@ -25,6 +26,13 @@ function boundsOf(places) {
 
 function rectangle([x, y, width, height], rx) {
   return svg("rect", { x, y, width, height, rx });
+}
+
+/** A kernel's number, as large as its cluster has room for. */
+function largeNumber({ subject, place: [x, y, width, height] }) {
+  const text = svg("text", { class: "large", x: x + width / 2, y: y + height / 2 }, subject);
+  text.style.fontSize = `${Math.min((1.3 * width) / String(subject).length, 0.7 * height, 320)}px`;
+  return text;
 }
 
 /** The refusal that an edge between two sites stands for, or -1. */
@@ -89,11 +97,12 @@ class DrawingView {
       "g",
       { class: "sheet", transform: `translate(${x} ${y})` },
       sheets.length > 1 ? rectangle([-m, -m, width + 2 * m, height + 2 * m], 12) : null,
-      sheets.length > 1 ? svg("text", { x: -m, y: -m, dy: "-0.4em" }, number + 1) : null,
+      sheets.length > 1 ? svg("text", { x: -m, y: -m, dy: "-0.3em" }, `sheet ${number + 1}`) : null,
       clusters.map(({ frame }) => frame),
       sheet.edges.map((edge) => this.drawEdge(edge, sheet)),
       clusters.map(({ caption }) => caption),
       sheet.boxes.map((box) => this.drawBox(box)),
+      sheet.clusters.filter(({ kind }) => kind === "kernel").map(largeNumber),
     );
     return sheet.element;
   }
@@ -174,9 +183,9 @@ class DrawingView {
     });
     canvas.addEventListener("pointerup", () => {
       if (press && !press.isDrag) {
-        // A reference leads to the box that it stands for, so then the view does move.
+        // The view moves only to the box that a reference stands for, or to come closer.
         const [kind, id, leaves] = this.targets.get(press.event.target.closest("g")) ?? ["nothing"];
-        select(kind, id, leaves ? undefined : this);
+        select(kind, id, leaves || this.scale < FAR_SCALE ? undefined : this);
       }
       press = null;
     });
@@ -212,10 +221,9 @@ class DrawingView {
 
   /** Sheets that are out of sight are not drawn, nor are texts that are too small to read. */
   moveTo(x, y, scale = this.scale) {
-    if (scale !== this.scale || !this.isPlaced) this.canvas.style.setProperty("--scale", scale);
     Object.assign(this, { x, y, scale });
     this.world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-    this.canvas.classList.toggle("far", scale < 0.3);
+    this.canvas.classList.toggle("far", scale < FAR_SCALE);
     const { clientWidth, clientHeight } = this.canvas;
     const overlaps = (start, size, offset, limit) =>
       (start + size + SHEET_GAP) * scale + offset > 0 && (start - SHEET_GAP) * scale + offset < limit;
@@ -273,13 +281,8 @@ class DrawingView {
     }
     this.cursor = (kind === "site" ? this.homes.get(id) : undefined) ?? this.chosen[0] ?? -1;
 
-    if (!this.isPlaced) {
-      // One sheet starts at a size that can be read, and several start as an overview.
-      const widest = this.scaleToFit([0, 0, this.whole[2], 1]);
-      const scale = this.scaleToFit(this.whole);
-      this.fit(this.whole, sheets.length > 1 ? scale : Math.max(scale, clamp(widest, 0.5, 0.85)));
-      this.isPlaced = true;
-    }
+    if (!this.isPlaced) this.fit(this.whole);
+    this.isPlaced = true;
     if (!moves || this.cursor < 0) return;
     const all = boundsOf(this.chosen.map((i) => this.boxes[i].bounds));
     const showsAll = kind !== "site" && this.scaleToFit(all) >= LEGIBLE_SCALE;

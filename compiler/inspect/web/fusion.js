@@ -18,8 +18,8 @@ class FusionView extends Table {
       { head: "Value", width: "minmax(0, 3fr)", text: (r) => nodes[r.value].title },
       { head: "Reader", width: "minmax(0, 3fr)", text: (r) => nodes[r.reader].title },
       { head: "Kernels", width: "76px", text: (r) => `${kernelText(r.value)} → ${kernelText(r.reader)}` },
-      { head: "Not inlined, as it is", width: "minmax(0, 3.4fr)", text: (r) => r.root, style: "prose" },
-      { head: "Not in the reader's nest", width: "minmax(0, 5.6fr)", text: (r) => r.cause, style: "prose" },
+      { head: "Why not inlined", width: "minmax(0, 3.4fr)", text: (r) => r.root, style: "prose" },
+      { head: "Why not in one nest", width: "minmax(0, 5.6fr)", text: (r) => r.cause, style: "prose" },
       { head: "Passed in", width: "72px", text: passageOf, style: "prose" },
     ];
     super("Refused fusions", columns, refusals);

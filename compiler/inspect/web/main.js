@@ -141,7 +141,7 @@ byId("facts").textContent = [
   data.target,
   counted(nodes.length, "node"),
   counted(kernels.length, "kernel"),
-  plans[0].workspace === 0 ? "no workspace" : `workspace ${sizeText(plans[0].workspace)}`,
+  ...(plans[0].workspace === 0 ? [] : [`workspace ${sizeText(plans[0].workspace)}`]),
 ].join("  ·  ");
 byId("source").append(source.element);
 byId("tabs").append(...views.map((view) => view.tab));

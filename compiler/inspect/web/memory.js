@@ -26,7 +26,7 @@ function addressOf(buffer) {
 }
 
 function lifetimeOf({ lifetime, plan }) {
-  const titles = unique(lifetime ?? []).map((step) => plans[plan].steps[step].title);
+  const titles = unique(lifetime ?? []).map((step) => plans[plan].steps[step]);
   return titles.join(" to ").replace(/^(kernel \d+) to kernel /, "$1–");
 }
 
@@ -143,7 +143,7 @@ class MemoryView extends Table {
       );
     }
     for (let step = 0; step < steps.length; step += Math.ceil(76 / (x(1) - x(0))))
-      marks.push(svg("text", { class: "detail middle", x: x(step + 0.5), y: bottom + 17 }, steps[step].title));
+      marks.push(svg("text", { class: "detail middle", x: x(step + 0.5), y: bottom + 17 }, steps[step]));
 
     const drawn = blocks.map((buffer) => {
       const [first, last] = buffer.lifetime;

@@ -41,6 +41,7 @@ const fileName = (file) => files[file].path.split("/").at(-1);
 const placeText = (place) => (place ? `${fileName(place[0])}:${place[1]}` : "");
 const kernelsOf = (node) =>
   nodes[node].sites.map((site) => sites[site].kernel).filter((kernel) => kernel >= 0);
+const isRegion = (node) => plans.some((plan) => plan.region === node);
 const sizeText = (size) => size.text ?? bytesText(size);
 const sitesOf = (numbers) => numbers.flatMap((node) => nodes[node].sites);
 
@@ -54,8 +55,7 @@ function sitesWithin(region) {
 const SITES_OF = {
   line: (key) => sitesOf(indicesWhere(nodes, (node) => placeKey(node.place) === key)),
   traced: (number) => sitesOf(indicesWhere(nodes, (node) => node.traced === number)),
-  node: (number) =>
-    plans.some((plan) => plan.region === number) ? sitesWithin(number) : nodes[number].sites,
+  node: (number) => (isRegion(number) ? sitesWithin(number) : nodes[number].sites),
   site: (number) => nodes[sites[number].node].sites,
   kernel: (number) => kernels[number].sites,
   refusal: (number) => sitesOf([refusals[number].value, refusals[number].reader]),

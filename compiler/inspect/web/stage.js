@@ -1,5 +1,5 @@
 const STAGE_PATTERN =
-  /(?<comment>(?:^|\s)(?:# |@ (?!b\d+\[)|\/\/|; (?!strides)).*)|(?<string>"(?:\\.|[^"\\])*")|(?<value>%[\w.#]+|@[\w.]+|\bb\d+\b)|(?<type>\b(?:u?int|b?float|complex)\d+\b|\b(?:bool|f32|f64|double|float|ptr|void)\b|\bvector<\w+>)|(?<keyword>^\s*(?:graph|kernel|nest|matmul|for|return|check|barrier|workspace|define|declare|llvm\.func|scan|while|cond)\b|^[\w.$]+:)/g;
+  /(?<comment>(?:^|\s)(?:# |@ (?!b\d+\[)|\/\/|; (?!strides)).*)|(?<string>"(?:\\.|[^"\\])*")|(?<value>%[\w.#]+|@[\w.]+|\bb\d+\b)|(?<type>\b(?:u?int|b?float|complex)\d+\b|\b(?:bool|f32|f64|double|float|ptr|void)\b|\bvector<\w+>)|(?<keyword>^\s*(?:graph|kernel|nest|matmul|for|return|check|require|print|assign|deliver|barrier|workspace|define|declare|llvm\.func|scan|while|cond|recompute)\b|^[\w.$]+:)/g;
 
 /** What a stage's marks are, which of them are selected, and the node of each. */
 const MARKS = {
@@ -37,12 +37,14 @@ class StageView extends Rows {
   }
 }
 
-/** Here the lines that declare a buffer or start a kernel are linked too. */
+/** Here the lines that declare a buffer, or start a kernel or a region, are linked too. */
 class FusedView extends StageView {
   constructor(label, stage) {
     super(label, stage, "site");
     let buffer = 0;
-    this.declared = this.lines.map((line) => {
+    this.declared = this.lines.map((line, i) => {
+      const site = sites[this.marks[i]];
+      if (site?.kernel < 0 && isRegion(site.node)) return ["node", site.node];
       const kernel = line.match(/^ *kernel (\d+) /);
       if (kernel) return ["kernel", Number(kernel[1])];
       return /^ *b\d+: /.test(line) ? ["buffer", buffer++] : undefined;

@@ -199,7 +199,8 @@ int team_size(std::int64_t results, std::int64_t terms, bool is_along_rows, cons
 /// The one buffer serves every nest of a chain, and grows to suit them.
 BufferId exchange_for(const Nest& nest, int lanes, Workshop& workshop) {
   if (!workshop.exchange)
-    workshop.exchange = workshop.program.add_buffer(Buffer::Kind::scratch, uint8, 0);
+    workshop.exchange =
+        workshop.program.add_buffer(Buffer::Kind::scratch, uint8, 0, "a team's exchange");
   Dim& bytes = workshop.program.buffers[*workshop.exchange].count;
   for (const Instruction& instruction : nest.body) {
     if (instruction.kind == Kind::reduce)

@@ -64,8 +64,8 @@ Kernel tiled(Nest nest, std::size_t across, const std::vector<InstructionId>& lo
   Nest filling{nest.axes, {}};
   for (const InstructionId id : loads) {
     Instruction& load = nest.body[id];
-    const BufferId tile =
-        workshop.program.add_buffer(Buffer::Kind::scratch, load.type, side * pitch);
+    const BufferId tile = workshop.program.add_buffer(Buffer::Kind::scratch, load.type,
+                                                      side * pitch, "a tile to turn");
     append(filling.body, store_of(tile, load.type, place, append(filling.body, load)));
     load = load_of(tile, load.type, place);
   }
