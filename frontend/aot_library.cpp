@@ -72,8 +72,7 @@ void refuse_context(const Closure& closure, const std::string& name, const Site&
   if (!context.reads.empty() || !context.writes.empty() || closure.creates_variables) {
     site.fail<trace_error>(
         "{} uses a jit::variable, and a C library keeps no state; take the value as an argument "
-        "and "
-        "return the new one, or capture v.value() as a constant",
+        "and return the new one, or capture v.value() as a constant",
         name);
   }
   if (context.draws) {

@@ -97,8 +97,7 @@ std::string function_comment(const Interface& function, bool is_for_gpu) {
   if (std::ranges::any_of(function.outputs, &Array::is_delivered)) {
     text += fmt::format(
         "\nA size shown as ? depends on data. Such an output is allocated by the call, and you "
-        "free "
-        "it, with\nthe host's release or else {}. It is NULL if it is empty, or after an "
+        "free it, with\nthe host's release or else {}. It is NULL if it is empty, or after an "
         "error.{}\n",
         is_for_gpu ? "cuMemFree" : "free", is_for_gpu ? "\nIts shape is in the CPU's memory." : "");
   } else if (function.allocates) {

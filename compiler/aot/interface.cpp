@@ -15,19 +15,25 @@ constexpr std::size_t longest_name = 200;
 constexpr std::string_view reserved_words =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await"
     " co_return co_yield compl complex concept const const_cast consteval constexpr constinit"
-    " continue decltype default delete do double dynamic_cast else enum errno explicit export "
-    "extern"
-    " false float for friend goto if imaginary inline int linux long math_errhandling mutable"
-    " namespace new noexcept noreturn not not_eq nullptr operator or or_eq private protected public"
-    " register reinterpret_cast requires restrict return short signed sizeof static static_assert"
-    " static_cast stderr stdin stdout struct switch template this thread_local throw true try"
-    " typedef typeid typename typeof typeof_unqual union unix unsigned using virtual void volatile"
-    " while xor xor_eq int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t"
-    " char8_t char16_t char32_t wchar_t arrayjit_host arrayjit_status ";
+    " continue decltype default delete do double dynamic_cast else enum errno explicit export"
+    " extern false float for friend goto if imaginary inline int linux long math_errhandling"
+    " mutable namespace new noexcept noreturn not not_eq nullptr operator or or_eq private"
+    " protected public register reinterpret_cast requires restrict return short signed sizeof"
+    " static static_assert static_cast stderr stdin stdout struct switch template this"
+    " thread_local throw true try typedef typeid typename typeof typeof_unqual union unix unsigned"
+    " using virtual void volatile while xor xor_eq int8_t int16_t int32_t int64_t uint8_t uint16_t"
+    " uint32_t uint64_t size_t char8_t char16_t char32_t wchar_t arrayjit_host arrayjit_status ";
 
-bool is_reserved(std::string_view name) {
-  return reserved_words.find(fmt::format(" {} ", name)) != std::string_view::npos;
+/// The C library's archives and headers. A compiler looks in the user's folders first.
+constexpr std::string_view system_files =
+    " c m assert complex ctype errno features fenv float inttypes limits locale math setjmp signal"
+    " stdarg stdbool stddef stdint stdio stdlib string time wchar wctype ";
+
+bool is_among(std::string_view words, std::string_view name) {
+  return words.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
+
+bool is_reserved(std::string_view name) { return is_among(reserved_words, name); }
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
@@ -117,6 +123,10 @@ void check_names(const std::string& library, const std::vector<std::string>& fun
   check_identifier(library, "library");
   if (library == "arrayjit" || library.starts_with("arrayjit_") || library.starts_with("ARRAYJIT"))
     throw error(fmt::format("aot_library: the name {} is kept for arrayjit's own use", library));
+  if (is_among(system_files, library)) {
+    throw error(fmt::format(
+        "aot_library: a library named {} would hide the C library's file of that name", library));
+  }
   std::set<std::string> symbols{library + std::string(status_text_suffix)};
   for (const std::string& function : functions) {
     check_identifier(function, "function");

@@ -29,8 +29,7 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
                     auto& file = static_cast<llvm::raw_fd_ostream&>(out);
                     file << text;
                     file.flush();
-                    // LLVM ends the process over an error that a stream still holds when it is
-                    // destroyed.
+                    // A stream that is destroyed with an error ends the process.
                     const std::error_code problem = file.error();
                     file.clear_error();
                     return llvm::errorCodeToError(problem);

@@ -81,9 +81,9 @@ class GlueModule {
       for (const char* name : {"target-cpu", "target-features", "tune-cpu"})
         function.removeFnAttr(name);
     }
-    for (llvm::GlobalObject& object : module_->global_objects()) {
-      object.setComdat(nullptr);
-      if (!object.isDeclaration()) object.setLinkage(GlobalValue::InternalLinkage);
+    for (llvm::GlobalObject& object : module_->global_objects()) object.setComdat(nullptr);
+    for (GlobalValue& value : module_->global_values()) {  // constructors are aliases
+      if (!value.isDeclaration()) value.setLinkage(GlobalValue::InternalLinkage);
     }
   }
 

@@ -75,7 +75,8 @@ Target named_target(std::string_view name) {
     if (Target target = x86_64(level); name == target.cpu) return target;
   }
   throw device_error(fmt::format(
-      "there is no CPU target \"{}\"; choose host, x86-64-v2, x86-64-v3, x86-64-v4 or aarch64",
+      "there is no CPU target {:?}; choose host, portable, x86-64-v2, x86-64-v3, x86-64-v4 or "
+      "aarch64",
       name));
 }
 
