@@ -77,7 +77,9 @@ std::optional<Shape> common_shape(const Shape& a, const Shape& b) {
   for (std::size_t i = 0; i < b.size(); ++i) {
     ir::Dim& size = common[a.size() - b.size() + i];
     if (b[i] == size || b[i] == 1) continue;
-    if (size == 1 || is_at_most_one(size)) {
+    if (is_at_most_one(size) && is_at_most_one(b[i])) {
+      size = ir::min(size, b[i]);
+    } else if (size == 1 || is_at_most_one(size)) {
       size = b[i];
     } else if (!stretches_to(b[i], size)) {
       return std::nullopt;

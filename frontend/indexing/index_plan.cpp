@@ -148,7 +148,9 @@ class Planner {
       for (array& positions : nonzero(mask)) add_index_array(std::move(positions), true);
       return;
     }
-    note_index_array(flatnonzero(mask), true);
+    // The slice cuts nothing, but shows that the size is at most 1, so that it stretches.
+    const array positions = flatnonzero(mask);
+    note_index_array(positions(slice(1)), true);
     keep(1, IndexPlan::new_axis);
   }
 

@@ -29,6 +29,9 @@ namespace {
 using ir::Op;
 using ir::Shape;
 
+constexpr std::string_view unsuited_values =
+    "values of shape {} do not broadcast to the selection, of shape {}";
+
 /// A Python number that is assigned must fit, once it has lost its fraction.
 Scalar assigned_number(const Site& site, Scalar number, dtype type) {
   if (type == bool_) return number.to(type);
@@ -87,8 +90,12 @@ Shape without_leading_ones(const Shape& shape) {
 /// `values`, with each size that does not stretch written as `selected` has it.
 array fitted_to(const Site& site, const array& values, const Shape& selected) {
   if (Trace::current() == nullptr) return values;
-  Shape shape = without_leading_ones(type_of(values, site).shape);
+  const Shape given = type_of(values, site).shape;
+  const std::size_t extra = given.size() - std::min(given.size(), selected.size());
+  Shape shape = ir::drop_front(given, extra);
   if (!broadcasts_to(shape, selected)) return values;
+  require_sizes(site, same(ir::take_front(given, extra), Shape(extra, 1)), unsuited_values, given,
+                selected);
   const array essential = reshaped(site, {values, site}, shape);
   for (std::size_t i = 0; i < shape.size(); ++i) {
     if (shape[i] != 1) shape[i] = selected[selected.size() - shape.size() + i];
@@ -101,8 +108,7 @@ Shape aligned_shape(const Site& site, const array& values, const Shape& selected
   const Shape given = type_of(values, site).shape;
   const Shape essential = without_leading_ones(given);
   if (!broadcasts_to(essential, selected)) {
-    site.fail<shape_error>("values of shape {} do not broadcast to the selection, of shape {}",
-                           to_string(given), to_string(selected));
+    site.fail<shape_error>(unsuited_values, given, selected);
   }
   return ir::join(Shape(selected.size() - essential.size(), 1), essential);
 }
@@ -162,6 +168,17 @@ array written_in_window(const Site& site, const array& x, const IndexPlan& plan,
     ++next;
   }
   return with_window(site, x, plan.window, values, in_window);
+}
+
+/// The same, beside masks of rank 0 that are not known to be true.
+array written_if_picked(const Site& site, const array& x, IndexPlan plan, const array& values,
+                        Shape aligned, std::optional<Op> combiner) {
+  const ir::Dim picked = std::exchange(plan.result[plan.place], 1);
+  const array one = lengthened(site, reshaped(site, {values, site}, aligned), plan.place);
+  aligned[plan.place] = 1;
+  const array written = written_in_window(site, x, plan, one, aligned, combiner);
+  const Composite call(site);
+  return where(truth_of(site, at_most(1, picked)), written, x);
 }
 
 }  // namespace
@@ -262,7 +279,9 @@ void write(const Site& site, array& x, IndexEntries entries, array values,
   }
   const auto is_of_source = [&](int axis) { return plan.source_axes[axis] != IndexPlan::new_axis; };
   if (std::ranges::none_of(plan.indexed, is_of_source)) {
-    x = written_in_window(site, x, plan, std::move(values), aligned, combiner);
+    x = ir::is_constant(plan.common)
+            ? written_in_window(site, x, plan, std::move(values), aligned, combiner)
+            : written_if_picked(site, x, plan, values, aligned, combiner);
   } else if (is_complex(type.element) && combiner && combiner != Op::add) {
     x = combined_in_runs(site, x, entries, reshaped(site, {values, site}, aligned), *combiner,
                          mode);

@@ -182,10 +182,10 @@ array trapezoid(const operand& y, const std::optional<array>& x, const operand& 
   const int along = checked_axis(axis, to_dims(heights.shape()), call.site);
   const dtype type = call.as_quotient(call.result_type({heights, x ? operand(*x) : dx}));
   array widths = unrounded(dx, call.site);
-  if (x && x->ndim() == 1) {
-    widths = expand_dims(diff(*x), ir::other_axes({along}, heights.ndim()));
-  } else if (x) {
-    widths = diff(*x, 1, axis);
+  if (x) {
+    const array points = is_integer(x->dtype()) ? x->astype(int64) : *x;  // or a step could wrap
+    widths = x->ndim() == 1 ? expand_dims(diff(points), ir::other_axes({along}, heights.ndim()))
+                            : diff(points, 1, axis);
   }
   const dtype wide = as_accumulator(type);
   const array sums = of_neighbours(call.site, pair_sum_body, heights.astype(wide), along);

@@ -39,9 +39,7 @@ Value rounded_to_decimals(const BodyArguments& in) {
                           : ir::apply(Op::rint, part / factor) * factor;
   };
   if (is_inexact(x.element())) return on_parts(x, round);
-  // By way of 64 bits, so that a result past the end of a narrower type wraps.
-  const Value whole = round(ir::convert(x, float64));
-  return ir::convert(ir::convert(whole, x.element() == uint64 ? uint64 : int64), x.element());
+  return ir::convert(round(ir::convert(x, float64)), x.element());  // which saturates
 }
 
 Value bits_of(Value x) {

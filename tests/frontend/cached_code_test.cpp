@@ -136,9 +136,10 @@ TEST_CASE("cached code serves symbolic sizes and sizes that depend on data", "[d
   const CacheFolder folder;
   const auto positive = [](const array& x) -> array { return x(x > 0); };
   const jit::signature any_length{jit::spec(float32, {"n"})};
-  CHECK(holds(jit::function(positive, any_length)(make(float32, {1, -2})), float32, {1}, {1}));
+  const auto anew = [&](const array& x) { return jit::function(positive, any_length)(x); };
+  CHECK(holds(anew(make(float32, {1, -2})), float32, {1}, {1}));
   const std::int64_t hits = jit::counters().disk_hits;
-  CHECK(holds(jit::function(positive, any_length)(make(float32, {3, 0, 4})), float32, {2}, {3, 4}));
+  CHECK(holds(anew(make(float32, {3, 0, 4})), float32, {2}, {3, 4}));
   CHECK(jit::counters().disk_hits == hits + 1);
 }
 

@@ -71,6 +71,9 @@ TEST_CASE("the trapezoid rule", "[cumulative]") {
   const array x = make(int8, {0, 1, 3});
   CHECK(always_gives([&](X a) { return jit::trapezoid(a, x); }, y, make(float32, {15.5, 1})));
   CHECK(same(jit::trapezoid(y, none, 0.5, 0), make(float32, {0.25, 1.5, 1.75})));
+  const array bytes = make(uint8, {200, 100});
+  CHECK(same(jit::trapezoid(bytes, none, -2), make(float64, {}, {-300})));
+  CHECK(same(jit::trapezoid(bytes, bytes), make(float64, {}, {-15000})));
   CHECK(same(jit::trapezoid(y, y), make(float32, {40, 2})));
   CHECK(same(jit::trapezoid(jit::zeros({0})), make(float64, {}, {0})));
   CHECK(always_gives(gradient_of([&](X a) { return jit::trapezoid(a, x); }), y,

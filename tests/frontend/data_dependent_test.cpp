@@ -43,6 +43,14 @@ TEST_CASE("a compiled function may select by a mask", "[data-dependent]") {
   CHECK(agrees([&](X x) { return jit::concatenate({once(x), once(-x)}); }));
 }
 
+TEST_CASE("a traced mask of rank 0 picks all or nothing", "[data-dependent]") {
+  CHECK(agrees([](array x) {
+    const array any = jit::any(x > 0);
+    x(any, jit::slice(), 1) = x(any, jit::slice(), 2);
+    return jit::concatenate({x, x(any, jit::all(x > 0), 0)});
+  }));
+}
+
 TEST_CASE("results of their own sizes come back beside others", "[data-dependent]") {
   const jit::function f([](X x) { return std::tuple(x(x > 0), x + 1, x(x < 0), x(x > 0)); });
   const auto [above, plain, below, again] = f(make(float32, {1, -2, 3}));

@@ -138,7 +138,9 @@ TEST_CASE("round takes decimals", "[elementwise]") {
   CHECK(always_gives(to(2), doubles({2.675, 0.125, -0.001, inf, nan}),
                      doubles({2.68, 0.12, -0.0, inf, nan})));
   CHECK(always_gives(to(-2), make(float32, {150, 250, -1234}), make(float32, {200, 200, -1200})));
-  CHECK(always_gives(to(-1), make(int8, {15, 25, -15, 127}), make(int8, {20, 20, -20, -126})));
+  CHECK(always_gives(to(-1), make(int8, {15, 25, -15, 127}), make(int8, {20, 20, -20, 127})));
+  const array ends = make(int32, {INT32_MIN, INT32_MAX});
+  CHECK(same(jit::round(ends, -1), ends));
   CHECK(always_gives(to(3), make(int64, {highest(int64)}), make(int64, {highest(int64)})));
   CHECK(same(parts(jit::round(complexes({{1.26, -0.74}}), 1)), doubles({1.3, -0.7})));
   CHECK(same(parts(jit::rint(complexes({{2.5, -3.5}}))), doubles({2, -4})));
@@ -191,6 +193,10 @@ TEST_CASE("either bound of clip may be none", "[elementwise]") {
   CHECK(same(jit::clip(x), x));
   CHECK(same(jit::clip(x, -1), x));
   CHECK(same(jit::clip(x, jit::none, 300), x));
+  const jit::function clipping(
+      [](const array& a, const array& end) { return jit::clip(a, -end, end); });
+  CHECK(same(clipping(x, 300), x));
+  CHECK(holds(jit::clip(x, 1e9, 300), float64, {3}, {300, 300, 300}));
   CHECK(throws_here<dtype_error>([&] { jit::clip(x, 300); }, {"clip", "300 does not fit"}));
 }
 

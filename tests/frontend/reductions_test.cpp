@@ -94,6 +94,7 @@ TEST_CASE("reductions that skip NaNs", "[reductions]") {
   CHECK(always_gives([](X a) { return jit::nanmean(a, 1); }, x, make(float32, {1, nan, 3})));
   CHECK(always_gives([](X a) { return jit::nanvar(a, 1, jit::ddof(1)); }, x,
                      make(float32, {9, nan, nan})));
+  CHECK(same(jit::nanvar(make(int8, {1, 3}), 0, jit::ddof(2)), make(float64, {}, {inf})));
   CHECK(near(jit::nanstd(x, 1), make(float32, {2.4494898, nan, 0}), 1e-6));
   CHECK(always_gives([](X a) { return jit::nanmax(a, 1); }, x, make(float32, {4, nan, 3})));
   CHECK(same(jit::nanmin(x, keepdims), make(float32, {1, 1}, {-2})));

@@ -54,6 +54,10 @@ TEST_CASE("quantiles by every method", "[statistics]") {
   CHECK(always_gives([&](X a) { return jit::nanquantile(a, q, 1); }, gaps,
                      make(float64, {5, 2}, {1, nan, 1.25, nan, 1.75, nan, 2.4, nan, 4, nan}),
                      1e-15));
+  CHECK(same(jit::nanquantile(jit::zeros(0, int8), 0.5, 0, lower), make(float64, {}, {nan})));
+  // In float16 the position would be 2,048.
+  CHECK(same(jit::nanquantile(jit::arange(4099), make(float16, {0.5}), 0, lower),
+             make(int64, {2049})));
   CHECK(same(jit::nanpercentile(gaps, 50, 0, higher), make(float64, {1, nan, 4, 2})));
   CHECK(always_gives(gradient_of([](X a) { return jit::nanquantile(a, 0.75); }), gaps,
                      make(float64, {2, 4}, {0, 0, 0.5, 0.5, 0, 0, 0, 0})));

@@ -92,6 +92,14 @@ def _filled(twin: Twin, like: Any, value: Any, dtype: DType | None = None) -> An
     return twin(like, _saturated(np.asarray(value) if is_inexact else value, target), dtype)
 
 
+@difference(SATURATES, "round")
+def _rounded(twin: Twin, x: Array, **named: Any) -> Any:
+    result = twin(x, **named)
+    if x.dtype.kind not in "iu" or named.get("decimals", 0) >= 0:
+        return result
+    return _saturated(np.asarray(twin(x.astype(np.float64), **named)), x.dtype)
+
+
 @difference("an integer divided by zero is 0", "reciprocal")
 def _reciprocal(twin: Twin, x: Any) -> Any:
     result = twin(x)
@@ -140,6 +148,22 @@ def _complex_sinh(twin: Twin, x: Any) -> Any:
 @difference("clip takes bools also when it is given no bounds", "clip")
 def _unbounded(twin: Twin, x: Array, **bounds: Any) -> Any:
     return x if all(bound is None for bound in bounds.values()) else twin(x, **bounds)
+
+
+@difference("clip's upper bound wins, also where NumPy drops it as too great for x", "clip")
+def _upper_bound(twin: Twin, x: Array, **bounds: Any) -> Any:
+    result, high = twin(x, **bounds), bounds.get("max")
+    if not isinstance(high, int) or result.dtype.kind == "b":
+        return result
+    is_beyond = result.dtype.kind in "iu" and high > np.iinfo(result.dtype).max
+    return result if is_beyond else np.minimum(result, high)
+
+
+@difference("nextafter of two zeros is the second, as in C, for float16 too", "nextafter")
+def _next_zero(twin: Twin, a: Any, b: Any) -> Any:
+    result = twin(a, b)
+    start, end = (np.asarray(x, result.dtype) for x in (a, b))
+    return np.where(start == end, end, result)
 
 
 @difference("lgamma(-inf) is inf, as in C, where SciPy has -inf", "lgamma gammaln")
@@ -246,14 +270,30 @@ def _wide_accumulator(twin: Twin, x: Array, **named: Any) -> Any:
     return twin(x.astype(np.float16).astype(np.float32), **named).astype(np.float16)
 
 
-@difference("trapezoid adds bools as numbers, where NumPy takes their logical or", "trapezoid")
-def _bool_samples(twin: Twin, y: Array, **named: Any) -> Any:
-    dtype = twin(y, **named).dtype
-    return twin(y.astype(dtype) if y.dtype.kind == "b" else y, **named)
+@difference("trapezoid works in floats, where NumPy wraps integers and ORs bools", "trapezoid")
+def _float_areas(twin: Twin, y: Array, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
+    dtype = twin(y, x=x, dx=abs(dx), axis=axis).dtype
+    heights = y.astype(dtype) if y.dtype.kind in "biu" else y
+    points = x.astype(np.int64) if x is not None and x.dtype.kind in "iu" else x
+    return twin(heights, x=points, dx=dx, axis=axis).astype(dtype)
 
 
 EMPTY = "an empty array gives the usual shape and dtype, where NumPy's shortcuts for it do not"
 QUANTILES = "quantile percentile nanquantile nanpercentile"
+
+
+def _half_fractions(quantile: Twin, whole: int, twin: Twin, x: Array, q: Any, **named: Any) -> Any:
+    result = twin(x, q, **named)
+    if np.asarray(q).dtype != np.float16:
+        return result
+    return np.asarray(quantile(x, np.asarray(q / whole, np.float32), **named), result.dtype)
+
+
+for _name in QUANTILES.split():
+    _quantile = np.nanquantile if "nan" in _name else np.quantile
+    difference("a float16 q finds its position in float32", _name)(
+        partial(_half_fractions, _quantile, 100 if "percentile" in _name else 1)
+    )
 
 
 @difference("the axes of q come first, also if it is empty or has several", QUANTILES)
@@ -270,7 +310,9 @@ def _empty_quantiles(twin: Twin, x: Array, q: Any, **named: Any) -> Any:
         return twin(x, q, **named)
     shape = np.sum(x, named.get("axis"), keepdims=named.get("keepdims", False)).shape
     usual = twin(np.zeros([size or 1 for size in x.shape], x.dtype), q, **named).dtype
-    return np.full((*np.shape(q), *shape), np.nan, usual)
+    reduced = x.shape if named.get("axis") is None else np.take(x.shape, named["axis"])
+    needs_nan = usual.kind != "f" and np.prod(reduced) == 0
+    return np.full((*np.shape(q), *shape), np.nan, np.float64 if needs_nan else usual)
 
 
 @difference(EMPTY, "median nanmedian")

@@ -41,10 +41,16 @@ def _may_broadcast(case: Case) -> bool:
     return len(case.call.arrays()) > 1 or _among("broadcast_to full")(case)
 
 
+def _picks_integers(case: Case) -> bool:
+    is_quantile = _among("nanquantile nanpercentile")(case)
+    return is_quantile and case.call.arrays()[0].dtype.kind in "biu"
+
+
 LIMITS = [
     Limit("a symbolic size does not stretch", _may_broadcast, r"always 1 is stretched.* is 1\b"),
     Limit("the rank would depend on a size", _among("squeeze .squeeze"), "name those to remove"),
     Limit("the rank would depend on a size", _among("cov corrcoef"), "one variable"),
+    Limit("the dtype would depend on a size", _picks_integers, "empty along the reduced axes"),
     Limit("the number of results would depend on a size", _among("unstack"), "number of results"),
 ]
 

@@ -20,6 +20,7 @@ EXEMPT_HEADERS = {
     "variable.h": "has no twin in NumPy",
 }
 EXEMPT_FUNCTIONS = {
+    "element_count": "gives a size",
     "item": "gives a C++ number, by the conversion that astype makes",
     "stop_gradient": "has no twin in NumPy",
     "to_string": "gives text",
@@ -27,12 +28,11 @@ EXEMPT_FUNCTIONS = {
 
 # A declaration starts in the first column, or is the argument of a macro that does.
 DECLARATION = re.compile(r"^(?:JIT_(?!TREE)\w+\((\w+)\)|[\w\[][^(\n=]* (\w+)\()", re.MULTILINE)
+DETAIL = re.compile(r"namespace detail {(?:[^{}]*}|.*?}  // namespace detail)", re.DOTALL)
 
 
 def declared_in(header: Path) -> set[str]:
-    text = re.sub(
-        r"namespace detail {.*?}  // namespace detail", "", header.read_text(), flags=re.S
-    )
+    text = DETAIL.sub("", header.read_text())
     return {by_macro or plain for by_macro, plain in DECLARATION.findall(text)}
 
 
