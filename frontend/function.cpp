@@ -41,19 +41,16 @@ struct Traced {
 
 /// A call's arguments, held against the function's signature if it has one.
 struct Checked {
-  Checked(flat_call& call, const std::optional<Signature>& signature, const Site& site) {
-    if (signature) check(call, *signature, site);
-  }
-
-  void check(flat_call& call, const Signature& signature, const Site& site) {
-    expected = signature.for_leaves(call.ends, site);
-    std::optional<ir::Shape> plain = Signature::sizes_if_plain(expected, call.leaves);
-    sizes = plain ? std::move(*plain) : convert_and_bind(call, site);
+  Checked(flat_call& call, const std::optional<Signature>& signature, const Site& site)
+      : expected(signature ? signature->for_leaves(call.ends, site) : Signature::Expected()) {
+    if (!signature) return;
+    if (!signature->bind_plainly(expected, call.leaves, extents.sizes))
+      convert_and_bind(call, site);
     // Inlined, it takes the sizes of the trace around it.
     if (Trace::current() != nullptr) expected = {};
   }
 
-  ir::Shape convert_and_bind(flat_call& call, const Site& site) {
+  [[gnu::noinline]] void convert_and_bind(flat_call& call, const Site& site) {
     std::vector<ir::Type> given;
     given.reserve(expected.size());
     for (const array*& leaf : call.leaves) {
@@ -63,7 +60,10 @@ struct Checked {
         leaf = &numbers.emplace_front(converted(site, {*leaf, site}, type->element, {}));
       given.push_back(type_of(*leaf, site));
     }
-    return bind_sizes(expected, given, [&](std::size_t i) { return leaf_name(call, i); }, site);
+    const auto name = [&](std::size_t i) { return leaf_name(call, i); };
+    extents.sizes = {};
+    for (const ir::Dim& size : bind_sizes(expected, given, name, site))
+      extents.sizes.push_back(size.constant());
   }
 
   [[nodiscard]] bool is_symbolic(std::size_t leaf) const {
@@ -78,7 +78,7 @@ struct Checked {
   }
 
   Signature::Expected expected;
-  ir::Shape sizes;
+  Extents extents;                   ///< with no outputs yet
   std::forward_list<array> numbers;  ///< weak scalars, in the dtypes of their specs
 };
 
@@ -266,7 +266,7 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const Site site{op_name, call.where};
   Placement placement(site);
   place_by_arguments(placement, call);
-  const Checked checked(call, state_->signature, site);
+  Checked checked(call, state_->signature, site);
   if (is_disabled()) {
     traced_result result = call.body(copies_of(call));
     results = {result.leaves.begin(), result.leaves.end()};
@@ -308,14 +308,13 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const array fresh_key = context.draws ? next_hidden_key(site) : array();
   if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  std::optional<runtime::Executable::Extents> extents;
-  if (!traced.has_constant_shapes) extents = extents_of(traced.closure.graph, checked.sizes);
+  if (!traced.has_constant_shapes) add_outputs(checked.extents, traced.closure.graph);
   invoke(
       executable, arguments, context, values, site,
       [&](const Tensor& held, std::size_t position) {
         return writable(call, held, position, site);
       },
-      extents ? &*extents : nullptr);
+      traced.has_constant_shapes ? nullptr : &checked.extents);
   for (const bool is_weak : traced.closure.weak_outputs)
     results.push_back(Access::make(std::move(values[results.size()]), is_weak));
   return traced.skeleton;
@@ -330,8 +329,7 @@ lowered function_core::lower(flat_call& call, const std::optional<target>& proce
   const Traced& traced = *found;
   place_by_context(placement, traced);
   const Callable callable(traced.closure.graph, traced.closure.context, true);
-  std::vector<std::int64_t> sizes;
-  for (const ir::Dim& size : checked.sizes) sizes.push_back(size.constant());
+  const std::vector sizes(checked.extents.sizes.begin(), checked.extents.sizes.end());
   return lowered(std::make_shared<compiler::Lowered>(
                      callable.graph,
                      processor ? compiler_target(*processor) : compiler::target_of(chosen_device()),

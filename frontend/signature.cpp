@@ -29,7 +29,7 @@ int number_of(const Dim& size) {
 
 Signature::Signature(const signature& given, const Site& site) {
   for (const std::optional<spec>& entry : given.specs) {
-    is_spec.push_back(entry.has_value());
+    is_spec_.push_back(entry ? 1 : 0);
     if (!entry) continue;
     ir::Type& type = types.emplace_back(ir::Type{entry->type, {}});
     shape smallest;
@@ -52,6 +52,9 @@ Signature::Signature(const signature& given, const Site& site) {
     if (std::ranges::count(smallest, -1) > 0)
       site.fail<shape_error>("a size in a spec cannot be -1; to leave it open, give it a name");
     checked_shape(smallest, site);
+    Extents::Sizes& pattern = patterns_.emplace_back();
+    for (const Dim& size : type.shape)
+      pattern.push_back(size.is_constant() ? size.constant() : ~number_of(size));
   }
 }
 
@@ -61,7 +64,7 @@ Signature::Expected Signature::for_leaves(std::span<const std::size_t> ends,
   std::size_t entry = 0;
   const ir::Type* next = types.data();
   const auto next_is = [&](bool wanted) {
-    return entry < is_spec.size() && is_spec[entry] == wanted;
+    return entry < is_spec_.size() && (is_spec_[entry] != 0) == wanted;
   };
   for (const std::size_t end : ends) {
     if (next_is(false)) {
@@ -72,34 +75,32 @@ Signature::Expected Signature::for_leaves(std::span<const std::size_t> ends,
     if (leaves.size() < end) break;
   }
   const std::size_t count = ends.empty() ? 0 : ends.back();
-  if (leaves.size() < count || entry < is_spec.size()) {
+  if (leaves.size() < count || entry < is_spec_.size()) {
     site.fail<shape_error>(
         "the {} entries of the signature do not cover the {} arrays of this call; give a spec for "
         "each array, or jit::none for a whole argument",
-        is_spec.size(), count);
+        is_spec_.size(), count);
   }
   return leaves;
 }
 
-std::optional<ir::Shape> Signature::sizes_if_plain(const Expected& expected,
-                                                   std::span<const array* const> leaves) {
-  ir::Shape sizes;
+bool Signature::bind_plainly(const Expected& expected, std::span<const array* const> leaves,
+                             Extents::Sizes& sizes) const {
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (expected[i] == nullptr) continue;
     const Tensor& given = Access::tensor_of(*leaves[i]);
-    const auto& [element, wanted] = *expected[i];
-    if (!given || Access::is_weak(*leaves[i]) || given.type() != element ||
-        given.sizes().size() != wanted.size())
-      return std::nullopt;
-    const Dim* axis = wanted.begin();
+    const Extents::Sizes& pattern = patterns_[expected[i] - types.data()];
+    if (!given || Access::is_weak(*leaves[i]) || given.type() != expected[i]->element ||
+        given.sizes().size() != pattern.size())
+      return false;
+    const std::int64_t* wanted = pattern.begin();
     for (const std::int64_t size : given.sizes()) {
-      const int number = axis->is_constant() ? -1 : number_of(*axis);
-      if (number == std::ssize(sizes)) sizes.push_back(size);
-      if ((number < 0 ? *axis : sizes[number]).constant() != size) return std::nullopt;
-      ++axis;
+      if (~*wanted == std::ssize(sizes)) sizes.push_back(size);
+      if ((*wanted < 0 ? sizes[~*wanted] : *wanted) != size) return false;
+      ++wanted;
     }
   }
-  return sizes;
+  return true;
 }
 
 ir::Shape bind_sizes(std::span<const ir::Type* const> expected, std::span<const ir::Type> given,
@@ -169,19 +170,25 @@ bool has_constant_shapes(const ir::Graph& graph) {
          std::ranges::all_of(graph.outputs, is_constant);
 }
 
-runtime::Executable::Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes) {
-  runtime::Executable::Extents extents;
+Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes) {
+  Extents extents;
   for (const Dim& size : sizes) extents.sizes.push_back(size.constant());
-  for (const ir::NodeId id : graph.outputs) {
-    const ir::Shape& dims = graph[id].type.shape;
-    const bool is_delivered = ir::is_measured(dims);
-    shape made;
-    // A size is negative only in a call that is about to fail a requirement.
-    for (const Dim& size : dims)
-      made.push_back(is_delivered ? 0 : std::max<std::int64_t>(evaluate(size, extents.sizes), 0));
-    extents.outputs.push_back(std::move(made));
-  }
+  add_outputs(extents, graph);
   return extents;
+}
+
+void add_outputs(Extents& extents, const ir::Graph& graph) {
+  const auto value_of = [&](const Dim& size) -> std::int64_t {
+    if (size.is_constant()) return size.constant();
+    if (const int number = number_of(size); number >= 0) return extents.sizes[number];
+    if (ir::is_measured(size)) return 0;  // the result is delivered, in place of this one
+    // A size is negative only in a call that is about to fail a requirement.
+    return std::max<std::int64_t>(evaluate(size, extents.sizes), 0);
+  };
+  for (const ir::NodeId id : graph.outputs) {
+    extents.outputs.emplace_back();
+    for (const Dim& size : graph[id].type.shape) extents.outputs.back().push_back(value_of(size));
+  }
 }
 
 }  // namespace jit::frontend

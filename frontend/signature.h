@@ -8,6 +8,8 @@
 
 namespace jit::frontend {
 
+using Extents = runtime::Executable::Extents;
+
 /// A user's signature, checked. Sizes are numbered in the order of their names' first mention.
 struct Signature {
   Signature(const signature& given, const Site& site);
@@ -17,14 +19,17 @@ struct Signature {
   /// The type that each leaf must have, or null, given where each argument's leaves end.
   [[nodiscard]] Expected for_leaves(std::span<const std::size_t> ends, const Site& site) const;
 
-  /// The sizes of the usual call, whose leaves are all concrete and as expected. Any other is left
-  /// to `bind_sizes`, which is far slower.
-  [[nodiscard]] static std::optional<ir::Shape> sizes_if_plain(
-      const Expected& expected, std::span<const array* const> leaves);
+  /// Finds the sizes of the usual call, whose leaves are all concrete and as expected. False for
+  /// any other, which is left to the far slower `bind_sizes`.
+  [[nodiscard]] bool bind_plainly(const Expected& expected, std::span<const array* const> leaves,
+                                  Extents::Sizes& sizes) const;
 
   std::vector<ir::Type> types;  ///< one for each `spec`
   std::vector<std::string> names;
-  ir::Mask is_spec;  ///< for each entry
+
+ private:
+  std::vector<std::uint8_t> is_spec_;     ///< for each entry
+  std::vector<Extents::Sizes> patterns_;  ///< each type's shape, with ~n for size number n
 };
 
 using ArgumentName = std::function<std::string(std::size_t)>;
@@ -42,6 +47,9 @@ ir::Shape bind_sizes(const ir::Graph& graph, std::span<const Tensor> arguments, 
 bool has_constant_shapes(const ir::Graph& graph);
 
 /// What a call of a graph needs to know, given its constant `sizes`.
-runtime::Executable::Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes);
+Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes);
+
+/// Completes extents that have only their sizes.
+void add_outputs(Extents& extents, const ir::Graph& graph);
 
 }  // namespace jit::frontend

@@ -54,7 +54,8 @@ struct Executable {
 
   /// The value of each symbolic size in one call, and the shapes that these give the outputs.
   struct Extents {
-    detail::small_vector<std::int64_t, 4> sizes;
+    using Sizes = detail::small_vector<std::int64_t, 4>;
+    Sizes sizes;
     detail::small_vector<shape, 4> outputs;
   };
 

@@ -21,6 +21,7 @@
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Scalar/SpeculativeExecution.h>
 
 #include "compiler/codegen/cuda/libdevice.h"
 
@@ -103,7 +104,8 @@ void mark_invariant_loads(llvm::Module& module) {
 void keep_lines(llvm::PassInstrumentationCallbacks& callbacks) {
   const auto lines = std::make_shared<std::vector<std::pair<llvm::WeakVH, llvm::DebugLoc>>>();
   const auto hoists = [](llvm::StringRef pass) {
-    return pass == llvm::FunctionToLoopPassAdaptor::name() || pass == llvm::SimplifyCFGPass::name();
+    return pass == llvm::FunctionToLoopPassAdaptor::name() ||
+           pass == llvm::SimplifyCFGPass::name() || pass == llvm::SpeculativeExecutionPass::name();
   };
   callbacks.registerBeforeNonSkippedPassCallback([=](llvm::StringRef pass, const llvm::Any& unit) {
     if (!hoists(pass)) return;

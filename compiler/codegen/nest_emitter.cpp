@@ -98,7 +98,7 @@ class NestEmitter {
     const int step = axis.step();
     const bool divides = ir::is_multiple_of(axis.extent, step);
     const Dim whole = divides ? axis.extent : ir::floor_div(axis.extent, step) * step;
-    const Code end = scope_.evaluate(whole);
+    Code end = scope_.evaluate(whole);
     if (whole == step) {
       state = close_run(whole_tile(number(0), state));
     } else if (whole != 0 && runs.tiles > 0) {
@@ -116,6 +116,13 @@ class NestEmitter {
       const int rest = static_cast<int>(axis.extent.constant() % step);
       const int count = (rest + axis.lanes - 1) / axis.lanes;
       return close_run(tile_at(end, count, {axis.lanes, rest - ((count - 1) * axis.lanes)}, state));
+    }
+    if (nest_.is_matmul && !axis.is_reduced() && axis.lanes == 1 && step % 2 == 0 && step > 2) {
+      // One row has too few accumulators to hide their latency, so two take hardly longer.
+      const Code first = std::exchange(end, scope_.evaluate(ir::floor_div(axis.extent, 2) * 2));
+      state = builder_.loop(first, end, 2, state, [&](Code start, const Codes& carried) {
+        return tile_at(start, 2, {1}, carried);
+      });
     }
     const Code extent = scope_.evaluate(axis.extent);
     return close_run(

@@ -216,7 +216,10 @@ class Chainer {
     if (target_.is_gpu()) return true;  // which wants many rows, and chooses its own tile
     const Shape rows = rows_of(*nests.front(), chain.row_axes);
     chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)), 1);
-    if (!chain.tile.is_constant()) return true;
+    if (!chain.tile.is_constant()) {  // in fours if it can be, since that is how rows unroll
+      chain.tile = max(floor_div(chain.tile, 4) * 4, min(chain.tile, 3));
+      return true;
+    }
 
     Dim total;
     for (const Nest* nest : nests) total = total + work_of(*nest, target_);

@@ -40,6 +40,10 @@ class TileChooser {
       }
     }
     if (!vector) return;
+    for (std::size_t axis = nest_.axes.size(); axis-- > 0;) {
+      if (axis != vector && !nest_.axes[axis].is_reduced() && shares_shuffles(axis, *vector))
+        unroll(axis, std::min<std::int64_t>({short_axis, room_, extents_[axis]}));
+    }
     if (has_long_reduction()) {
       add_accumulators(*vector);
     } else if (!nest_.axes[*vector].is_reduced() && points_ == 1) {
@@ -177,6 +181,17 @@ class TileChooser {
     for (std::size_t id = 0; id < nest_.body.size(); ++id) {
       if (nest_.body[id].inner && nest_.body[id].kind == Instruction::Kind::load &&
           has_axis(varies_[id], vector) && !has_axis(varies_[id], axis)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// The same for a load that is not contiguous, which is worth sharing in any nest.
+  [[nodiscard]] bool shares_shuffles(std::size_t axis, std::size_t vector) const {
+    for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
+      if (nest_.body[id].kind == Instruction::Kind::load && !has_axis(varies_[id], axis) &&
+          !is_contiguous(id, vector) && partner_of(id, vector)) {
         return true;
       }
     }

@@ -19,7 +19,7 @@ endforeach()
 # The tests that every device shares.
 set(as_sm_80 ARRAYJIT_TEST_DEVICE=cuda STAND_IN_ARCHITECTURE=sm_80)
 file(GLOB shared CONFIGURE_DEPENDS ../compiler/*_test.cpp ../frontend/*_test.cpp)
-foreach(path IN LISTS shared ITEMS arrays_guide_test transforms_guide_test)
+foreach(path IN LISTS shared ITEMS arrays_guide_test dynamic_shapes_guide_test transforms_guide_test)
   cmake_path(GET path STEM file)
   add_stand_in_test(${file} "${as_sm_80}" ${tests} "[#${file}]~[cpu]~[large]~[.]")
 endforeach()

@@ -64,7 +64,7 @@ TEST_CASE("a page shows the real code, each line linked to its source", "[page][
                                        Root{jit::target::cuda("sm_90"), "sqrt.rn"});
   CAPTURE(target.name());
   const jit::lowered lowered =
-      jit::function(model).lower_for(target, floats({24, 8}), floats({8, 16}));
+      jit::function(model).lower_for(target, floats({4096, 4}), floats({4, 16}));
   const Json data = data_of(lowered);
   CHECK(data["title"] == "model");
   CHECK(std::ssize(data["kernels"]) == lowered.kernel_count());
@@ -95,7 +95,7 @@ TEST_CASE("a page shows the real code, each line linked to its source", "[page][
 TEST_CASE("a page gives the reason against each reader", "[page][cpu]") {
   const jit::function f([](const array& x, const array& w) {
     const array y = jit::exp(x);
-    return std::pair(y + y.T(), jit::matmul(y, w));
+    return std::pair{y + y.T(), jit::matmul(y, w)};
   });
   const Json data = data_of(f.lower(floats({64, 64}), floats({64, 32})));
   Texts causes;

@@ -363,7 +363,8 @@ TEST_CASE("bad draws are explained", "[random]") {
   CHECK(throws_here<shape_error>([&] { choice(k, 0); }, {"choice", "nothing"}));
   CHECK(throws_here<shape_error>([&] { choice(k, 4, {}, true, p); }, {"(4,)", "(3,)"}));
   const jit::function shuffle([&](const array& n) { return permutation(k, n); });
-  CHECK(throws<jit::trace_error>([&] { shuffle(3); }, {"random::permutation"}));
+  CHECK(same(shuffle(7), permutation(k, 7)));
+  CHECK(throws<shape_error>([&] { shuffle(-1); }, {"random::permutation", "negative"}));
 }
 
 }  // namespace

@@ -117,7 +117,9 @@ TEST_CASE("elements and arrays repeat", "[rearranging]") {
   CHECK(throws_here<limit_error>([&] { jit::repeat(x, INT64_MAX); }, {"repeat", "2^48"}));
   CHECK(throws_here<shape_error>([&] { jit::tile(x, -1); }, {"tile", "negative"}));
   const jit::function by_argument([&](X counts) { return jit::repeat(x, counts); });
-  CHECK(throws<jit::trace_error>([&] { by_argument(make(int64, {1, 2})); }, {"repeat"}));
+  CHECK(holds(by_argument(make(int64, {1, 2})), float64, {3}, {-9, -2, -2}));
+  CHECK(holds(by_argument(make(int64, {1, 0})), float64, {1}, {-9}));
+  CHECK(throws<shape_error>([&] { by_argument(make(int64, {2, -1})); }, {"repeat", "negative"}));
 }
 
 TEST_CASE("pad adds constants", "[rearranging]") {

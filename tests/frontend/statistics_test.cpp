@@ -132,8 +132,7 @@ TEST_CASE("counting integers", "[statistics]") {
                                         {"bincount", "weights"}));
   CHECK(always_throws<jit::shape_error>([](X a) { return jit::bincount(a, none, -1); }, x,
                                         {"bincount", "-1 bins"}));
-  CHECK(throws_here<jit::trace_error>(
-      [&] { jit::function([](X a) { return jit::bincount(a); })(x); }, {"bincount"}));
+  CHECK(same(jit::function([](X a) { return jit::bincount(a); })(x), jit::bincount(x)));
 }
 
 TEST_CASE("histograms put elements on edges where NumPy does", "[statistics]") {
