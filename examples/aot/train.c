@@ -1,4 +1,4 @@
-/* Trains the network of network.h in plain C. It links with libmodel.a and -lm, and nothing else. */
+/* Trains the network of network.h in plain C. It links with libmodel.a and -lm alone. */
 #include <stdio.h>
 #include <stdlib.h>
 
