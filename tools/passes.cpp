@@ -108,9 +108,7 @@ Graph vjp(Call& call) {
     if (!is_inexact(type.element)) return Value();
     if (is_measured(type.shape)) {
       call.site.fail<shape_error>(
-          "the size of result {} depends on data, so no caller could give "
-          "its cotangent",
-          output);
+          "the size of result {} depends on data, so no caller could give its cotangent", output);
     }
     call.add_parameter(fmt::format("cotangent{}", output));
     return builder.parameter(type);

@@ -10,9 +10,12 @@ const bufferLink = (buffer) => link(`b${buffers[buffer].id}`, "buffer", buffer);
 const lineLink = (key) => link(placeText(key.split(":")), "line", key);
 const code = (text) => text && html("code", {}, text);
 
-function listOf(items, draw, separator = ", ") {
+function listOf(items, draw, separator = ",") {
   const all = unique(items);
-  const shown = all.slice(0, MOST_LINKS).map((item, i) => [i > 0 ? separator : null, draw(item)]);
+  const first = all.slice(0, MOST_LINKS);
+  const shown = first.map((item, i) =>
+    separator && i + 1 < first.length ? [html("span", { class: "whole" }, draw(item), separator), " "] : draw(item),
+  );
   return all.length > MOST_LINKS ? [shown, ` and ${all.length - MOST_LINKS} more`] : shown;
 }
 

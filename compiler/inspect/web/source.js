@@ -27,7 +27,7 @@ class SourceView extends Rows {
 
   cells(i) {
     const { style, text, file, number } = this.rows[i];
-    if (file !== undefined) return [html("b", {}, fileName(file)), html("span", {}, text)];
+    if (file !== undefined) return [html("b", {}, fileName(file)), text === fileName(file) ? null : html("span", {}, text)];
     if (style) return text;
     return [html("span", { class: "number" }, number), coloured(text, SOURCE_PATTERN, this.query)];
   }
