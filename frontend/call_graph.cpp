@@ -81,7 +81,7 @@ ir::Graph specialized(const ir::Graph& graph, const std::vector<Tensor>& inputs,
     for (std::size_t i = 0; i < counts.size(); ++i)
       values[measured[i]] = number_in(counts[i]).as<std::int64_t>();
   }
-  return ir::with_sizes(graph, [&](const ir::Atom& size) {
+  return ir::with_sizes(ir::with_inner_sizes_apart(graph), [&](const ir::Atom& size) {
     return values.contains(size.id) ? std::optional(values[size.id]) : std::nullopt;
   });
 }

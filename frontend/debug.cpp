@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include <jit/creation.h>
 #include <jit/debug.h>
 
 #include "frontend/messages.h"
@@ -48,6 +49,8 @@ void frontend::print_message(const ir::Message& message, const void* const* oper
   fmt::print("{}\n", line);
   std::fflush(stdout);
 }
+
+detail::printed_array::printed_array(const dim& size) : value(asarray(size)) {}
 
 void detail::note_printed_array(const array& value, std::string_view specification) {
   ir::Message::Gap gap{std::string(specification), value.dtype(), {}};

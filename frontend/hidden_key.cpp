@@ -5,6 +5,7 @@
 
 #include <jit/random.h>
 
+#include "frontend/composite.h"
 #include "frontend/trace.h"
 
 namespace jit::frontend {
@@ -26,6 +27,7 @@ std::pair<std::int64_t, std::uint64_t> count_draw() {
 }  // namespace
 
 array next_hidden_key(const Site& site) {
+  const Composite composite(site);
   if (Trace* trace = Trace::current()) {
     const auto [key, draw] = trace->count_draw(site);
     return random::fold_in(key, draw);

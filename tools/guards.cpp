@@ -30,7 +30,7 @@ Shape other_sizes(const Node& node) {
 }
 
 /// A bound on `size` and on every step of its arithmetic, if no computed size exceeds `computed`.
-/// A size that a C caller gives counts as 1, since the library checks those itself.
+/// A size that a C caller gives counts as 1, since compiled code checks those itself.
 double magnitude(const Dim& size, const KnownSizes& known, double computed) {
   const auto of_atom = [&](const Atom& atom) {
     if (!atom.is_variable())

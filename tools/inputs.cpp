@@ -44,7 +44,7 @@ class Binder {
     for (std::size_t i = 0; i < given_.size(); ++i) {
       if (given_[i].values) {
         bind_sizes(i);
-      } else if (missing == Missing::refused) {
+      } else if (missing == Missing::refused || has_strays_) {
         throw error(fmt::format("no input is given for {}{}", parameter(i), archives_));
       }
     }
@@ -97,12 +97,16 @@ class Binder {
   /// Arrays that NumPy saved without names are numbered.
   void take_archive(const std::string& path) {
     const std::map<std::string, array> arrays = load_named(path, nowhere);
+    std::size_t matched = 0;
     for (std::size_t i = 0; i < names_.size(); ++i) {
       auto found = arrays.find(names_[i]);
       if (found == arrays.end()) found = arrays.find(fmt::format("arr_{}", i));
-      if (found != arrays.end() && !given_[i].is_outright)
+      if (found == arrays.end()) continue;
+      ++matched;
+      if (!given_[i].is_outright)
         take(i, found->second, fmt::format("{} in {}", found->first, path));
     }
+    has_strays_ |= matched < arrays.size();
     Words held;
     for (const auto& [name, values] : arrays) held.push_back(ir::excerpt(name));
     archives_ += fmt::format("; {} holds {}", path,
@@ -140,17 +144,22 @@ class Binder {
                                   found, parameter(i), bound));
   }
 
+  [[nodiscard]] array made_up(std::size_t i, const shape& sizes) const try {
+    const dtype element = types_[i].element;
+    if (!is_inexact(element)) return zeros(sizes, element, nowhere);
+    return random::uniform(random::key(static_cast<std::int64_t>(i)), sizes, float32)
+        .astype(element);
+  } catch (const limit_error&) {
+    throw limit_error(fmt::format("out of memory for {}, of shape {}", parameter(i), sizes));
+  }
+
   [[nodiscard]] array argument(std::size_t i) const {
     const dtype element = types_[i].element;
     shape sizes;
     for (const ir::Dim& size : types_[i].shape)
       sizes.push_back(with_known(size, sizes_).constant());
     const std::optional<array>& values = given_[i].values;
-    if (!values) {
-      if (!is_inexact(element)) return zeros(sizes, element, nowhere);
-      return random::uniform(random::key(static_cast<std::int64_t>(i)), sizes, float32)
-          .astype(element);
-    }
+    if (!values) return made_up(i, sizes);
     if (values->shape() != sizes) fail_on_shape(i, values->shape());
     if (values->dtype() == element) return *values;
     if (options_.casts) return values->astype(element);
@@ -165,7 +174,8 @@ class Binder {
   std::vector<Given> given_;
   KnownSizes sizes_;
   Words size_origins_;
-  std::string archives_;  ///< what they hold, for an error
+  std::string archives_;     ///< what they hold, for an error
+  bool has_strays_ = false;  ///< arrays in them that name no parameter, and so may be misspelled
 };
 
 }  // namespace

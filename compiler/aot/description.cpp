@@ -14,6 +14,27 @@
 namespace jit::aot {
 namespace {
 
+/// Stands for a detail of a check's message. It leaves a mark, and its number, to cut the text at.
+struct Detail {
+  static constexpr char mark = '\0';
+  char number;
+};
+
+}  // namespace
+}  // namespace jit::aot
+
+template <>
+struct fmt::formatter<jit::aot::Detail> {
+  /// It takes no specification.
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+  static auto format(jit::aot::Detail detail, format_context& context) {
+    return fmt::format_to(context.out(), "{}{}", jit::aot::Detail::mark, detail.number);
+  }
+};
+
+namespace jit::aot {
+namespace {
+
 using namespace codegen::aot;
 
 /// The words of a `T`, from its fields, each of which is a word or the two of a list.
@@ -49,20 +70,28 @@ Words list_of_words(const Items& items) {
   return list(items, [](const auto& item) { return Words{Word(item)}; });
 }
 
-Words describe_check(const runtime::Check& check) {
-  // Each detail leaves a mark, and its number, to cut the message at.
-  constexpr char mark = '\0';
+std::string with_marks(const runtime::Check& check) {
+  const std::size_t most = runtime::FailureRecord().details.size();
   fmt::dynamic_format_arg_store<fmt::format_context> marks;
-  for (std::size_t i = 0; i < runtime::FailureRecord().details.size(); ++i)
-    marks.push_back(std::string{mark, static_cast<char>(i)});
+  for (std::size_t i = 0; i < most; ++i) marks.push_back(Detail{static_cast<char>(i)});
+  try {
+    return fmt::vformat(check.failure.problem, marks);
+  } catch (const fmt::format_error&) {
+    runtime::Site{"aot_library", check.location}.fail<error>(
+        "a library cannot show the message {:?}; use at most {} details, each as a plain {{}}",
+        check.failure.problem, most);
+  }
+}
+
+Words describe_check(const runtime::Check& check) {
   const auto& [kind, op, problem] = check.failure;
-  std::string text = fmt::vformat(problem, marks);
+  std::string text = with_marks(check);
   text = op.empty() ? text : op + ": " + text;
   if (check.location) text += fmt::format(" (at {})", check.location.text());
 
   std::vector<Words> pieces;
   std::size_t from = 0;
-  for (std::size_t at = 0; (at = text.find(mark, from)) < text.size() - 1; from = at + 2) {
+  for (std::size_t at = 0; (at = text.find(Detail::mark, from)) < text.size() - 1; from = at + 2) {
     const auto detail =
         static_cast<unsigned char>(text[at + 1]) % runtime::FailureRecord().details.size();
     pieces.push_back(record<glue::Piece>(text.substr(from, at - from), detail));

@@ -76,12 +76,17 @@ std::string declaration(std::string_view result, const std::string& name, const 
 
 std::string function_comment(const Interface& function, bool is_for_gpu) {
   std::vector<std::pair<std::string, std::string>> rows;
-  for (const std::string& size : function.sizes) rows.emplace_back(size, "size    0 or more");
+  const auto original = [](const std::string& name, const std::string& given) {
+    return given == name ? "" : fmt::format("  {:?}", given);
+  };
+  for (std::size_t i = 0; i < function.sizes.size(); ++i) {
+    const std::string& size = function.sizes[i];
+    rows.emplace_back(size, "size    0 or more" + original(size, function.given_sizes[i]));
+  }
   const auto add = [&](const Array& array, std::string_view role) {
-    rows.emplace_back(
-        array.name,
-        fmt::format("{:8}{}{}", role, type_text(array.type, function.sizes),
-                    array.given_name == array.name ? "" : fmt::format("  {:?}", array.given_name)));
+    rows.emplace_back(array.name,
+                      fmt::format("{:8}{}{}", role, type_text(array.type, function.sizes),
+                                  original(array.name, array.given_name)));
     if (array.is_delivered())
       rows.emplace_back(array.shape_name, fmt::format("output  int64[{}]", array.type.rank()));
   };
@@ -163,6 +168,14 @@ std::string header_text(const std::string& library, const std::vector<Interface>
   std::string body;
   for (const Interface& function : functions)
     body += function_comment(function, target.is_gpu()) + declarations(function) + "\n";
+  // The linker would take whichever of two such functions it met first, and say nothing.
+  std::string claims;
+  for (const Interface& function : functions) {
+    claims += fmt::format(
+        "#ifdef ARRAYJIT_DEFINES_{0}\n#error \"another library has a function named {0}\"\n#endif\n"
+        "#define ARRAYJIT_DEFINES_{0}\n",
+        function.symbol);
+  }
   return fmt::format(R"(/*
 {1} */
 #ifndef ARRAYJIT_LIBRARY_{0}_H
@@ -180,10 +193,11 @@ const char* {0}{4}(int status);
 }}
 #endif
 
+{5}
 #endif
 )",
                      library, commented(introduction(library, functions, target)),
-                     codegen::aot::interface_text(), body, status_text_suffix);
+                     codegen::aot::interface_text(), body, status_text_suffix, claims);
 }
 
 }  // namespace jit::aot

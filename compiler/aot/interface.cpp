@@ -26,8 +26,10 @@ constexpr std::string_view reserved_words =
 
 /// The C library's archives and headers. A compiler looks in the user's folders first.
 constexpr std::string_view system_files =
-    " c m assert complex ctype errno features fenv float inttypes limits locale math setjmp signal"
-    " stdarg stdbool stddef stdint stdio stdlib string time wchar wctype ";
+    " c m dl rt gcc pthread alloca assert complex ctype dirent dlfcn endian errno fcntl features"
+    " fenv float getopt inttypes iso646 limits locale malloc math memory poll regex sched search"
+    " semaphore setjmp signal stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib"
+    " stdnoreturn string strings syslog termios tgmath threads time uchar unistd wchar wctype ";
 
 bool is_among(std::string_view words, std::string_view name) {
   return words.find(fmt::format(" {} ", name)) != std::string_view::npos;
@@ -94,7 +96,8 @@ Interface::Interface(const std::string& library, const Function& function,
     : symbol(library + "_" + function.name), summary(function.summary) {
   const ir::Graph& graph = function.graph;
   Namer namer;
-  for (const std::string& size : ir::size_names(graph)) sizes.push_back(namer.name(size, "n"));
+  given_sizes = ir::size_names(graph);
+  for (const std::string& size : given_sizes) sizes.push_back(namer.name(size, "n"));
   inputs = named(graph.types(graph.parameters), function.inputs, "x", namer);
   outputs = named(graph.types(graph.outputs), function.outputs, "y", namer);
 

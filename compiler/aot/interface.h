@@ -29,6 +29,7 @@ struct Interface {
   std::string symbol;
   std::string summary;
   std::vector<std::string> sizes;
+  std::vector<std::string> given_sizes;  ///< as the user spelled them
   std::vector<Array> inputs;
   std::vector<Array> outputs;
   bool allocates = false;  ///< temporaries or outputs, whose sizes depend on data

@@ -13,6 +13,7 @@
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/literals.h"
 #include "compiler/ir/region.h"
+#include "compiler/ir/sizes.h"
 #include "compiler/ir/soundness.h"
 #include "compiler/ir/text.h"
 #include "compiler/primitives/primitive.h"
@@ -47,6 +48,7 @@ struct Document {
       if (!files.try_emplace(name, read_path()).second)
         scanner.fail(start, "the file {} is declared already", excerpt(name));
     }
+    sizes_line = scanner.position();
     if (scanner.accept("sizes")) types.declare_sizes();
   }
 
@@ -94,6 +96,7 @@ struct Document {
   const char* own_file;
   std::map<std::string_view, const char*> files;
   std::vector<std::pair<Delivery, Position>> deliveries;
+  Position sizes_line{};
 };
 
 class GraphParser {
@@ -199,7 +202,7 @@ class GraphParser {
       const Definition parameter = named();
       define(parameter, {});
       scanner_.expect(":");
-      NodeId place = 0;
+      NodeId place = unplaced_.empty() ? 0 : unplaced_.rbegin()->first;  // unless it has a number
       std::from_chars(parameter.name.data(), parameter.name.data() + parameter.name.size(), place);
       unplaced_.emplace(place, parameters_.size());
       parameters_.push_back({parameter.name, types_.type(), document_.read_location()});
@@ -358,6 +361,7 @@ Parsed parse(std::string_view text, std::string_view file, Unlocated unlocated) 
   document.read_preamble();
   Parsed parsed = GraphParser(document, 0).parse();
   if (!document.scanner.at_end()) document.scanner.fail_expecting("the end of the text");
+  document.types.require_mentioned(size_names(parsed.graph), document.sizes_line);
   for (const auto& [delivery, position] : document.deliveries) {
     if (!has_place_for(parsed.graph, delivery)) {
       document.scanner.fail(position, "output {} must be an empty array of {}, of rank {}",

@@ -1,6 +1,7 @@
 #include "compiler/ir/sizes.h"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/region.h"
@@ -10,7 +11,7 @@ namespace {
 
 /// Calls `visit` on each `Dim` of any attributes but a region's.
 template <class MaybeConst, class Visit>
-void for_each_dim(MaybeConst& attributes, const Visit& visit) {
+void for_each_held(MaybeConst& attributes, const Visit& visit) {
   const auto each = [&](auto&... shapes) { (std::ranges::for_each(shapes, visit), ...); };
   std::visit(
       [&](auto& held) {
@@ -40,20 +41,52 @@ std::int64_t evaluate(const Atom& atom, std::span<const std::int64_t> given) {
   return floor_div(left, std::max<std::int64_t>(right, 1)).constant();
 }
 
+/// The sizes that a body measures before it mentions them, and that neither enter nor leave it.
+std::set<int> own_sizes(const Graph& body) {
+  std::set<int> outer;
+  for (const NodeId id : join(body.parameters, body.outputs)) outer.merge(measured_in(body[id]));
+  std::set<int> own;
+  for (const Node& node : body.nodes) {
+    for (const int id : measured_in(node)) {
+      if (!own.contains(id) && !outer.contains(id))
+        (node.op == Op::measure ? own : outer).insert(id);
+    }
+  }
+  return own;
+}
+
+Graph renumber_bodies(const Graph& graph, int& last_id) {
+  const auto renumber = [&](const Graph& given) {
+    if (!has_op(given, Op::measure)) return given;
+    const Graph body = renumber_bodies(given, last_id);
+    std::map<int, Dim> fresh;
+    for (const int id : own_sizes(body)) fresh[id] = Dim::size(--last_id);
+    return with_sizes(body, [&](const Atom& size) {
+      return fresh.contains(size.id) ? std::optional(fresh[size.id]) : std::nullopt;
+    });
+  };
+  return rewrite_regions(graph, [&](Builder& builder, const Node& node, const Values& x) {
+    return add_with_bodies(builder, node, x, renumber);
+  });
+}
+
 }  // namespace
 
+void for_each_dim(const Node& node, const std::function<void(const Dim&)>& visit) {
+  std::ranges::for_each(node.type.shape, std::ref(visit));
+  for_each_held(node.attributes, std::ref(visit));
+  if (is_region(node.op)) visit(node.region().length);
+}
+
 void for_each_size(const Node& node, const std::function<void(const Atom&)>& visit) {
-  const auto look_in = [&](const Dim& dim) {
+  for_each_dim(node, [&](const Dim& dim) {
     if (dim.is_constant()) return;
     any_atom(dim, [&](const Atom& atom) {
       if (atom.kind == Atom::Kind::size) visit(atom);
       return false;
     });
-  };
-  std::ranges::for_each(node.type.shape, look_in);
-  for_each_dim(node.attributes, look_in);
+  });
   if (!is_region(node.op)) return;
-  look_in(node.region().length);
   for (const Graph& body : node.region().bodies) {
     for (const Node& inner : body.nodes) for_each_size(inner, visit);
   }
@@ -105,7 +138,7 @@ Graph with_sizes(const Graph& graph,
   return build_graph(parameters, {}, [&](Builder& builder, const Values& arguments) {
     const auto of_node = [&](NodeId, const Node& node, const Values& x) {
       Attributes attributes = node.attributes;
-      for_each_dim(attributes, replace);
+      for_each_held(attributes, replace);
       if (node.op == Op::dimension) return builder.dimension(std::get<Dim>(attributes));
       const bool is_settled =
           (node.op == Op::measure && std::get<Dim>(attributes).is_constant()) ||
@@ -121,6 +154,14 @@ Graph with_sizes(const Graph& graph,
     };
     return rewrite_into(builder, graph, arguments, of_node, of_region);
   });
+}
+
+Graph with_inner_sizes_apart(const Graph& graph) {
+  if (!has_op(graph, Op::measure)) return graph;
+  int last_id = Dim::steps_id;
+  for (const Node& node : graph.nodes)
+    for_each_size(node, [&](const Atom& size) { last_id = std::min(last_id, size.id); });
+  return renumber_bodies(graph, last_id);
 }
 
 }  // namespace jit::ir

@@ -12,6 +12,9 @@
 
 namespace jit::ir {
 
+/// Calls `visit` on each expression in a node's type and attributes, but not in its bodies.
+void for_each_dim(const Node& node, const std::function<void(const Dim&)>& visit);
+
 /// Calls `visit` on every size that a node mentions, in its bodies too.
 void for_each_size(const Node& node, const std::function<void(const Atom&)>& visit);
 
@@ -32,5 +35,9 @@ std::int64_t evaluate(const Dim& size, std::span<const std::int64_t> given);
 /// `graph`, with each size that `value_of` has a value for replaced by it.
 Graph with_sizes(const Graph& graph,
                  const std::function<std::optional<Dim>(const Atom&)>& value_of);
+
+/// Gives a new number to each size that a body measures and keeps to itself. A body that is inlined
+/// twice, or that comes from another trace, could otherwise be taken to measure a known size again.
+Graph with_inner_sizes_apart(const Graph& graph);
 
 }  // namespace jit::ir

@@ -169,6 +169,14 @@ Dim TypeParser::add_size(int id, std::string_view name, Scanner::Position positi
   return Dim::size(id, name);
 }
 
+void TypeParser::require_mentioned(const std::vector<std::string>& names,
+                                   Scanner::Position position) const {
+  for (const auto& [id, name] : names_) {
+    if (!name.empty() && std::ranges::count(names, name) == 0)
+      scanner_.fail(position, "nothing mentions the size {}; leave it out", excerpt(name));
+  }
+}
+
 Dim TypeParser::definition(bool is_measure) {
   const Scanner::Position start = scanner_.position();
   const std::string_view name = scanner_.word("a measured size, such as k0");

@@ -26,6 +26,9 @@ class TypeParser {
   /// Fails unless the compiler can work with an array of this type.
   void require_within_limits(const Type& type, Scanner::Position position) const;
 
+  /// Fails unless every name is among those of a graph, which keeps only the ones that it mentions.
+  void require_mentioned(const std::vector<std::string>& names, Scanner::Position position) const;
+
   /// Whether a name that is new stands for a new size, as it does among a program's parameters.
   bool admits_new_sizes = false;
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compiler/ir/region.h"
 #include "compiler/ir/sizes.h"
+#include "compiler/passes/size_limits.h"
 
 namespace jit::passes {
 namespace {
@@ -18,6 +20,20 @@ constexpr std::size_t deepest_scope = 200;
 using Requirements = std::vector<Node>;
 
 int id_of(const Node& measure) { return measure.get<Dim>().as_atom()->id; }
+
+void add_unless_there(Requirements& requirements, Node node) {
+  const auto is_alike = [&](const Node& earlier) {
+    return earlier.get<Requirement>().slack == node.get<Requirement>().slack;
+  };
+  if (std::ranges::none_of(requirements, is_alike)) requirements.push_back(std::move(node));
+}
+
+bool holds(const Node& node, Op op) {
+  const auto has_it = [&](const Graph& body) { return has_op(body, op); };
+  return node.op == op || (is_region(node.op) && std::ranges::any_of(node.region().bodies, has_it));
+}
+
+bool acts(const Node& node) { return holds(node, Op::assign) || holds(node, Op::print); }
 
 Graph with_deliveries(const Graph& graph) {
   return build_graph(graph.types(graph.parameters), {}, [&](Builder& builder, const Values& x) {
@@ -67,8 +83,8 @@ Graph guarded(const Graph& body, const Requirements& requirements) {
 /// Rewrites one graph. `Scoper::run` goes through a range of its nodes, and recurs for each scope.
 class Scoper {
  public:
-  Scoper(const Graph& graph, std::set<int> known)
-      : graph_(graph), known_(std::move(known)), last_use_(graph.size()) {
+  Scoper(const Graph& graph, const SizeLimits& limits, std::set<int> known)
+      : graph_(graph), limits_(limits), known_(std::move(known)), last_use_(graph.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) {
       for (const NodeId operand : graph[id].operands) {
         last_use_[operand] = id;
@@ -102,20 +118,40 @@ class Scoper {
     for (const int size : measured_in(node)) last_mention_[size] = by;
   }
 
+  /// A size that a `recompute` binds is a count of steps that have run, or has been checked.
+  void add_limits(const Node& node, Requirements& requirements) const {
+    for (Requirement& limit : limits_.of(node)) {
+      Node required{Op::require, {}, std::move(limit), {bool_, {}}, node.location};
+      bool can_be_checked = true;
+      for_each_size(required, [&](const Atom& size) {
+        can_be_checked &= size.id >= 0 || known_.contains(size.id);
+      });
+      if (can_be_checked) add_unless_there(requirements, std::move(required));
+    }
+  }
+
   void run(Builder& builder, NodeId id, NodeId end, Became& became, Requirements& requirements) {
+    bool has_acted = false;
     while (id < end) {
       const Node& node = graph_[id];
       builder.location = node.location;
-      if (node.op == Op::measure && !known_.contains(id_of(node))) {
-        id = add_scope(builder, id, became, requirements);
+      const bool measures = node.op == Op::measure && !known_.contains(id_of(node));
+      // What was written or printed before a requirement must stand if that fails.
+      if (measures || (has_acted && open_scopes_ > 0 && holds(node, Op::require) &&
+                       open_scopes_ < deepest_scope)) {
+        const NodeId first = std::exchange(id, measures ? end_of_scope(id) : end);
+        add_scope(builder, first, id, became, requirements);
+        for (NodeId inner = first; inner < id; ++inner) has_acted |= acts(graph_[inner]);
         continue;
       }
+      has_acted |= acts(node);
+      add_limits(node, requirements);
       if (node.op == Op::require) {
-        requirements.push_back(node);
+        add_unless_there(requirements, node);
       } else if (is_region(node.op)) {
         NodeId result = id;
         const auto scoped = [&](const Graph& body) {
-          return Scoper(body, known_).finish(requirements);
+          return Scoper(body, limits_, known_).finish(requirements);
         };
         for (const Value made :
              add_with_bodies(builder, node, values_of(node.operands, became), scoped))
@@ -138,17 +174,18 @@ class Scoper {
     return id;
   }
 
-  /// Returns the node after the scope.
-  NodeId add_scope(Builder& builder, NodeId first, Became& became, Requirements& outer) {
-    const Node& measure = graph_[first];
-    if (known_.size() == deepest_scope) {
-      runtime::Site{"jit::function", measure.location}.fail<limit_error>(
+  /// Puts a range of nodes behind the checks of their requirements. If the first is a `measure`,
+  /// they also become the `recompute` that binds its size.
+  void add_scope(Builder& builder, NodeId first, NodeId end, Became& became, Requirements& outer) {
+    const Node& opening = graph_[first];
+    const bool measures = opening.op == Op::measure;
+    if (measures && known_.size() == deepest_scope) {
+      runtime::Site{"jit::function", opening.location}.fail<limit_error>(
           "more than {} sizes that depend on data are in use at once; make them in a jit::scan or "
           "jit::fori_loop",
           deepest_scope);
     }
-    const NodeId end = end_of_scope(first);
-    std::vector<NodeId> inputs{measure.operands[0]};
+    std::vector<NodeId> inputs;  // a count comes first, as a `recompute` wants it
     std::vector<NodeId> results;
     std::set<std::int64_t> written;
     const auto pass = [&](NodeId id) {
@@ -169,35 +206,43 @@ class Scoper {
 
     const Values operands = values_of(inputs, became);
     Requirements requirements;
-    known_.insert(id_of(measure));
+    if (measures) known_.insert(id_of(opening));
+    ++open_scopes_;
     const Graph body =
-        build_graph(types_of(operands), measure.location, [&](Builder& inner, const Values& x) {
+        build_graph(types_of(operands), opening.location, [&](Builder& inner, const Values& x) {
           Became inside;
           for (std::size_t i = 0; i < x.size(); ++i) inside[inputs[i]] = x[i];
           for (const std::int64_t variable : written) {
             if (held_.contains(variable)) assign(inside.at(held_[variable]), variable);
           }
-          run(inner, first + 1, end, inside, requirements);
+          run(inner, first, end, inside, requirements);
           for (const std::int64_t variable : written) {
             if (std::ranges::count(results, held_[variable]) == 0)
               results.push_back(held_[variable]);
           }
           return values_of(results, inside);
         });
-    known_.erase(id_of(measure));
+    --open_scopes_;
+    if (measures) known_.erase(id_of(opening));
 
     Requirements own;
-    for (Node& node : requirements)
-      (measured_in(node).contains(id_of(measure)) ? own : outer).push_back(std::move(node));
-    builder.location = measure.location;
-    const Values made = add_region(builder, Op::recompute, operands,
-                                   {.bodies = {guarded(body, own)}, .length = measure.get<Dim>()});
+    for (Node& node : requirements) {
+      const std::set<int> sizes = measured_in(node);
+      const bool is_own = measures ? sizes.contains(id_of(opening)) : !sizes.empty();
+      add_unless_there(is_own ? own : outer, std::move(node));
+    }
+    builder.location = opening.location;
+    const Graph checked = guarded(body, own);
+    const Values made = measures ? add_region(builder, Op::recompute, operands,
+                                              {.bodies = {checked}, .length = opening.get<Dim>()})
+                                 : builder.inline_graph(checked, operands);
     for (std::size_t i = 0; i < results.size(); ++i) became[results[i]] = made[i];
     for (const std::int64_t variable : written) assign(became.at(held_[variable]), variable);
-    return end;
   }
 
   const Graph& graph_;
+  const SizeLimits& limits_;
+  std::size_t open_scopes_ = 0;
   std::set<int> known_;  ///< the measured sizes that have values here
   std::vector<NodeId> last_use_;
   std::map<int, NodeId> last_mention_;
@@ -207,17 +252,20 @@ class Scoper {
 }  // namespace
 
 Graph scope_sizes(const Graph& graph) {
-  if (!has_op(graph, Op::measure) && !has_op(graph, Op::require)) return graph;
+  const SizeLimits limits(graph);
+  bool has_work = false;
+  for_each_node(graph, [&](const Node& node) {
+    has_work =
+        has_work || node.op == Op::measure || node.op == Op::require || !limits.of(node).empty();
+  });
+  if (!has_work) return graph;
   Requirements requirements;
   const Graph delivering = with_deliveries(graph);
-  const Graph scoped = Scoper(delivering, {}).finish(requirements);
+  const Graph scoped = Scoper(delivering, limits, {}).finish(requirements);
   return build_graph(scoped.types(scoped.parameters), {}, [&](Builder& builder, const Values& x) {
-    for (auto node = requirements.begin(); node != requirements.end(); ++node) {
-      const auto is_alike = [&](const Node& earlier) {
-        return earlier.get<Requirement>().slack == node->get<Requirement>().slack;
-      };
-      builder.location = node->location;
-      if (std::none_of(requirements.begin(), node, is_alike)) builder.replay(*node, {});
+    for (const Node& node : requirements) {
+      builder.location = node.location;
+      builder.replay(node, {});
     }
     builder.location = {};
     return builder.inline_graph(scoped, x);

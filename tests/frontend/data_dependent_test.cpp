@@ -130,6 +130,74 @@ TEST_CASE("writes to variables stand around a size that depends on data", "[data
   CHECK(holds(calls.value(), float64, {2}, {112, 112}));
 }
 
+TEST_CASE("a write stands if a later requirement of such a size fails", "[data-dependent][cpu]") {
+  jit::variable calls(jit::zeros(2));
+  const jit::function f([&](X x) {
+    const array kept = positives(x);
+    calls.assign_add(1);
+    const array most = jit::max(kept);
+    calls.assign_add(most);
+    const array second = jit::max(kept(jit::slice(1, jit::none)));
+    calls.assign_add(100);
+    return second;
+  });
+  CHECK(throws<shape_error>([&] { f(make(float64, {-1, -1})); }, {"max"}));
+  CHECK(holds(calls.value(), float64, {2}, {1, 1}));
+  CHECK(throws<shape_error>([&] { f(make(float64, {5, -1})); }, {"max"}));
+  CHECK(holds(calls.value(), float64, {2}, {7, 7}));
+  CHECK(holds(f(make(float64, {3, 2})), float64, {}, {2}));
+  CHECK(holds(calls.value(), float64, {2}, {111, 111}));
+}
+
+TEST_CASE("a while loop with a mask in its body has a gradient", "[data-dependent]") {
+  const auto f = [](X x) {
+    return jit::sum(jit::while_loop([](X c) { return jit::sum(c) < 1000; },
+                                    [](X c) { return c + jit::sum(jit::square(positives(c))); },
+                                    x));
+  };
+  const array x = make(float64, {3, -1});
+  CHECK(holds(jit::grad(f)(x), float64, {2}, {472301, 28801}));
+  CHECK(holds(jit::function(jit::grad(f))(x), float64, {2}, {472301, 28801}));
+}
+
+TEST_CASE("each use of a custom rule measures its own sizes", "[data-dependent]") {
+  const array x = make(float64, {3, -1, 2});
+  const auto forward =
+      jit::custom_jvp([](X u) { return u * 1; },
+                      [](X u, X t) { return std::pair(u * 1, t * jit::sum(positives(u))); });
+  const auto tangents = [&](X u) {
+    const auto both = [&](X v) { return jit::stack({forward(v), forward(-v)}); };
+    return jit::jvp(both, std::make_tuple(u), std::make_tuple(jit::ones(3))).second;
+  };
+  CHECK(holds(jit::function(tangents)(x), float64, {2, 3}, {5, 5, 5, 1, 1, 1}));
+
+  const auto backward =
+      jit::custom_vjp([](X u) { return u * 1; }, [](X u) { return std::pair(u * 1, u); },
+                      [](X, X g) { return std::tuple(g * jit::sum(positives(g))); });
+  const auto gradient =
+      jit::grad([&](X u) { return jit::sum(x * backward(u) - x * backward(u * 2)); });
+  CHECK(holds(gradient(x), float64, {3}, {9, -3, 6}));
+  CHECK(holds(jit::function(gradient)(x), float64, {3}, {9, -3, 6}));
+}
+
+TEST_CASE("a product of sizes cannot overflow", "[data-dependent][cpu]") {
+  const auto cube = [](X v) {
+    const jit::dim n = v.dim(0);
+    return jit::sum(jit::cumsum(jit::ones({n, n, n})));
+  };
+  const jit::signature any{jit::spec(float64, {"n"})};
+  const jit::function named(cube, any);
+  const jit::function measured([&](X v) { return cube(positives(v)); });
+  const jit::function volume([](X v) { return jit::asarray(v.dim(0) * v.dim(0) * v.dim(0)); }, any);
+  const array many = jit::ones(1 << 22);
+  CHECK(holds(named(jit::ones(2)), float64, {}, {36}));
+  CHECK(holds(measured(jit::ones(2)), float64, {}, {36}));
+  CHECK(holds(volume(jit::ones(1 << 16)), int64, {}, {0x1p48}));
+  CHECK(throws<shape_error>([&] { named(many); }, {"more than 2^48"}));
+  CHECK(throws<shape_error>([&] { measured(many); }, {"more than 2^48"}));
+  CHECK(throws<shape_error>([&] { volume(many); }, {"more than 2^48"}));
+}
+
 TEST_CASE("too many sizes in use at once are refused", "[data-dependent][cpu]") {
   const jit::function f([](array x) {
     for (int i = 0; i < 201; ++i) x = positives(x);

@@ -26,12 +26,12 @@ std::string printed(const Unary& f, X x) {
 TEST_CASE("an array of symbolic shape prints whole", "[debug]") {
   const jit::function f(
       [](X x) {
-        print("{} of {}", x(x > 1), x);
+        print("{} of {}, {:02}", x(x > 1), x, x.dim(0));
         return x;
       },
       jit::signature{jit::spec(float64, {"n"})});
-  CHECK(printed(f, reals({1, 2, 3})) == "[2. 3.] of [1. 2. 3.]\n");
-  CHECK(printed(f, reals({0})) == "[] of [0.]\n");
+  CHECK(printed(f, reals({1, 2, 3})) == "[2. 3.] of [1. 2. 3.], 03\n");
+  CHECK(printed(f, reals({0})) == "[] of [0.], 01\n");
 }
 
 array shown(X x) {

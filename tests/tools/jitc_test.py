@@ -160,6 +160,10 @@ class Opt(Folder):
     def test_forward_mode(self) -> None:
         assert_allclose(self.transformed("jvp=x", "w.npy x.npy dx=x.npy")[1], SLOPES @ X @ W)
 
+    def test_added_parameters_leave_the_others_their_numbers(self) -> None:
+        graph = "graph(%0: float32, %1: float32) { %2 = multiply %0, %1 return %2 }"
+        self.assertIn("%0: float32[], %1: float32[], %d0", self.jitc("opt -", self.jitc("opt - jvp", graph)))
+
     def test_vmap_of_grad(self) -> None:
         np.save(self.folder / "each.npy", X[:, None])
         for batch in ["batch", "5"]:
@@ -291,6 +295,10 @@ class Bench(Folder):
         self.assertRegex(report, r"calls +7\nfastest +[\d.]+ .?s\nmedian +[\d.]+ .?s\n")
         self.refuses("bench loss.jit", "add --size n=N")
 
+    def test_a_misspelled_input_is_not_made_up(self) -> None:
+        np.savez(self.folder / "inputs.npz", W=W, x=X)
+        self.refuses("bench loss.jit inputs.npz", "no input is given for %w")
+
     def test_a_profile_names_the_lines(self) -> None:
         report = self.jitc("bench loss.jit x=x.npy --seconds 0 --profile --trace trace.json")
         self.assertIn("GB/s", report)
@@ -321,7 +329,21 @@ class Compile(Folder):
         printed = subprocess.check_output(self.folder / "main").split()
         assert_allclose([float(word) for word in printed], [np.tanh(X @ W).sum(), *SLOPES @ X])
 
+    def test_two_headers_cannot_declare_one_name(self) -> None:
+        self.jitc("compile b_c=loss.jit --name a")
+        self.jitc("compile c=loss.jit --name a_b")
+        self.write("both.c", '#include "a.h"\n#include "a_b.h"\n')
+        build = [os.environ["CC"], "-c", "both.c"]
+        done = subprocess.run(build, cwd=self.folder, capture_output=True, text=True)
+        self.assertIn("another library has a function named a_b_c", done.stderr)
+
+    def test_a_message_that_c_cannot_show_is_refused(self) -> None:
+        text = 'graph(%ok: bool, %i: int64) { check %ok, %i {index, "f", "got {:x}"} return %i }'
+        self.refuses("compile f=-", "each as a plain {} (at <stdin>:1", text)
+
     def test_names_and_sizes_are_checked(self) -> None:
+        self.refuses("compile loss.jit --name unistd", "would hide")
+        self.refuses("compile f=-", "nothing mentions the size m", "sizes n, m\n" + LOSS)
         self.refuses("compile my-loss=loss.jit", "my-loss")
         self.refuses("compile loss.jit --size m=3", "no graph has that size")
 

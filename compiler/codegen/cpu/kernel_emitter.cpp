@@ -19,8 +19,8 @@ using Linkage = CodeBuilder::Linkage;
 }  // namespace
 
 const std::string& KernelEmitter::function_for(const Kernel& kernel, const Sizes& sizes) {
-  const auto [entry, is_new] =
-      functions_.try_emplace(ir::fingerprint(kernel), ir::kernel_name(kernel, kernels_));
+  const auto [entry, is_new] = functions_.try_emplace({ir::fingerprint(kernel), sizes.ids},
+                                                      ir::kernel_name(kernel, kernels_));
   if (!is_new) return entry->second;
   const std::vector<BufferId> buffers = ir::buffers_of(kernel);
   const std::vector types =

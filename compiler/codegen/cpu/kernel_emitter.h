@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "compiler/codegen/host_calls.h"
 
@@ -21,7 +21,8 @@ class KernelEmitter {
   CodeBuilder& builder_;
   HostCalls& host_;
   std::size_t kernels_ = 0;
-  std::unordered_map<std::string, std::string> functions_;  ///< by fingerprint
+  /// By fingerprint, and by the order of the table of sizes that they read.
+  std::map<std::pair<std::string, SizeIds>, std::string> functions_;
 };
 
 }  // namespace jit::codegen::cpu

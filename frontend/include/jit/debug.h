@@ -7,14 +7,15 @@ namespace jit {
 
 namespace detail {
 
-/// Stands for an array among a message's arguments.
+/// Stands for an array, or a size, among a message's arguments.
 struct printed_array {
   explicit printed_array(array x) : value(std::move(x)) {}
+  explicit printed_array(const dim& size);
   array value;
 };
 
 template <class T>
-using printed = std::conditional_t<leaf_type<T>, printed_array, const T&>;
+using printed = std::conditional_t<leaf_type<T> || std::same_as<T, dim>, printed_array, const T&>;
 
 void print_when_run(std::string_view format, fmt::format_args arguments, here where);
 
