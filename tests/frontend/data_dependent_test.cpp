@@ -169,7 +169,8 @@ TEST_CASE("each use of a custom rule measures its own sizes", "[data-dependent]"
     const auto both = [&](X v) { return jit::stack({forward(v), forward(-v)}); };
     return jit::jvp(both, std::make_tuple(u), std::make_tuple(jit::ones(3))).second;
   };
-  CHECK(holds(jit::function(tangents)(x), float64, {2, 3}, {5, 5, 5, 1, 1, 1}));
+  CHECK(holds(tangents(x), float64, {2, 3}, {5, 5, 5, -1, -1, -1}));
+  CHECK(holds(jit::function(tangents)(x), float64, {2, 3}, {5, 5, 5, -1, -1, -1}));
 
   const auto backward =
       jit::custom_vjp([](X u) { return u * 1; }, [](X u) { return std::pair(u * 1, u); },

@@ -343,7 +343,7 @@ class Compile(Folder):
 
     def test_names_and_sizes_are_checked(self) -> None:
         self.refuses("compile loss.jit --name unistd", "would hide")
-        self.refuses("compile f=-", "nothing mentions the size m", "sizes n, m\n" + LOSS)
+        self.refuses("compile f=-", "nothing mentions the size 'm'", "sizes n, m\n" + LOSS)
         self.refuses("compile my-loss=loss.jit", "my-loss")
         self.refuses("compile loss.jit --size m=3", "no graph has that size")
 
