@@ -33,6 +33,9 @@ class Walk {
   }
 
  private:
+  friend Self;
+  Walk() = default;
+
   Self& self() { return static_cast<Self&>(*this); }
 
   template <class T>

@@ -24,6 +24,11 @@ using namespace frontend;
 
 constexpr std::string_view op_name = "aot_library";
 
+target checked(const target& processor) {
+  compiler_target(processor);  // refuses a bad name
+  return processor;
+}
+
 target default_target() {
   const char* setting = std::getenv("JIT_AOT_TARGET");
   const std::string name = setting != nullptr && *setting != '\0' ? setting : "portable";
@@ -110,9 +115,8 @@ aot_function aot_function::summary(std::string text) {
 aot_library::aot_library(std::string name) : aot_library(std::move(name), default_target()) {}
 
 aot_library::aot_library(std::string name, const target& processor)
-    : name_(std::move(name)), target_(processor) {
+    : name_(std::move(name)), target_(checked(processor)) {
   aot::check_names(name_, {});
-  compiler_target(target_);  // refuses a bad name now
 }
 
 aot_function aot_library::add_flat(const function_name& name, const signature& shapes,

@@ -248,7 +248,7 @@ struct function_core::state {
     if (has_tape && std::ranges::any_of(cached.closure.constants, is_followed))
       cached.is_stale = true;
     const bool serves = cached.closure.context.captures.empty() && !cached.is_stale &&
-                        !(cached.measures && outer != nullptr);
+                        (!cached.measures || outer == nullptr);
     if (!is_new && !serves) found.fresh = trace(call, checked, site);
     return found;
   }

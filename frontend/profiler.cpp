@@ -81,7 +81,7 @@ std::vector<kernel_profile> profiler::kernels() const {
     kernels.push_back({row.name, row.operation, row.lines, row.place, row.calls, row.time.count(),
                        if_counted(row.bytes), if_counted(row.flops)});
   }
-  std::ranges::stable_sort(kernels, std::greater(), &kernel_profile::seconds);
+  std::ranges::sort(kernels, std::greater(), &kernel_profile::seconds);
   return kernels;
 }
 

@@ -42,8 +42,8 @@ class Binder {
       if (!holds_named_arrays(path)) take_next(path);
     }
     for (std::size_t i = 0; i < given_.size(); ++i) {
-      if (given_[i].values) {
-        bind_sizes(i);
+      if (const std::optional<array>& values = given_[i].values) {
+        bind_sizes(i, values->shape());
       } else if (missing == Missing::refused || has_strays_) {
         throw error(fmt::format("no input is given for {}{}", parameter(i), archives_));
       }
@@ -120,8 +120,7 @@ class Binder {
     *next = {load(path, nowhere), path};
   }
 
-  void bind_sizes(std::size_t i) {
-    const shape found = given_[i].values.value().shape();
+  void bind_sizes(std::size_t i, const shape& found) {
     for (std::size_t axis = 0; axis < found.size() && found.size() == types_[i].shape.size();
          ++axis) {
       const ir::Atom* size = types_[i].shape[axis].as_atom();

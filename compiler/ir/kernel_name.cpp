@@ -1,6 +1,7 @@
 #include "compiler/ir/kernel_name.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/ranges.h>
 
@@ -94,8 +95,10 @@ std::string stem_of(std::string_view file) {
 }
 
 std::string summarize(const std::vector<Operation>& operations) {
-  std::vector<Operation> ranked = operations;
-  std::ranges::stable_sort(ranked, std::greater(), &Operation::weight);
+  std::multimap<int, Operation, std::greater<>> by_weight;  // equals keep their order
+  for (const Operation& operation : operations) by_weight.emplace(operation.weight, operation);
+  std::vector<Operation> ranked;
+  for (const auto& [weight, operation] : by_weight) ranked.push_back(operation);
 
   std::vector<std::string_view> chosen;
   for (const Operation& operation : ranked) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/ranges.h>
 
@@ -47,7 +48,7 @@ std::string float_text(const Scalar& value) {
   if (!is_half(value.type())) return value.text();
   for (int digits = 1;; ++digits) {  // five are always enough
     double rounded = 0;
-    read_all(fmt::format("{:.{}g}", value.as<double>(), digits), rounded);
+    std::ignore = read_all(fmt::format("{:.{}g}", value.as<double>(), digits), rounded);
     if (Scalar(rounded).to(value.type()) == value) return Scalar(rounded).text();
   }
 }

@@ -57,8 +57,7 @@ struct AttributeText {
                        delivery.rank);
   }
   std::string operator()(const Requirement& requirement) const {
-    const std::string text =
-        fmt::format("{} >= 0, {}", requirement.slack, (*this)(requirement.failure));
+    std::string text = fmt::format("{} >= 0, {}", requirement.slack, (*this)(requirement.failure));
     if (requirement.details.empty()) return text;
     return fmt::format("{}, details=[{}]", text, fmt::join(requirement.details, ", "));
   }

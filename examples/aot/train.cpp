@@ -6,11 +6,15 @@
 
 using jit::array;
 
-static array drawn(int rows, int columns) {
+namespace {
+
+array drawn(int rows, int columns) {
   std::vector<float> values(rows * columns);
   fill(values.data(), rows * columns, 0.25F);
   return jit::asarray(values).reshape(rows, columns);
 }
+
+}  // namespace
 
 int main() {
   std::vector<float> inputs(EXAMPLES * 32);

@@ -103,8 +103,8 @@ array aligned_weights(const array& weights, const array& x, const axes& along, c
   ir::Axes order = ir::axis_range(0, weights.ndim());
   std::ranges::sort(order, {}, [&](int i) { return given[i]; });
   const Argument shares(weights, site);
-  const array along_axes = expand_dims(transpose(reshaped(site, shares, picked), order),
-                                       ir::other_axes(given, x.ndim()));
+  array along_axes = expand_dims(transpose(reshaped(site, shares, picked), order),
+                                 ir::other_axes(given, x.ndim()));
   if (!are_whole.is_possible()) return along_axes;
   return where(truth_of(site, are_whole), reshaped(site, shares, whole), along_axes);
 }

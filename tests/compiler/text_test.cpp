@@ -87,7 +87,7 @@ Verdict reads_back(const jit::lowered& lowered) {
   for (const stage which : {stage::graph, stage::optimized}) {
     const std::string text = lowered.text(which);
     if (const std::string again = to_text(graph_of(text)); again != text)
-      return {text + "came back as\n" + again};
+      return {fmt::format("{}came back as\n{}", text, again)};
   }
   return {};
 }
@@ -156,7 +156,7 @@ TEST_CASE("every bit of a number survives", "[text][cpu]") {
     for (const dtype type : {float16, bfloat16})
       lost += survives(Scalar::load(type, &bits)).problem;
   }
-  std::mt19937_64 random(0);
+  std::mt19937_64 random(0);  // NOLINT(bugprone-random-generator-seed): to be repeatable
   for (const dtype type : ir::join(all_dtypes, {complex64, complex128})) {
     for (int i = 0; i < 1'000; ++i) {
       // Long runs of equal bits make the subnormals, the NaNs and the ends of each range.
@@ -176,7 +176,7 @@ TEST_CASE("constants of any length survive, and long ones are compact", "[text][
     return builder.finish(Values{builder.add(Op::constant, {}, tensor)});
   };
   std::vector<std::uint64_t> noise(500'000);
-  std::ranges::generate(noise, std::mt19937_64(0));
+  std::ranges::generate(noise, std::mt19937_64(0));  // NOLINT(bugprone-random-generator-seed)
   for (const dtype type : {uint8, float16, float32, complex128}) {
     for (const int count : {0, 1, 32, 33, 34, 35})
       CHECK(survives_as_text(graph_with(ir::Tensor::copy_of(type, count, noise.data()))));

@@ -283,9 +283,8 @@ TEST_CASE("joining large arrays of unequal short rows has few variants", "[funct
 }
 
 TEST_CASE("a function takes a move-only lambda and a slice as a static value", "[function]") {
-  const jit::function f([factor = std::make_unique<int>(2)](const array& x, jit::slice part) {
-    return x(part) * *factor;
-  });
+  const jit::function f([factor = std::make_unique<int>(2)](
+                            const array& x, const jit::slice& part) { return x(part) * *factor; });
   CHECK(holds(f(jit::arange(3), jit::slice(1)), int64, {1}, {0}));
   CHECK(holds(f(jit::arange(3), jit::slice(1, 3)), int64, {2}, {2, 4}));
 }

@@ -167,7 +167,7 @@ TEST_CASE("many arrays are joined in order", "[manipulation]") {
 }
 
 /// What Python's `range(size)[start:stop:step]` holds.
-Numbers python_slice(int size, slice::bound start, slice::bound stop, int step) {
+Numbers python_slice(int size, const slice::bound& start, const slice::bound& stop, int step) {
   const auto from_front = [&](std::int64_t bound) { return bound < 0 ? bound + size : bound; };
   Numbers positions;
   if (step > 0) {

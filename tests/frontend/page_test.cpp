@@ -253,7 +253,7 @@ TEST_CASE("a page takes source files as they come", "[page][cpu]") {
   const Folder folder;
   const Json clean = file_at(folder.with("one\n\ntwo\n"), 3);
   CHECK(clean["lines"] == Json::parse(R"([[1, "one"], [2, ""], [3, "two"]])"));
-  CHECK(clean["problem"] == "");
+  CHECK(clean["problem"].get<std::string>().empty());
   CHECK(file_at(folder.with("\xEF\xBB\xBFone\r\n\r\ntwo"), 3) == clean);
   CHECK(file_at(folder.with("caf\xE9 au lait"), 1)["lines"][0][1] == "caf\uFFFD au lait");
   CHECK(file_at(folder.with(std::string(1 << 20, 'x')), 1)["lines"][0][1] ==
@@ -264,7 +264,7 @@ TEST_CASE("a page takes source files as they come", "[page][cpu]") {
   CHECK(mentions(missing["problem"], {"No such file"}));
   CHECK(missing["lines"] == Json::parse(R"([[7, ""]])"));
   REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
-  CHECK(file_at(folder / "pipe", 7)["problem"] != "");
+  CHECK_FALSE(file_at(folder / "pipe", 7)["problem"].get<std::string>().empty());
 }
 
 /// Sets `PATH` to one folder, for as long as it lasts.

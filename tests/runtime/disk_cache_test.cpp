@@ -22,7 +22,8 @@ using jit::runtime::DiskCache;
 constexpr std::size_t one_block = 4000;
 
 std::string contents_for(std::uint64_t number, std::size_t bytes = one_block) {
-  return std::string(bytes, static_cast<char>(number));
+  std::string contents(bytes, static_cast<char>(number));
+  return contents;
 }
 
 void store(std::uint64_t number, std::size_t bytes = one_block) {

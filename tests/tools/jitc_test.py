@@ -162,7 +162,9 @@ class Opt(Folder):
 
     def test_added_parameters_leave_the_others_their_numbers(self) -> None:
         graph = "graph(%0: float32, %1: float32) { %2 = multiply %0, %1 return %2 }"
-        self.assertIn("%0: float32[], %1: float32[], %d0", self.jitc("opt -", self.jitc("opt - jvp", graph)))
+        self.assertIn(
+            "%0: float32[], %1: float32[], %d0", self.jitc("opt -", self.jitc("opt - jvp", graph))
+        )
 
     def test_vmap_of_grad(self) -> None:
         np.save(self.folder / "each.npy", X[:, None])
