@@ -129,8 +129,13 @@ Code scale(Code a, Code b) {
     return Codes{select(a_is_zero | equal(b, 0), 0, product)};
   };
   if (product.lanes() > 1 || a.builder->target().is_gpu()) return repaired()[0];
-  // A CPU's scalar selects are branches. One that is seldom taken costs less than two that are.
-  return a.builder->when(~(absolute(product) > 0), {product}, repaired)[0];
+  // Scalar code waits for each result, and a branch that is seldom taken adds nothing to that wait.
+  // Without the hint, LLVM turns it back into selects where those are cheap.
+  CodeBuilder& builder = *a.builder;
+  const Code is_suspect = ~(absolute(product) > 0);
+  const Code seldom =
+      builder.op("llvm.intr.expect", {bool_}, {is_suspect, builder.constant(false)});
+  return builder.when(seldom, {product}, repaired)[0];
 }
 
 }  // namespace

@@ -19,6 +19,7 @@
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Scalar/SpeculativeExecution.h>
@@ -72,6 +73,7 @@ llvm::ModulePassManager passes_for_cpus() {
   hoist.addPass(llvm::LoopRotatePass());  // a load moves out only if the body is sure to run
   hoist.addPass(llvm::LICMPass(llvm::LICMOptions()));
   llvm::FunctionPassManager passes;
+  passes.addPass(llvm::LowerExpectIntrinsicPass());
   passes.addPass(llvm::EarlyCSEPass());
   passes.addPass(llvm::SROAPass(llvm::SROAOptions::ModifyCFG));  // local buffers become registers
   passes.addPass(llvm::InstCombinePass());

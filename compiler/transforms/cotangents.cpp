@@ -12,6 +12,7 @@ using namespace ir;
 
 constexpr int deepest_search = 6;
 constexpr std::int64_t least_sparse_size = 256;  // smaller arrays are cheaper to add whole
+constexpr std::int64_t most_in_registers = 16;
 
 /// What a scatter adds, and where along the first axes.
 struct Addend {
@@ -103,12 +104,30 @@ Value scatter_into(Value dense, Value sparse) {
   return reshape(sum, dense.shape());
 }
 
+/// `dense + padded` or nothing, for an array that a loop may keep in registers, where each step
+/// waits for the longest chain of additions.
+Value add_in_registers(Value dense, Value padded) {
+  if (padded.op() != Op::pad || !is_at_most(element_count(padded.shape()), most_in_registers))
+    return {};
+  const Value part = padded.operand(0);
+  const Window window = padded.node().get<Window>();
+  // Adding 0 changes a -0 and so has to be done, but subtracting it does not.
+  const auto plus = [&](Value total, Value term) {
+    return total - pad(reshape(-term, part.shape()), window);
+  };
+  const Value sum = part.op() == Op::reshape ? part.operand(0) : part;
+  if (sum.op() != Op::add) return plus(dense, part);
+  return plus(plus(dense, sum.operand(1)), sum.operand(0));  // the last term need not wait
+}
+
 }  // namespace
 
 Value add_cotangent(Value total, Value term) {
   if (total && term) {
     if (const Value sum = scatter_into(total, term)) return sum;
     if (const Value sum = scatter_into(term, total)) return sum;
+    if (const Value sum = add_in_registers(total, term)) return sum;
+    if (const Value sum = add_in_registers(term, total)) return sum;
   }
   return primitives::add_tangents(total, term);
 }
