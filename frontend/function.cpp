@@ -30,7 +30,7 @@ struct Traced {
   std::shared_ptr<const void> skeleton;
   PerDevice<runtime::Executable> executable{};  ///< not needed if it is only ever inlined
   Tensor constant_on_gpu{};                     ///< any one
-  bool has_constant_shapes = true;
+  std::optional<OutputShapes> symbolic_shapes{};
   bool measures = false;
   /// A trace that creates the function's variables, and so serves the first call in place of this.
   std::unique_ptr<const Traced> creating{};
@@ -204,7 +204,8 @@ struct function_core::state {
       if (node.op == ir::Op::constant && node.get<Tensor>().place().is_gpu())
         traced->constant_on_gpu = node.get<Tensor>();
     }
-    traced->has_constant_shapes = has_constant_shapes(traced->closure.graph);
+    if (!has_constant_shapes(traced->closure.graph))
+      traced->symbolic_shapes.emplace(traced->closure.graph);
     traced->measures = ir::has_op(traced->closure.graph, ir::Op::measure);
     return traced;
   }
@@ -308,13 +309,13 @@ std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& r
   const array fresh_key = context.draws ? next_hidden_key(site) : array();
   if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  if (!traced.has_constant_shapes) add_outputs(checked.extents, traced.closure.graph);
+  if (traced.symbolic_shapes) traced.symbolic_shapes->add_to(checked.extents);
   invoke(
       executable, arguments, context, values, site,
       [&](const Tensor& held, std::size_t position) {
         return writable(call, held, position, site);
       },
-      traced.has_constant_shapes ? nullptr : &checked.extents);
+      traced.symbolic_shapes ? &checked.extents : nullptr);
   for (const bool is_weak : traced.closure.weak_outputs)
     results.push_back(Access::make(std::move(values[results.size()]), is_weak));
   return traced.skeleton;

@@ -173,21 +173,30 @@ bool has_constant_shapes(const ir::Graph& graph) {
 Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes) {
   Extents extents;
   for (const Dim& size : sizes) extents.sizes.push_back(size.constant());
-  add_outputs(extents, graph);
+  OutputShapes(graph).add_to(extents);
   return extents;
 }
 
-void add_outputs(Extents& extents, const ir::Graph& graph) {
-  const auto value_of = [&](const Dim& size) -> std::int64_t {
-    if (size.is_constant()) return size.constant();
-    if (const int number = number_of(size); number >= 0) return extents.sizes[number];
-    if (ir::is_measured(size)) return 0;  // the result is delivered, in place of this one
-    // A size is negative only in a call that is about to fail a requirement.
-    return std::max<std::int64_t>(evaluate(size, extents.sizes), 0);
-  };
+OutputShapes::OutputShapes(const ir::Graph& graph) {
   for (const ir::NodeId id : graph.outputs) {
+    std::vector<Size>& sizes = shapes_.emplace_back();
+    // A result whose size depends on data is delivered, in place of an empty one.
+    for (const Dim& size : graph[id].type.shape)
+      sizes.push_back({ir::is_measured(size) ? 0 : size, number_of(size)});
+  }
+}
+
+void OutputShapes::add_to(Extents& extents) const {
+  const auto value_of = [&](const Size& size) -> std::int64_t {
+    if (size.number >= 0) return extents.sizes[size.number];
+    if (size.expression.is_constant()) return size.expression.constant();
+    // A size is negative only in a call that is about to fail a requirement.
+    return std::max<std::int64_t>(evaluate(size.expression, extents.sizes), 0);
+  };
+  for (const std::vector<Size>& sizes : shapes_) {
     extents.outputs.emplace_back();
-    for (const Dim& size : graph[id].type.shape) extents.outputs.back().push_back(value_of(size));
+    shape& output = extents.outputs.back();
+    for (const Size& size : sizes) output.push_back(value_of(size));
   }
 }
 

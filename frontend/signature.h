@@ -49,7 +49,21 @@ bool has_constant_shapes(const ir::Graph& graph);
 /// What a call of a graph needs to know, given its constant `sizes`.
 Extents extents_of(const ir::Graph& graph, const ir::Shape& sizes);
 
-/// Completes extents that have only their sizes.
-void add_outputs(Extents& extents, const ir::Graph& graph);
+/// The shapes of a graph's outputs, in a form that a call fills in quickly.
+class OutputShapes {
+ public:
+  explicit OutputShapes(const ir::Graph& graph);
+
+  /// Completes extents that have only their sizes.
+  void add_to(Extents& extents) const;
+
+ private:
+  struct Size {
+    ir::Dim expression;
+    int number;  ///< of the size that it is, or negative if the call does not give it
+  };
+
+  std::vector<std::vector<Size>> shapes_;
+};
 
 }  // namespace jit::frontend

@@ -100,6 +100,12 @@ def _rounded(twin: Twin, x: Array, **named: Any) -> Any:
     return _saturated(np.asarray(twin(x.astype(np.float64), **named)), x.dtype)
 
 
+@difference(SATURATES, "mean")
+def _mean_of_nothing(twin: Twin, x: Array, **named: Any) -> Any:
+    result = twin(x, **named)
+    return np.zeros_like(result) if x.size == 0 and result.dtype.kind in "iu" else result
+
+
 @difference("an integer divided by zero is 0", "reciprocal")
 def _reciprocal(twin: Twin, x: Any) -> Any:
     result = twin(x)

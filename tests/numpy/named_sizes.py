@@ -41,6 +41,10 @@ def _may_broadcast(case: Case) -> bool:
     return len(case.call.arrays()) > 1 or _among("broadcast_to full")(case)
 
 
+def _has_empty_mask(case: Case) -> bool:
+    return any(x.dtype.kind == "b" and x.size == 0 for x in case.call.arrays())
+
+
 def _picks_integers(case: Case) -> bool:
     is_quantile = _among("nanquantile nanpercentile")(case)
     return is_quantile and case.call.arrays()[0].dtype.kind in "biu"
@@ -48,6 +52,10 @@ def _picks_integers(case: Case) -> bool:
 
 LIMITS = [
     Limit("a symbolic size does not stretch", _may_broadcast, r"always 1 is stretched.* is 1\b"),
+    Limit("a symbolic size does not stretch", _among("repeat .repeat"), r"one count.* is 1\b"),
+    Limit(
+        "an empty mask must match its axis", _has_empty_mask, "a mask of shape .* does not match"
+    ),
     Limit("the rank would depend on a size", _among("squeeze .squeeze"), "name those to remove"),
     Limit("the rank would depend on a size", _among("cov corrcoef"), "one variable"),
     Limit("the dtype would depend on a size", _picks_integers, "empty along the reduced axes"),
