@@ -42,7 +42,7 @@ Shape checked_shape(const shape& sizes, const Site& site) {
     require_sizes(site, at_most(0, size), "shape {} has a negative size", sizes);
     if (!size.is_constant()) continue;
     if (__builtin_mul_overflow(count, std::max<std::int64_t>(size.constant(), 1), &count) ||
-        count > (std::int64_t{1} << 48)) {
+        count > ir::most_elements) {
       site.fail<limit_error>("shape {} has more than 2^48 elements, which no memory holds", sizes);
     }
   }

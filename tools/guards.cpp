@@ -50,7 +50,7 @@ double magnitude(const Dim& size, const KnownSizes& known, double computed) {
 /// The largest value that a `measure` or a `recompute` may give to a size, so that no offset or
 /// count of bytes overflows, even with all the graph's arrays side by side.
 std::int64_t largest_computed_size(const Graph& graph, const KnownSizes& known) {
-  for (std::int64_t largest = std::int64_t{1} << 48; largest > 0; largest /= 2) {
+  for (std::int64_t largest = ir::most_elements; largest > 0; largest /= 2) {
     const auto bound = [&](const Dim& size) {
       return std::max(magnitude(size, known, static_cast<double>(largest)), 1.0);
     };

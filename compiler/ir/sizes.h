@@ -12,6 +12,9 @@
 
 namespace jit::ir {
 
+/// No array has more elements, and so no axis is longer.
+inline constexpr std::int64_t most_elements = std::int64_t{1} << 48;
+
 /// Calls `visit` on each expression in a node's type and attributes, but not in its bodies.
 void for_each_dim(const Node& node, const std::function<void(const Dim&)>& visit);
 

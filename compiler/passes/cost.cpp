@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/sizes.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::passes {
@@ -18,7 +19,7 @@ std::int64_t estimate(const Dim& extent, std::span<const std::int64_t> typical_s
   });
   return std::max<std::int64_t>(value.constant(), 1);
 } catch (const limit_error&) {  // a product of many unknown sizes
-  return std::int64_t{1} << 48;
+  return ir::most_elements;
 }
 
 bool suits_a_library(const Shape& domain) {

@@ -11,7 +11,6 @@ namespace {
 
 using namespace ir;
 
-constexpr std::int64_t most_elements = std::int64_t{1} << 48;
 /// So many times a size that is within that limit is still far from overflow.
 constexpr double harmless_factor = 256;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/ir/sizes.h"
 #include "frontend/composite.h"
 #include "frontend/known.h"
 #include "frontend/numpy/any_size.h"
@@ -170,7 +171,7 @@ class Planner {
     if (range.step == 0) site_.fail<index_error>("a slice's step cannot be zero");
     note_picking(false);
     const Dim n = size();
-    const std::int64_t longest = (n.is_constant() ? n.constant() : std::int64_t{1} << 48) + 1;
+    const std::int64_t longest = (n.is_constant() ? n.constant() : ir::most_elements) + 1;
     const std::int64_t step = std::clamp(range.step, -longest, longest);
     const std::int64_t low = step > 0 ? 0 : -1;
     const auto resolve = [&](const slice::bound& bound, bool is_last) {

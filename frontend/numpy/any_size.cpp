@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "compiler/ir/sizes.h"
 #include "frontend/known.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
@@ -79,7 +80,7 @@ Dim size_from(const Site& site, const array& number, std::string_view what) {
     return holds;
   };
   const Value is_positive = check(ir::less_equal(0, count), fmt::format(negative, what, "{}"));
-  const Value fits = check(ir::less_equal(count, std::int64_t{1} << 48),
+  const Value fits = check(ir::less_equal(count, ir::most_elements),
                            fmt::format("{} is {{}}, which is more than any memory holds", what));
   // A GPU goes on after a failed check.
   return trace.measure(ir::select(is_positive & fits, count, ir::full_like(count, 0)));

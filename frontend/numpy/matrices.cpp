@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/ir/sizes.h"
 #include "frontend/axis_views.h"
 #include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
@@ -107,8 +108,7 @@ class Diagonal {
     plane_ = checked_axes({row_axis, column_axis}, x_.shape(), site_);
     const Dim& rows = x_.shape()[plane_[0]];
     const Dim& columns = x_.shape()[plane_[1]];
-    constexpr std::int64_t beyond_any = std::int64_t{1} << 48;
-    k = std::clamp(k, -beyond_any, beyond_any);
+    k = std::clamp(k, -ir::most_elements, ir::most_elements);
     row_ = ir::min(std::max<std::int64_t>(-k, 0), rows);
     column_ = ir::min(std::max<std::int64_t>(k, 0), columns);
     length_ = ir::min(rows - row_, columns - column_);

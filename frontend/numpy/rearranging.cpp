@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/sizes.h"
 #include "frontend/composite.h"
 #include "frontend/map_op.h"
 #include "frontend/movement.h"
@@ -98,9 +99,9 @@ array section(const UnaryCall& op, int axis, const Dim& start, const Dim& stop,
 
 /// As in a slice, a position may be negative or out of range.
 Dim position_in(const dim& given, const Dim& size) {
-  constexpr std::int64_t beyond_any = std::int64_t{1} << 48;
-  const Dim at = given.is_symbolic() ? to_dim(given)
-                                     : std::clamp(std::int64_t{given}, -beyond_any, beyond_any);
+  const Dim at = given.is_symbolic()
+                     ? to_dim(given)
+                     : std::clamp(std::int64_t{given}, -ir::most_elements, ir::most_elements);
   const Dim is_negative = ir::min(ir::max(-at, 0), 1);
   return ir::min(ir::max(at + is_negative * size, 0), size);
 }
