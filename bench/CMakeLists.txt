@@ -1,9 +1,21 @@
 find_package(benchmark REQUIRED)
 
-add_executable(workloads
-  workloads.cpp array_workloads.cpp kernel_workloads.cpp loop_workloads.cpp network_workloads.cpp)
-target_include_directories(workloads PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(workloads PRIVATE arrayjit::arrayjit benchmark::benchmark)
+add_library(bench_driver OBJECT driver.cpp)
+target_include_directories(bench_driver PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_driver PUBLIC arrayjit::arrayjit benchmark::benchmark)
+
+add_executable(workloads workloads.cpp array_workloads.cpp compile_workloads.cpp
+  kernel_workloads.cpp loop_workloads.cpp network_workloads.cpp sweep_workloads.cpp)
+target_link_libraries(workloads PRIVATE bench_driver)
+
+find_package(Eigen3 3.3 NO_MODULE)
+if(Eigen3_FOUND)
+  add_executable(rivals rivals.cpp)
+  target_link_libraries(rivals PRIVATE bench_driver Eigen3::Eigen ${CMAKE_DL_LIBS})
+  # GCC 12 warns about its own AVX-512 headers.
+  target_compile_options(rivals PRIVATE
+    -O3 -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+endif()
 
 arrayjit_add_aot_library(bench_model ../examples/aot/generate.cpp LIBRARY model TARGET host)
 add_executable(shipping shipping.cpp)

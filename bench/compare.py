@@ -1,9 +1,13 @@
 """Checks arrayjit's results against its peers', and times them all in one run."""
 
 import argparse
+import json
+import os
 import sys
 import tempfile
-import time
+from collections.abc import Callable
+from dataclasses import asdict
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,109 +16,95 @@ import jax
 import numpy as np
 import torch
 
+import charts
 import peers
-from peers.row import Row
-from timers import (
-    Timer,
-    arrayjit_first_call_timer,
-    arrayjit_timer,
-    epoch_timer,
-    jax_first_call_timer,
-    output_of,
-    python_timer,
-    warm_start_timer,
-)
+import tables
+from figures import OURS, Figures
+from measure import best_of_turns, measure
+from peers.row import Goal, Row
+from timers import BRISK, THOROUGH, Program, epoch_timer
 
-PASSES = 3  # the contenders take turns, and each keeps its best pass
-SETTLE_SECONDS = 0.3  # for the previous contender's threads to stop spinning
-CONTENDERS = ("arrayjit", "NumPy", "JAX", "PyTorch")
 EPOCH_ROW = "fashion_mnist_epoch"
+SWEEPS = ("matmuls", "cliffs")
+
+Measurements = dict[str, Callable[[], Figures]]  # by row
 
 
-def check(row: Row, results: dict[str, list[Any]]) -> None:
-    """Compares every contender's results with the first one's."""
-    (reference, expected), *others = results.items()
-    for contender, given in others:
-        for result, wanted in zip(given, map(np.ravel, expected), strict=True):
-            np.testing.assert_allclose(
-                np.ravel(result),
-                wanted,
-                rtol=row.tolerance,
-                atol=row.tolerance * np.abs(wanted).max(),
-                equal_nan=False,
-                err_msg=f"{contender} against {reference} on {row.name}",
-            )
+def measure_epoch(build: Path) -> Figures:
+    ours = epoch_timer(Program((build / "examples/fashion_mnist",)))
+    theirs = epoch_timer(Program((sys.executable, Path(__file__).with_name("fashion_mnist.py"))))
+    return Figures(EPOCH_ROW, (Goal(1),), best_of_turns({OURS: ours, "JAX": theirs}))
 
 
-def checked_timers(row: Row, build: Path, folder: Path) -> dict[str, Timer]:
-    inputs = row.inputs(np.random.default_rng(0))
-    for number, values in enumerate([*inputs, *row.constants]):
-        np.save(folder / f"in{number}.npy", values)
+def measurements(build: Path) -> dict[str, Measurements]:
+    def of_row(suite: str, row: Row) -> Figures:
+        with tempfile.TemporaryDirectory() as folder:
+            pace = BRISK if suite in SWEEPS else THOROUGH
+            return measure(row, build, Path(folder), pace, in_depth=suite == "main")
 
-    calls = {
-        peer: partial(function, *map(convert, inputs))
-        for peer, function, convert in (
-            ("NumPy", row.numpy, np.asarray),
-            ("JAX", row.jax, jax.device_put),  # its dispatch is synchronous
-            ("PyTorch", row.torch, torch.tensor),
-        )
-        if function
+    suites: dict[str, Measurements] = {
+        suite: {row.name: partial(of_row, suite, row) for row in rows}
+        for suite, rows in peers.suites().items()
     }
-    command = (build / "bench/workloads", "cpu", row.workload, folder)
-    results = {peer: jax.tree.leaves(call()) for peer, call in calls.items()}
-    output_of(*command, "--benchmark_list_tests")
-    results["arrayjit"] = [np.load(path) for path in sorted(folder.glob("out*.npy"))]
-    check(row, results)
-
-    if row.warm_start:
-        return {"arrayjit": warm_start_timer(folder / "cache", *command)}
-    if row.first_call:
-        return {
-            "arrayjit": arrayjit_first_call_timer(*command),
-            "JAX": jax_first_call_timer(calls["JAX"]),
-        }
-    theirs = {peer: python_timer(call) for peer, call in calls.items()}
-    return {"arrayjit": arrayjit_timer(*command), **theirs}
+    suites["more"][EPOCH_ROW] = partial(measure_epoch, build)
+    return suites
 
 
-def report(name: str, timers: dict[str, Timer]) -> None:
-    best: dict[str, float] = {}
-    for _ in range(PASSES):
-        for contender, timer in timers.items():
-            time.sleep(SETTLE_SECONDS)
-            best[contender] = min(timer(), best.get(contender, float("inf")))
-    theirs = [t for contender, t in best.items() if contender != "arrayjit"]
-    cells = (f"{best[c]:,.2f}" if c in best else "" for c in CONTENDERS)
-    print_line(name, *cells, f"{min(theirs) / best['arrayjit']:.2f}" if theirs else "")
+def setting() -> dict[str, Any]:
+    capabilities = torch.backends.cpu.get_cpu_capability()
+    return {
+        "processor": f"{len(os.sched_getaffinity(0))} cores, {capabilities}",
+        "NumPy": np.__version__,
+        "JAX": jax.__version__,
+        "PyTorch": torch.__version__,
+    }
 
 
-def print_line(name: str, *cells: str) -> None:
-    print(f"{name:<27}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+def write(results: dict[str, list[Figures]], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    suites = {
+        suite: [asdict(row) | {"ratios": [ratio for _, ratio in row.ratios()]} for row in rows]
+        for suite, rows in results.items()
+    }
+    (folder / "figures.json").write_text(json.dumps({**setting(), "suites": suites}, indent=1))
+    for stale in folder.glob("*.svg"):
+        stale.unlink()
+    if main := results.get("main"):
+        charts.draw_ratios(main, folder / "ratios.svg")
+    by_name = {row.name: row for rows in results.values() for row in rows}
+    if any(name.startswith("sigmoid_") for name in by_name):
+        charts.draw_sigmoid(by_name, folder / "sigmoid.svg")
 
 
 def main() -> None:
-    rows = {row.name: row for row in peers.rows()}
-    names = [*rows, EPOCH_ROW]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("rows", nargs="*", help=f"by default all: {', '.join(names)}")
+    parser.add_argument(
+        "patterns", nargs="*", help="suites, or rows such as 'sigmoid_*'; by default all"
+    )
     options = parser.parse_args()
-    if unknown := set(options.rows) - set(names):
-        parser.error(f"no row is named {', '.join(unknown)}; choose from {', '.join(names)}")
+    suites = measurements(options.build)
+    patterns = options.patterns or ["*"]
+    for pattern in set(patterns) - set(suites):
+        if not any(fnmatchcase(name, pattern) for rows in suites.values() for name in rows):
+            parser.error(f"no row is named {pattern}; the suites are {', '.join(suites)}")
 
-    versions = f"NumPy {np.__version__}, JAX {jax.__version__}, eager PyTorch {torch.__version__}"
-    print(f"Microseconds a call. {versions}.")
-    print("JAX cannot reverse a while loop: in while_grad it is told the number of steps.")
-    print("In fill_rows_grad, JAX stacks the rows by scan, and does not write them.")
-    print_line("", *CONTENDERS, "x best peer")
-    for name in options.rows or names:
-        if name == EPOCH_ROW:
-            ours = epoch_timer(options.build / "examples/fashion_mnist")
-            theirs = epoch_timer(sys.executable, Path(__file__).with_name("fashion_mnist.py"))
-            report(name, {"arrayjit": ours, "JAX": theirs})
+    print("Microseconds a call.", ", ".join(f"{k} {v}" for k, v in setting().items()))
+    folder = options.build / "bench/results"
+    results: dict[str, list[Figures]] = {}
+    for suite, rows in suites.items():
+        names = [n for n in rows if suite in patterns or any(fnmatchcase(n, p) for p in patterns)]
+        if not names:
             continue
-        with tempfile.TemporaryDirectory() as folder:
-            report(name, checked_timers(rows[name], options.build, Path(folder)))
+        tables.print_heading(suite)
+        figures = results[suite] = []
+        for name in names:
+            figures.append(rows[name]())
+            tables.print_row(figures[-1])
+        tables.print_summary(figures)
+        tables.print_depth(figures)
+        write(results, folder)
+    print(f"\nThe figures and charts are in {folder}.")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ import torch
 
 from peers import gpu
 from peers.row import Row
-from timers import ROUND_SECONDS, ROUNDS, arrayjit_timer
+from timers import THOROUGH, Program, native_timer
 
 PEERS = ("JAX", "torch.compile", "PyTorch")
 TORCH_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -42,8 +42,8 @@ def microseconds(call: Callable[[], Any]) -> float:
         return (time.perf_counter() - began) / count
 
     run(3)
-    count = max(1, round(ROUND_SECONDS / run(5)))
-    return 1e6 * statistics.median(run(count) for _ in range(ROUNDS))
+    count = max(1, round(THOROUGH.seconds / run(5)))
+    return 1e6 * statistics.median(run(count) for _ in range(THOROUGH.rounds))
 
 
 def copy_bandwidth(shrink: int) -> float:
@@ -74,7 +74,8 @@ def measure(row: Row, workloads: Path, peers: list[str], folder: Path) -> dict[s
     outputs = [np.array(x) for x in jax.tree.leaves(calls["JAX"]())]
     expected = [torch.tensor(x, device=TORCH_DEVICE).ravel().double() for x in outputs]
 
-    figures = {"arrayjit": arrayjit_timer(workloads, "cuda", row.workload, folder)()}
+    ours = Program((workloads, "cuda", row.workload, folder))
+    figures = {"arrayjit": native_timer(ours, THOROUGH)()}
     check(row, "arrayjit", [np.load(path) for path in sorted(folder.glob("out*.npy"))], expected)
     for peer in filter(calls.__contains__, peers):
         if peer != "JAX":

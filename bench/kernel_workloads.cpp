@@ -16,16 +16,6 @@ array scatter_add(const array& table, const array& rows, const array& updates) {
   return table.at(rows).add(updates);
 }
 
-/// The workload of a function that takes the first so many inputs.
-template <std::size_t Count, class F>
-auto compiled(F f) {
-  return [f](const Arrays& in) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return Call(jit::function(f), in.at(I)...);
-    }(std::make_index_sequence<Count>());
-  };
-}
-
 }  // namespace
 
 Workloads kernel_workloads() {

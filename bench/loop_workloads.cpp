@@ -69,13 +69,7 @@ array filled_squares(const array& first, int count) {
   return jit::sum(jit::square(fill_rows(first, count)));
 }
 
-/// The workload of a function that takes an array and a number of steps.
-template <class F>
-auto with_steps(F f) {
-  return [f](const Arrays& in) { return Call(jit::function(f), in.at(0), in.at(1).item<int>()); };
-}
-
-/// The same, with the length of a step too.
+/// The workload of a function that takes an array, a number of steps and their length.
 template <class F>
 auto with_steps_and_length(F f) {
   return [f](const Arrays& in) {
@@ -97,9 +91,9 @@ Workloads loop_workloads() {
       {"lorenz", with_steps_and_length(lorenz)},
       {"lorenz_grad", with_steps_and_length(jit::grad(lorenz_sum))},
       {"lstm_grad", lstm_grad},
-      {"heat", with_steps(heat)},
+      {"heat", with_integer(heat)},
       {"while_grad", while_grad},
-      {"fill_rows", with_steps(fill_rows)},
-      {"fill_rows_grad", with_steps(jit::grad(filled_squares))},
+      {"fill_rows", with_integer(fill_rows)},
+      {"fill_rows_grad", with_integer(jit::grad(filled_squares))},
   };
 }

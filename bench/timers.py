@@ -1,4 +1,4 @@
-"""Ways to time one contender for one pass."""
+"""Ways to time one contender for one turn."""
 
 import json
 import os
@@ -8,44 +8,72 @@ import subprocess
 import sys
 import timeit
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jax
 
-ROUNDS = 11  # a pass is the median of this many
-ROUND_SECONDS = 0.02
-
 Timer = Callable[[], float]  # microseconds
 
 
-def output_of(*command: str | Path, cache: str = "") -> str:
-    """Runs with no disk cache unless given one, so that a first call always compiles."""
-    environment = {**os.environ, "JIT_CACHE_DIR": cache}
-    return subprocess.check_output(command, env=environment, text=True)
+@dataclass(frozen=True)
+class Pace:
+    """A turn is the median of some rounds, each of at least one call."""
+
+    rounds: int
+    seconds: float
 
 
-def python_timer(call: Callable[[], Any]) -> Timer:
+THOROUGH = Pace(11, 0.02)
+BRISK = Pace(5, 0.01)
+SLOW_SECONDS = 1  # a turn ends early, after a whole round, once it has taken this long
+
+
+@dataclass(frozen=True)
+class Program:
+    """A command. It has no disk cache unless given one, so that a first call always compiles."""
+
+    command: tuple[str | Path, ...]
+    settings: tuple[tuple[str, str], ...] = ()
+
+    def output(self, *options: str) -> str:
+        environment = {**os.environ, "JIT_CACHE_DIR": "", **dict(self.settings)}
+        return subprocess.check_output([*self.command, *options], env=environment, text=True)
+
+    def having(self, **settings: str) -> "Program":
+        return Program(self.command, (*self.settings, *settings.items()))
+
+
+def median_of(rounds: int, once: Callable[[], float]) -> float:
+    began, times = timeit.default_timer(), [once()]
+    while len(times) < rounds and timeit.default_timer() - began < SLOW_SECONDS:
+        times.append(once())
+    return statistics.median(times)
+
+
+def python_timer(call: Callable[[], Any], pace: Pace) -> Timer:
     def run() -> float:
-        timer = timeit.Timer(call)
-        number = max(1, round(ROUND_SECONDS / (timer.timeit(10) / 10)))
-        return 1e6 * statistics.median(timer.repeat(ROUNDS, number)) / number
+        timer, number = timeit.Timer(call), 1
+        while (took := timer.timeit(number)) < pace.seconds / 4:  # which also wakes its threads
+            number *= 4
+        number = max(1, round(number * pace.seconds / took))
+        return 1e6 * median_of(pace.rounds, lambda: timer.timeit(number)) / number
 
     return run
 
 
-def jax_first_call_timer(call: Callable[[], Any]) -> Timer:
+def jax_first_call_timer(call: Callable[[], Any], pace: Pace) -> Timer:
     return lambda: (
-        1e6 * statistics.median(timeit.repeat(call, jax.clear_caches, repeat=ROUNDS, number=1))
+        1e6 * median_of(pace.rounds, lambda: timeit.timeit(call, jax.clear_caches, number=1))
     )
 
 
-def arrayjit_timer(*command: str | Path) -> Timer:
+def native_timer(program: Program, pace: Pace) -> Timer:
     def run() -> float:
-        report = output_of(
-            *command,
-            f"--benchmark_repetitions={ROUNDS}",
-            f"--benchmark_min_time={ROUND_SECONDS}",
+        report = program.output(
+            f"--benchmark_repetitions={pace.rounds}",
+            f"--benchmark_min_time={pace.seconds}",
             "--benchmark_format=json",
         )
         runs = json.loads(report)["benchmarks"]
@@ -54,30 +82,28 @@ def arrayjit_timer(*command: str | Path) -> Timer:
     return run
 
 
-def arrayjit_first_call_timer(*command: str | Path) -> Timer:
+def first_call_timer(program: Program, pace: Pace) -> Timer:
     """Each round is a process, since a process compiles a program once."""
-    return lambda: statistics.median(
-        float(output_of(*command, "--first_call")) for _ in range(ROUNDS)
-    )
+    return lambda: median_of(pace.rounds, lambda: float(program.output("--first_call")))
 
 
-def warm_start_timer(cache: Path, *command: str | Path) -> Timer:
+def warm_start_timer(program: Program, cache: Path, pace: Pace) -> Timer:
     """From the start of `main` to the first result, once another process has filled the cache."""
 
     def once() -> float:
-        return float(output_of(*command, "--first_result", cache=str(cache)))
+        return float(program.having(JIT_CACHE_DIR=str(cache)).output("--first_result"))
 
     once()
-    return lambda: statistics.median(once() for _ in range(ROUNDS))
+    return lambda: median_of(pace.rounds, once)
 
 
-def epoch_timer(*command: str | Path) -> Timer:
+def epoch_timer(program: Program) -> Timer:
     """The median epoch after the first, which also compiles."""
 
     def run() -> float:
-        report = output_of(*command)
+        report = program.output()
         if float(re.findall(r"test accuracy ([\d.]+)%", report)[0]) < 85:
-            sys.exit(f"{command[-1]} did not learn:\n{report}")
+            sys.exit(f"{program.command[-1]} did not learn:\n{report}")
         return 1e6 * statistics.median(float(s) for s in re.findall(r"([\d.]+) s\n", report)[1:])
 
     return run

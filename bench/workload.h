@@ -13,7 +13,11 @@ using Arrays = std::vector<jit::array>;
 
 /// A function and its arguments.
 struct Call {
+  Call(std::function<Arrays()> first, std::function<void(benchmark::State&)> timed)
+      : once(std::move(first)), repeat(std::move(timed)) {}
+
   template <class F, class... Arguments>
+    requires std::invocable<const F&, const Arguments&...>
   explicit Call(const F& f, const Arguments&... arguments)
       : once([=] { return jit::leaves(f(arguments...)); }), repeat([=](benchmark::State& state) {
           auto left = state.max_iterations;
@@ -36,7 +40,28 @@ struct Call {
 /// By name, what makes a call from a row's inputs.
 using Workloads = std::map<std::string, std::function<Call(const Arrays&)>>;
 
+/// The workload of a function that takes the first so many inputs.
+template <std::size_t Count, class F>
+auto compiled(F f) {
+  return [f](const Arrays& in) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return Call(jit::function(f), in.at(I)...);
+    }(std::make_index_sequence<Count>());
+  };
+}
+
+/// The workload of a function that takes an array and an integer.
+template <class F>
+auto with_integer(F f) {
+  return [f](const Arrays& in) { return Call(jit::function(f), in.at(0), in.at(1).item<int>()); };
+}
+
+/// All that a program offers. Each program that links `driver.cpp` defines it.
+std::vector<Workloads> families();
+
 Workloads array_workloads();
 Workloads kernel_workloads();
 Workloads network_workloads();
 Workloads loop_workloads();
+Workloads sweep_workloads();
+Workloads compile_workloads();

@@ -6,8 +6,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+import torch
 
-from peers.row import Array, Row, normal
+from peers.row import Array, Goal, Row, normal
 
 SIGMOID_SIZES = (1, 32, 1024, 32768, 1048576)
 GIBIBYTE_OF_FLOATS = 1 << 28
@@ -41,21 +42,30 @@ def jax_write() -> Callable[[Array], Array]:
     return write
 
 
+def compiled_sigmoid(n: int) -> Row:
+    return Row(
+        f"sigmoid_{n}",
+        "sigmoid",
+        normal((n,)),
+        sigmoid(np),
+        jax.jit(sigmoid(jnp)),
+        sigmoid(torch),
+        compiles_torch=True,
+        rival="Eigen",
+        goals=(Goal(1), Goal(1, ("Eigen",))) if n >= 1024 else (Goal(1),),
+    )
+
+
+def eager_sigmoid(n: int) -> Row:
+    return Row(f"eager_sigmoid_{n}", "eager_sigmoid", normal((n,)), sigmoid(np), goals=(Goal(1.5),))
+
+
 def rows() -> list[Row]:
-    compiled = [
-        Row(f"sigmoid_{n}", "sigmoid", normal((n,)), sigmoid(np), jax.jit(sigmoid(jnp)))
-        for n in SIGMOID_SIZES
-    ]
-    eager = [
-        Row(f"eager_sigmoid_{n}", "eager_sigmoid", normal((n,)), sigmoid(np)) for n in SIGMOID_SIZES
-    ]
     return [
-        *compiled,
-        *eager,
+        *map(compiled_sigmoid, SIGMOID_SIZES),
+        *map(eager_sigmoid, SIGMOID_SIZES),
+        Row("eager_add", "eager_add", normal((4,), (4,)), np.add),
         Row("eager_write", "eager_write", normal(()), numpy_write()),
         Row("write", "write", normal(()), numpy_write(), jax_write()),
         Row("eager_mask", "eager_mask", normal((1 << 20,)), lambda x: x[x > 0]),
-        Row("cumsum", "cumsum", normal((1 << 15,)), np.cumsum, jax.jit(jnp.cumsum)),
-        Row("sort", "sort", normal((1 << 20,)), np.sort, jax.jit(jnp.sort)),
-        Row("sort_rows", "sort", normal((1 << 14, 64)), np.sort, jax.jit(jnp.sort)),
     ]

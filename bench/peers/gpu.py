@@ -13,6 +13,7 @@ import torch
 from gpu_signatures import Signature, signatures
 from peers import kernels, loops, network
 from peers.arrays import sigmoid
+from peers.kernels import gradient
 from peers.row import Array, Row
 
 # These need to read each input and write each output only once, so a copy is their measure.
@@ -30,18 +31,12 @@ def as_written(_: Any, f: Callable[..., Any]) -> Callable[..., Any]:
     return f
 
 
-def gradient(xp: Any, f: Callable[..., Any]) -> Any:
-    return (torch.func if xp is torch else jax).grad(f, (0, 1, 2))
-
-
 def gradient_by_example(xp: Any, f: Callable[..., Any]) -> Any:
     return (torch if xp is torch else jax).vmap(gradient(xp, f), (None, None, None, 0, 0))
 
 
-def squared_error(xp: Any, w1: Array, b: Array, w2: Array, x: Array, y: Array) -> Array:
-    if xp is jnp:
-        return network.squared_error(w1, b, w2, x, y)
-    return (torch.relu(x @ w1 + b) @ w2 - y).square().sum()
+def squared_error(xp: Any, *arguments: Array) -> Array:
+    return (network.squared_error if xp is jnp else network.torch_error)(*arguments)
 
 
 def on_a_grid(inputs: list[Array]) -> list[Array]:

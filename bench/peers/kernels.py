@@ -1,18 +1,24 @@
-"""The peers of kernel_workloads.cpp. `xp` is `jax.numpy` or `torch`."""
+"""The peers of kernel_workloads.cpp. `xp` is `numpy`, `jax.numpy` or `torch`."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
+import jax.numpy as jnp
+import numpy as np
 import torch
 
-from peers.row import Array
+from peers.row import Array, Inputs, Row, normal
 
 RATE, VOLATILITY = 0.02, 0.3
 
 
 def softmax(xp: Any, x: Array) -> Array:
+    if xp is np:
+        e = np.exp(x - x.max(-1, keepdims=True))
+        return e / e.sum(-1, keepdims=True)
     return torch.softmax(x, -1) if xp is torch else jax.nn.softmax(x)
 
 
@@ -48,3 +54,36 @@ def attention(xp: Any, q: Array, k: Array, v: Array) -> Array:
 
 def scatter_add(xp: Any, table: Array, rows: Array, updates: Array) -> Array:
     return table.index_add(0, rows, updates) if xp is torch else table.at[rows].add(updates)
+
+
+def gradient(xp: Any, f: Callable[..., Any]) -> Any:
+    """In the first three arguments."""
+    return (torch.func if xp is torch else jax).grad(f, (0, 1, 2))
+
+
+def options(generator: np.random.Generator) -> list[Array]:
+    return [generator.uniform(*limits, 1 << 18) for limits in ((50, 150), (50, 150), (0.1, 2))]
+
+
+def row(name: str, inputs: Inputs, f: Callable[..., Any], **fields: Any) -> Row:
+    of_numpy, of_jax, of_torch = (partial(f, xp) for xp in (np, jnp, torch))
+    return Row(
+        name, name, inputs, of_numpy, jax.jit(of_jax), of_torch, compiles_torch=True, **fields
+    )
+
+
+def gradient_row(name: str, inputs: Inputs, f: Callable[..., Any], **fields: Any) -> Row:
+    of_jax, of_torch = (gradient(xp, partial(f, xp)) for xp in (jnp, torch))
+    return Row(name, name, inputs, None, jax.jit(of_jax), of_torch, compiles_torch=True, **fields)
+
+
+def rows() -> list[Row]:
+    layer, square, heads = (2048, 768), (1024, 1024), (8, 512, 64)
+    return [
+        gradient_row("layernorm_grad", normal(layer, (768,), (768,), layer), weighted_layernorm),
+        gradient_row("option_greeks", options, call_prices, tolerance=1e-9),
+        row("softmax", normal((2048, 1024)), softmax),
+        row("nbody", normal((1024, 3), (1024,)), nbody),
+        row("matmul", normal(square, square), lambda _, a, b: a @ b, rival="OpenBLAS"),
+        row("attention", normal(heads, heads, heads), attention),
+    ]

@@ -42,9 +42,17 @@ def numpy_jacobian(w1: Array, b: Array, w2: Array, x: Array) -> Array:
     return (rows @ w1.T).reshape(len(x), -1, len(w1))
 
 
+def torch_predict(w1: Array, b: Array, w2: Array, x: Array) -> Array:
+    return torch.relu(x @ w1 + b) @ w2
+
+
+def torch_error(w1: Array, b: Array, w2: Array, x: Array, y: Array) -> Array:
+    return (torch_predict(w1, b, w2, x) - y).square().sum()
+
+
 def torch_gradient(w1: Array, b: Array, w2: Array, x: Array, y: Array) -> Any:
     weights = [w.requires_grad_() for w in (w1, b, w2)]
-    return torch.autograd.grad((torch.relu(x @ w1 + b) @ w2 - y).square().sum(), weights)
+    return torch.autograd.grad(torch_error(w1, b, w2, x, y), weights)
 
 
 def rows() -> list[Row]:
@@ -54,22 +62,32 @@ def rows() -> list[Row]:
     shared = (None, None, None)
     gradient = jax.grad(squared_error, (0, 1, 2))
     vectorized = jax.jit(jax.vmap(gradient, (*shared, 0, 0)))
+    of_torch = torch.func.grad(torch_error, (0, 1, 2))
+
+    def row(name: str, *inputs_and_peers: Any) -> Row:
+        return Row(name, name, *inputs_and_peers, compiles_torch=True)
 
     def mapped(w1: Array, b: Array, w2: Array, x: Array, y: Array) -> Any:
         return jax.lax.map(lambda example: gradient(w1, b, w2, *example), (x, y))
 
     return [
-        Row("mlp_grad", "mlp_grad", batch, numpy_gradient, jax.jit(gradient)),
+        row("mlp_grad", batch, numpy_gradient, jax.jit(gradient), of_torch),
         Row("mlp_grad_warm_start", "mlp_grad", batch, numpy_gradient, warm_start=True),
         Row("eager_tape", "eager_tape", batch, torch=torch_gradient),
-        Row("per_example_grad", "per_example_grad", examples, numpy_per_example, vectorized),
+        row(
+            "per_example_grad",
+            examples,
+            numpy_per_example,
+            vectorized,
+            torch.vmap(of_torch, (*shared, 0, 0)),
+        ),
         Row("per_example_vectorized_map", "vectorized_map", examples, jax=vectorized),
         Row("per_example_map", "map", examples, jax=jax.jit(mapped)),
-        Row(
-            "batch_jacobian",
+        row(
             "batch_jacobian",
             normal(*weights, (16, 32)),
             numpy_jacobian,
             jax.jit(jax.vmap(jax.jacrev(predict, 3), (*shared, 0))),
+            torch.vmap(torch.func.jacrev(torch_predict, 3), (*shared, 0)),
         ),
     ]
