@@ -32,7 +32,7 @@ function(arrayjit_layer name)
   add_library(${name} OBJECT ${layer_SOURCES})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${layer_USES})
-  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-plt -fvisibility-inlines-hidden)
   # GCC can split an empty cold part off a function. lld then lets its unwind entry hide that of the
   # code at the same address, and an exception that passes there aborts the process.
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)

@@ -47,11 +47,20 @@ Scalar widen(Scalar number) {
   return is_huge ? number : number.to(int64);
 }
 
-Argument::Argument(const array& x, const Site& site)
-    : held_(&x), type_(type_of(x, site)), weak_(Access::is_weak(x)) {
-  if (const auto* traced = Access::traced(x); traced != nullptr && !traced->trace->is_open)
-    throw_escaped(*traced, site);
-  if (const Tensor& values = Access::tensor_of(x); values && weak_ && !is_followed(values)) {
+Argument::Argument(const array& x, const Site& site) { look_at(x, site); }
+
+void Argument::look_at(const array& x, const Site& site) {
+  held_ = &x;
+  weak_ = Access::is_weak(x);
+  const Tensor& values = Access::tensor_of(x);
+  if (!values) {
+    type_ = type_of(x, site);
+    if (!Access::traced(x)->trace->is_open) throw_escaped(*Access::traced(x), site);
+    return;
+  }
+  type_.element = values.type();
+  for (const std::int64_t size : values.sizes()) type_.shape.emplace_back(size);
+  if (weak_ && !is_followed(values)) {
     number_ = number_in(values);
     if (Trace* trace = Trace::current()) trace->note_constant(values);
   }
@@ -59,7 +68,7 @@ Argument::Argument(const array& x, const Site& site)
 
 Argument::Argument(const operand& x, const Site& site) {
   if (const array* held = Access::array_in(x)) {
-    *this = Argument(*held, site);
+    look_at(*held, site);
     return;
   }
   number_ = widen(Access::number_in(x));

@@ -39,9 +39,14 @@ struct array_access {
   /// Only an array of rank 0 can be weak.
   static array make(tensor values, bool weak = false) {
     array x;
+    hold(x, std::move(values), weak);
+    return x;
+  }
+
+  /// The same in place, for an array that has no value yet.
+  static void hold(array& x, tensor values, bool weak) {
     x.weak_ = weak && values.sizes().empty();
     x.tensor_ = std::move(values);
-    return x;
   }
 
   static array make(traced_value value, bool weak) {
@@ -115,6 +120,8 @@ class Argument {
   [[nodiscard]] array to_array() const;
 
  private:
+  void look_at(const array& x, const Site& site);
+
   const array* held_ = nullptr;
   std::optional<Scalar> number_;
   ir::Type type_{};

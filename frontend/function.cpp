@@ -9,6 +9,7 @@
 #include "frontend/invocation.h"
 #include "frontend/map_op.h"
 #include "frontend/placement.h"
+#include "frontend/plain_calls.h"
 #include "frontend/promotion.h"
 #include "frontend/recording.h"
 #include "frontend/signature.h"
@@ -16,6 +17,7 @@
 #include "runtime/cache.h"
 #include "runtime/copy.h"
 #include "runtime/counters.h"
+#include "runtime/shortcuts.h"
 
 namespace jit::detail {
 namespace {
@@ -24,6 +26,7 @@ using namespace frontend;
 
 constexpr std::string_view op_name = "jit::function";
 constexpr std::size_t most_signatures = 256;
+constexpr std::size_t most_shortcuts = 8;  // these signatures, the first, are never evicted
 
 struct Traced {
   Closure closure;
@@ -135,6 +138,52 @@ void place_by_context(Placement& placement, const Traced& traced) {
   placement.prefer(traced.constant_on_gpu);
 }
 
+/// Runs compiled code, with all that it may need: variables, a key, and memory to write over.
+void run(const Traced& traced, const runtime::Executable& executable, const flat_call& call,
+         const Extents* extents, flat_results& results) {
+  const Site site{op_name, call.where};
+  const Context& context = traced.closure.context;
+  TensorList arguments;
+  for (const array* leaf : call.leaves) arguments.push_back(&Access::tensor_of(*leaf));
+  const array fresh_key = context.draws ? next_hidden_key(site) : array();
+  if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
+  small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
+  invoke(
+      executable, arguments, context, values, site,
+      [&](const Tensor& held, std::size_t position) {
+        return writable(call, held, position, site);
+      },
+      extents);
+  for (const bool is_weak : traced.closure.weak_outputs)
+    results.leaves.push_back(Access::make(std::move(values[results.leaves.size()]), is_weak));
+}
+
+/// Whether code needs none of that: it reads its arguments, and makes each result in new memory.
+bool is_pure(const Traced& traced, const runtime::Executable& executable, std::size_t arguments) {
+  const Context& context = traced.closure.context;
+  std::size_t next = arguments + executable.constants.size();
+  return !context.draws && context.reads.empty() && context.writes.empty() &&
+         executable.effects.empty() && executable.overwritten.empty() &&
+         std::ranges::all_of(executable.outputs,
+                             [&](const auto& output) { return output.buffer == next++; });
+}
+
+void run_pure(const Traced& traced, const runtime::Executable& executable, const flat_call& call,
+              flat_results& results) {
+  const Site site{op_name, call.where};
+  small_vector<void*, 32> buffers;
+  for (const array* leaf : call.leaves) buffers.push_back(Access::tensor_of(*leaf).data());
+  for (const Tensor& constant : executable.constants) buffers.push_back(constant.data());
+  auto is_weak = traced.closure.weak_outputs.begin();
+  for (const runtime::Executable::Output& output : executable.outputs) {
+    Tensor values = runtime::allocate_result(output.type, output.sizes, site);
+    buffers.push_back(values.data());
+    results.leaves.emplace_back();
+    Access::hold(results.leaves.back(), std::move(values), *is_weak++);
+  }
+  executable.run(buffers.data(), nullptr, site);
+}
+
 /// Arrays that hide in a static value would be compared by `==`, which ignores dtypes and shapes.
 /// Under a trace that comparison cannot be made, which gives them away.
 void refuse_arrays_in_static_values(const key& signature, const Site& site) {
@@ -183,8 +232,17 @@ struct function_core::state {
     const Traced& operator*() const { return fresh ? *fresh : ***cached; }
   };
 
+  struct Shortcut {
+    CallPattern pattern;
+    const Traced& traced;
+    const runtime::Executable& executable;
+    bool is_pure;
+    Found owner;
+  };
+
   std::optional<Signature> signature;
   runtime::Cache<Entry> cache{most_signatures};
+  runtime::Shortcuts<Shortcut, most_shortcuts> shortcuts{};
   History history{};
   std::atomic<bool> has_traced = false;
 
@@ -253,6 +311,8 @@ struct function_core::state {
     if (!is_new && !serves) found.fresh = trace(call, checked, site);
     return found;
   }
+
+  void call_in_full(flat_call& call, flat_results& results, bool may_add_shortcut);
 };
 
 function_core::function_core() : state_(std::make_unique<state>()) {}
@@ -263,62 +323,84 @@ function_core::function_core(const signature& shapes, here where) : function_cor
 
 function_core::~function_core() = default;
 
-std::shared_ptr<const void> function_core::call(flat_call& call, flat_results& results) const {
+void function_core::call(flat_call& call, flat_results& results) const {
+  const bool is_plain = !state_->signature && is_plainly_eager();
+  const auto matches = [&](const state::Shortcut& known) { return known.pattern.matches(call); };
+  const state::Shortcut* shortcut = is_plain ? state_->shortcuts.find(0, matches) : nullptr;
+  if (shortcut == nullptr || shortcut->traced.is_stale) {
+    state_->call_in_full(call, results, is_plain && shortcut == nullptr);
+    return;
+  }
+  results.skeleton = shortcut->traced.skeleton.get();
+  if (shortcut->is_pure) {
+    run_pure(shortcut->traced, shortcut->executable, call, results);
+  } else {
+    run(shortcut->traced, shortcut->executable, call, nullptr, results);
+  }
+}
+
+[[gnu::noinline]] void function_core::state::call_in_full(flat_call& call, flat_results& results,
+                                                          bool may_add_shortcut) {
   const Site site{op_name, call.where};
+  const auto keep = [&](std::shared_ptr<const void> skeleton) {
+    results.keeper = std::move(skeleton);
+    results.skeleton = results.keeper.get();
+  };
   Placement placement(site);
   place_by_arguments(placement, call);
-  Checked checked(call, state_->signature, site);
+  Checked checked(call, signature, site);
   if (is_disabled()) {
     traced_result result = call.body(copies_of(call));
-    results = {result.leaves.begin(), result.leaves.end()};
-    return std::move(result.skeleton);
+    results.leaves = {result.leaves.begin(), result.leaves.end()};
+    keep(std::move(result.skeleton));
+    return;
   }
 
-  const state::Found found = state_->find(call, checked, site);
+  std::optional<CallPattern> pattern;
+  const auto is_concrete = [](const array* leaf) { return bool{Access::tensor_of(*leaf)}; };
+  if (may_add_shortcut && shortcuts.has_room(0) && std::ranges::all_of(call.leaves, is_concrete))
+    pattern.emplace(call);
+  Found found = find(call, checked, site);
   const Traced& traced = *found;
   place_by_context(placement, traced);
   const auto call_generally = [&](const Traced& which, const Code& compiled) {
     const Arrays values = call_closure(which.closure, copies_of(call), site, compiled);
-    results = {values.begin(), values.end()};
-    return which.skeleton;
+    results.leaves = {values.begin(), values.end()};
+    keep(which.skeleton);
   };
   if (traced.creating) {
-    std::shared_ptr<const void> skeleton;
-    traced.has_created.get(
-        [&] { return (skeleton = call_generally(*traced.creating, nullptr)) != nullptr; });
-    if (skeleton) return skeleton;
+    traced.has_created.get([&] {
+      call_generally(*traced.creating, nullptr);
+      return true;
+    });
+    if (results.skeleton != nullptr) return;
   }
-  const Context& context = traced.closure.context;
-  if (found.fresh || !context.captures.empty() || Trace::current() != nullptr)
-    return call_generally(traced, nullptr);
+  if (found.fresh || !traced.closure.context.captures.empty() || Trace::current() != nullptr) {
+    call_generally(traced, nullptr);
+    return;
+  }
 
-  TensorList arguments;
-  for (const array* leaf : call.leaves) arguments.push_back(&concrete_elements(*leaf, site));
+  for (const array* leaf : call.leaves) concrete_elements(*leaf, site);
   const runtime::Executable& executable = traced.executable.get([&] {
-    const CompileLog log(site, state_->history.note(call, checked.types_of(call, site),
-                                                    weakness_of(copies_of(call)), site));
+    const CompileLog log(
+        site, history.note(call, checked.types_of(call, site), weakness_of(copies_of(call)), site));
     const Callable callable(traced.closure.graph, traced.closure.context, true);
     return compiler::compile(callable.graph, "function", compiler::target_of(chosen_device()),
                              callable.arguments);
   });
   if (Recording::current() != nullptr) {
     const device_scope decided(executable.place);
-    return call_generally(traced, [&]() -> const runtime::Executable& { return executable; });
+    call_generally(traced, [&]() -> const runtime::Executable& { return executable; });
+    return;
   }
 
-  const array fresh_key = context.draws ? next_hidden_key(site) : array();
-  if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
-  small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
+  keep(traced.skeleton);
   if (traced.symbolic_shapes) traced.symbolic_shapes->add_to(checked.extents);
-  invoke(
-      executable, arguments, context, values, site,
-      [&](const Tensor& held, std::size_t position) {
-        return writable(call, held, position, site);
-      },
-      traced.symbolic_shapes ? &checked.extents : nullptr);
-  for (const bool is_weak : traced.closure.weak_outputs)
-    results.push_back(Access::make(std::move(values[results.size()]), is_weak));
-  return traced.skeleton;
+  run(traced, executable, call, traced.symbolic_shapes ? &checked.extents : nullptr, results);
+  if (pattern && !traced.symbolic_shapes && is_plainly_eager()) {
+    shortcuts.add(0, {std::move(*pattern), traced, executable,
+                      is_pure(traced, executable, call.leaves.size()), std::move(found)});
+  }
 }
 
 lowered function_core::lower(flat_call& call, const std::optional<target>& processor) const {

@@ -53,6 +53,9 @@ class OpCall {
   /// The body's result, in the shape that the user is to see.
   array run(const ir::Shape& result, bool weak = false);
 
+  /// The code that an eager call runs.
+  [[nodiscard]] runtime::Pin<runtime::Executable> executable_on(device place) const;
+
   ir::Axes axes;
   std::int64_t option = 0;
   std::optional<dtype> gives;  ///< what the body's result is converted to
@@ -76,7 +79,6 @@ class OpCall {
   static ir::Shape shape_seen(const Input& input, const ir::Shape& sizes);
   [[nodiscard]] ir::Axes sizes_to_fix() const;
   [[nodiscard]] runtime::Executable compile(const ir::Axes& fixed_sizes, device place) const;
-  [[nodiscard]] runtime::Pin<runtime::Executable> executable_on(device place) const;
 
   const Site& site_;
   Body body_;

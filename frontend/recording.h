@@ -50,7 +50,8 @@ class Recording {
 
   void save(ir::NodeId node, Tensor values);
 
-  static inline constinit thread_local Recording* of_this_thread = nullptr;
+  [[gnu::tls_model(
+      "local-dynamic")]] static inline constinit thread_local Recording* of_this_thread = nullptr;
 
   std::weak_ptr<Recording> self_;
   int tapes_ = 0;

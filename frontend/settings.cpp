@@ -5,7 +5,7 @@
 
 namespace jit {
 
-constinit thread_local frontend::Settings frontend::settings;
+[[gnu::tls_model("local-dynamic")]] constinit thread_local frontend::Settings frontend::settings;
 
 using frontend::settings;
 

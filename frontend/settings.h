@@ -37,6 +37,7 @@ struct Settings {
   }
 };
 
-extern constinit thread_local Settings settings;
+// Under this model a function finds all such variables with one call.
+[[gnu::tls_model("local-dynamic")]] extern constinit thread_local Settings settings;
 
 }  // namespace jit::frontend

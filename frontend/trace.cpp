@@ -9,11 +9,6 @@
 #include "frontend/recording.h"
 
 namespace jit::frontend {
-namespace {
-
-constinit thread_local Trace* innermost = nullptr;
-
-}  // namespace
 
 bool Context::creates(const Variable& written) const {
   return std::ranges::count(reads, written) == 0;
@@ -30,8 +25,6 @@ Trace::~Trace() {
   state_->is_open = false;
   innermost = outer_;
 }
-
-Trace* Trace::current() { return innermost; }
 
 Trace& Trace::owner_of(const detail::traced_value& value, const Site& site) {
   Trace* owner = innermost;

@@ -57,7 +57,7 @@ class Trace {
                      const Site& site, const std::function<Arrays(const Arrays&)>& body);
 
   /// This thread's innermost trace, or null.
-  static Trace* current();
+  static Trace* current() { return innermost; }
 
   /// The trace, among this thread's, that a value belongs to. Throws `trace_error` if none is.
   static Trace& owner_of(const detail::traced_value& value, const Site& site);
@@ -142,6 +142,9 @@ class Trace {
   Closure finish(ir::Values parameters, const Arrays& results, const Site& site);
 
   [[nodiscard]] ir::Graph with_sizes_enclosed(const ir::Graph& graph, const Site& site) const;
+
+  [[gnu::tls_model("local-dynamic")]] static inline constinit thread_local Trace* innermost =
+      nullptr;
 
   Trace* outer_;
   Trace& root_;  ///< the outermost, which numbers the measured sizes

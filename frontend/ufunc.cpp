@@ -4,6 +4,8 @@
 
 #include <jit/constants.h>
 
+#include "frontend/ufunc_shortcut.h"
+
 namespace jit::frontend {
 
 using ir::Op;
@@ -45,8 +47,6 @@ dtype in_real_floats(dtype type, const Site& site) {
   return as_floating(without_complex(type, site));
 }
 
-Computation::Computation(Op op) : Computation(primitive, op) {}
-
 Value primitive(const BodyArguments& in) {
   ir::Values x;
   for (std::size_t i = 0; i < in.x.size(); ++i) x.push_back(spread(in, i));
@@ -65,6 +65,8 @@ array Pair::apply(dtype type, Computation computation) const {
 }
 
 array unary(std::string_view name, const operand& x, Rule rule, Computation computation) {
+  if (Tensor result = try_shortcut(name, std::array{&x}, rule, computation))
+    return Access::make(std::move(result));
   const Site site = site_of(name, x);
   const Argument argument(x, site);
   return map_op(site, computation.body, computation.option,
@@ -73,6 +75,8 @@ array unary(std::string_view name, const operand& x, Rule rule, Computation comp
 
 array binary(std::string_view name, const operand& a, const operand& b, Rule rule,
              Computation computation) {
+  if (Tensor result = try_shortcut(name, std::array{&a, &b}, rule, computation))
+    return Access::make(std::move(result));
   const Pair pair(name, a, b);
   return pair.apply(rule(pair.common, pair.site), computation);
 }

@@ -27,19 +27,19 @@ dtype without_floats(dtype type, const Site& site);
 dtype in_real_numbers(dtype type, const Site& site);
 dtype in_real_floats(dtype type, const Site& site);
 
+/// The body that applies the primitive which its option names.
+ir::Value primitive(const BodyArguments& in);
+
 /// A body, and the option that it is to be called with.
 struct Computation {
   Computation(Body function, std::int64_t choice = 0) : body(function), option(choice) {}
   Computation(Body function, ir::Op op) : body(function), option(static_cast<std::int64_t>(op)) {}
   /// Just this primitive.
-  Computation(ir::Op op);
+  Computation(ir::Op op) : Computation(primitive, op) {}
 
   Body body;
   std::int64_t option;
 };
-
-/// The body that applies the primitive which its option names.
-ir::Value primitive(const BodyArguments& in);
 
 constexpr dtype own_precision(dtype type) { return type; }
 

@@ -73,22 +73,23 @@ constinit std::mutex shared_mutex;
 constinit FreeLists<largest_block> shared_pool;
 
 enum class ThreadState : std::uint8_t { fresh, pooling, exited };
-constinit thread_local FreeLists<largest_thread_block> thread_pool;
-constinit thread_local ThreadState thread_state = ThreadState::fresh;
+struct ThreadPool : FreeLists<largest_thread_block> {
+  ThreadState state = ThreadState::fresh;
+};
+constinit thread_local ThreadPool thread_pool;
 
 struct ThreadExit {
   ~ThreadExit() {
     thread_pool.trim(0);
-    thread_state = ThreadState::exited;
+    thread_pool.state = ThreadState::exited;
   }
 };
 
-bool thread_is_pooling() {
-  if (thread_state == ThreadState::fresh) {
-    static thread_local const ThreadExit on_exit;
-    thread_state = ThreadState::pooling;
-  }
-  return thread_state == ThreadState::pooling;
+[[gnu::noinline]] bool start_pooling() {
+  if (thread_pool.state == ThreadState::exited) return false;
+  static thread_local const ThreadExit on_exit;
+  thread_pool.state = ThreadState::pooling;
+  return true;
 }
 
 [[maybe_unused]] const int fork_handlers = pthread_atfork(
@@ -102,14 +103,7 @@ void* allocate_from_system(std::size_t bytes) {
   return block;
 }
 
-}  // namespace
-
-void* allocate(std::size_t bytes) noexcept {
-  if (bytes > largest_block) return nullptr;
-  const std::size_t size_class = class_of(bytes);
-  if (bytes <= largest_thread_block) {
-    if (void* block = thread_pool.pop(size_class)) return block;
-  }
+[[gnu::noinline]] void* allocate_shared(std::size_t size_class) {
   const std::scoped_lock lock(shared_mutex);
   if (void* block = shared_pool.pop(size_class)) return block;
   if (void* block = allocate_from_system(bytes_of(size_class))) return block;
@@ -117,13 +111,7 @@ void* allocate(std::size_t bytes) noexcept {
   return allocate_from_system(bytes_of(size_class));
 }
 
-void release(void* block, std::size_t bytes) noexcept {
-  const std::size_t size_class = class_of(bytes);
-  if (bytes <= largest_thread_block && thread_pool.bytes() < thread_pool_bytes &&
-      thread_is_pooling()) {
-    thread_pool.push(block, size_class);
-    return;
-  }
+[[gnu::noinline]] void release_shared(void* block, std::size_t size_class) {
   if (bytes_of(size_class) > shared_pool_bytes) {
     std::free(block);
     return;
@@ -131,6 +119,33 @@ void release(void* block, std::size_t bytes) noexcept {
   const std::scoped_lock lock(shared_mutex);
   shared_pool.trim(shared_pool_bytes - bytes_of(size_class));
   shared_pool.push(block, size_class);
+}
+
+/// Looks the variable up once, where the compiler would do so at each mention.
+ThreadPool& own_pool() {
+  ThreadPool* pool = &thread_pool;
+  asm("" : "+r"(pool));
+  return *pool;
+}
+
+}  // namespace
+
+void* allocate(std::size_t bytes) noexcept {
+  const std::size_t size_class = class_of(bytes);
+  if (bytes <= largest_thread_block) {
+    if (void* block = own_pool().pop(size_class)) return block;
+  }
+  return bytes > largest_block ? nullptr : allocate_shared(size_class);
+}
+
+void release(void* block, std::size_t bytes) noexcept {
+  ThreadPool& pool = own_pool();
+  if (bytes <= largest_thread_block && pool.bytes() < thread_pool_bytes &&
+      (pool.state == ThreadState::pooling || start_pooling())) {
+    pool.push(block, class_of(bytes));
+  } else {
+    release_shared(block, class_of(bytes));
+  }
 }
 
 }  // namespace jit::runtime

@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::size_t header_bytes = 2 * runtime::block_alignment;
 
+[[noreturn, gnu::noinline]] void fail_for_memory(std::string_view where, dtype type,
+                                                 const shape& sizes) {
+  throw limit_error(fmt::format("out of memory{} for a {} array of shape {}", where, type, sizes));
+}
+
 }  // namespace
 
 tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_elements) {
@@ -25,9 +30,7 @@ tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_ele
   // An empty tensor has room for one element too: a load that is switched off reads element 0.
   const std::size_t block_bytes = header_bytes + itemsize(complex128) + (with_elements ? bytes : 0);
   void* block = overflow ? nullptr : runtime::allocate(block_bytes);
-  if (block == nullptr) {
-    throw limit_error(fmt::format("out of memory for a {} array of shape {}", type, sizes));
-  }
+  if (block == nullptr) fail_for_memory("", type, sizes);
   return new (block)
       header{1,     type,  false,   cpu(),      static_cast<std::byte*>(block) + header_bytes,
              count, sizes, nullptr, block_bytes};
@@ -49,10 +52,7 @@ tensor tensor::allocate(dtype type, const shape& sizes, device place) {
   tensor result(new_header(type, sizes, !place.is_gpu()));
   if (!place.is_gpu()) return result;
   std::shared_ptr<void> memory = runtime::gpu_of(place).allocate(result.bytes());
-  if (!memory) {
-    throw limit_error(
-        fmt::format("out of memory on {} for a {} array of shape {}", place, type, sizes));
-  }
+  if (!memory) fail_for_memory(fmt::format(" on {}", place), type, sizes);
   result.header_->place = place;
   result.header_->data = memory.get();
   result.header_->keeper = std::move(memory);

@@ -112,9 +112,15 @@ add_refused_statement("x.at(0).set(1)" "it returns a new array")
 add_test(NAME "in C++23 brackets take several indices"
   COMMAND ${syntax_check} -std=c++2b -Werror COMMAND_EXPAND_LISTS)
 
+add_executable(no_malloc_test no_malloc_test.cpp)
+target_include_directories(no_malloc_test PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(no_malloc_test PRIVATE -O0)
+target_link_libraries(no_malloc_test PRIVATE arrayjit::arrayjit catch_main)
+add_test(NAME "a steady state calls no malloc" COMMAND no_malloc_test)
+
 add_subdirectory(numpy)
 add_custom_target(test_programs)
-add_dependencies(test_programs arrayjit_tests numpy_driver)
+add_dependencies(test_programs arrayjit_tests no_malloc_test numpy_driver)
 if(arrayjit_has_cuda)
   add_subdirectory(stand_in)
   add_subdirectory(cuda)

@@ -24,10 +24,9 @@ dtype only_integers(dtype type, const Site& site) {
 /// NumPy's angle is arctan2(0, x), and a weak 0 makes an integer of a bool.
 dtype in_angles(dtype type, const Site&) { return as_floating(type == bool_ ? int64 : type); }
 
-array arithmetic_or_logic(std::string_view name, const operand& a, const operand& b, Op on_numbers,
-                          Op on_bools) {
-  const Pair pair(name, a, b);
-  return pair.apply(pair.common, pair.common == bool_ ? on_bools : on_numbers);
+template <Op OnNumbers, Op OnBools>
+Value arithmetic_or_logic(Value a, Value b) {
+  return ir::apply(a.element() == bool_ ? OnBools : OnNumbers, a, b);
 }
 
 Value real_part(Value x) { return is_complex(x.element()) ? ir::real(x) : x; }
@@ -144,10 +143,11 @@ array angle(const operand& x, bool in_degrees) {
 }
 
 array add(const operand& a, const operand& b) {
-  return arithmetic_or_logic("add", a, b, Op::add, Op::bitwise_or);
+  return binary("add", a, b, as_is, formula<arithmetic_or_logic<Op::add, Op::bitwise_or>>);
 }
 array multiply(const operand& a, const operand& b) {
-  return arithmetic_or_logic("multiply", a, b, Op::multiply, Op::bitwise_and);
+  return binary("multiply", a, b, as_is,
+                formula<arithmetic_or_logic<Op::multiply, Op::bitwise_and>>);
 }
 array subtract(const operand& a, const operand& b) {
   return binary("subtract", a, b, without_bools, Op::subtract);

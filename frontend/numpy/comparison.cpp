@@ -31,9 +31,15 @@ Value compare_mixed_signs(const BodyArguments& in) {
 
 /// Integers compare exactly, whatever their types: `uint8_array < 300` is true.
 array compare(std::string_view name, const operand& a, const operand& b, Op op) {
+  const auto has_fractions = [](const operand& x) {
+    const array* held = Access::array_in(x);
+    if (held == nullptr) return is_inexact(Access::number_in(x).type());
+    return (Access::tensor_of(*held) || Access::traced(*held) != nullptr) &&
+           is_inexact(held->dtype());
+  };
+  if (has_fractions(a) || has_fractions(b)) return binary(name, a, b, as_is, op);
   const Pair pair(name, a, b);
   const auto& [x, y] = pair.both;
-  if (is_inexact(x.element()) || is_inexact(y.element())) return pair.apply(pair.common, op);
   const auto is_exact = [&](const Argument& side) {
     return side.number() ? fits(*side.number(), pair.common)
                          : holds_exactly(pair.common, side.element());

@@ -30,13 +30,21 @@ struct flat_call {
   small_vector<const array*, 16> leaves;
   small_vector<const array*, 16> moved;  ///< those of `leaves` that the caller has given up
   small_vector<std::size_t, 8> ends;     ///< for each argument, where its leaves end
-  /// Runs the body with these in place of `leaves`.
-  std::function<traced_result(const arrays&)> body;
-  std::function<std::vector<argument_note>()> notes;
+  const void* context = nullptr;         ///< for the two functions below
+  traced_result (*run_body)(const void*, const arrays&) = nullptr;
+  std::vector<argument_note> (*take_notes)(const void*) = nullptr;
   here where;
+
+  /// Runs the body with these in place of `leaves`.
+  [[nodiscard]] traced_result body(const arrays& others) const { return run_body(context, others); }
+  [[nodiscard]] std::vector<argument_note> notes() const { return take_notes(context); }
 };
 
-using flat_results = small_vector<array, 4>;
+struct flat_results {
+  small_vector<array, 4> leaves;
+  const void* skeleton = nullptr;
+  std::shared_ptr<const void> keeper;  ///< of the skeleton, unless the function keeps it for good
+};
 
 class function_core {
  public:
@@ -46,8 +54,8 @@ class function_core {
   function_core& operator=(const function_core&) = delete;
   ~function_core();
 
-  /// Traces and compiles if need be, and runs. Returns the result's skeleton.
-  std::shared_ptr<const void> call(flat_call& call, flat_results& results) const;
+  /// Traces and compiles if need be, and runs.
+  void call(flat_call& call, flat_results& results) const;
   [[nodiscard]] lowered lower(flat_call& call, const std::optional<target>& processor) const;
 
  private:
@@ -89,9 +97,13 @@ class cached_callable {
     flat_call flat = flatten(context, where);
     (note_if_moved<Arguments>(flat, arguments), ...);
     flat_results results;
-    const std::shared_ptr<const void> skeleton = core_.call(flat, results);
-    return with_leaves(*static_cast<const result*>(skeleton.get()),
-                       std::move_iterator(results.begin()));
+    core_.call(flat, results);
+    if constexpr (std::same_as<result, array>) {
+      return result(std::move(results.leaves[0]));
+    } else {
+      return with_leaves(*static_cast<const result*>(results.skeleton),
+                         std::move_iterator(results.leaves.begin()));
+    }
   }
 
   template <class... Arguments>
@@ -112,10 +124,10 @@ class cached_callable {
     }
   }
 
-  /// `body` captures one pointer, which a `std::function` holds without allocating.
   template <class... Arguments>
   static flat_call flatten(const std::tuple<cached_callable&, const Arguments&...>& context,
                            here where) {
+    using pointer = decltype(&context);
     flat_call flat;
     flat.where = where;
     if constexpr (generic) {
@@ -134,17 +146,18 @@ class cached_callable {
            ...);
         },
         context);
-    flat.notes = [&context] {
+    flat.context = &context;
+    flat.take_notes = [](const void* given) {
       return std::apply(
           [](auto&, const auto&... arguments) {
             return std::vector<argument_note>{note_on(arguments)...};
           },
-          context);
+          *static_cast<pointer>(given));
     };
-    flat.body = [&context](const arrays& leaves) {
+    flat.run_body = [](const void* given, const arrays& leaves) {
       return std::apply(
           [&](auto& self, const auto&... arguments) { return self.run(leaves, arguments...); },
-          context);
+          *static_cast<pointer>(given));
     };
     return flat;
   }

@@ -28,7 +28,17 @@ class small_vector {
   small_vector(std::size_t count, const T& value) : small_vector() {
     for (std::size_t i = 0; i < count; ++i) emplace_back(value);
   }
-  small_vector(const small_vector& other) : small_vector(other.begin(), other.end()) {}
+  small_vector(const small_vector& other) : small_vector() {
+    if (other.size_ > Capacity) [[unlikely]] {
+      for (const T& value : other) emplace_back(value);
+      return;
+    }
+    // With the capacity in its condition, this stays a few moves and does not become a call.
+    for (std::uint32_t i = 0; i < Capacity && i < other.size_; ++i) {
+      std::construct_at(room() + i, other.data_[i]);
+      size_ = i + 1;
+    }
+  }
   small_vector(small_vector&& other) noexcept : small_vector() { take(other); }
   small_vector& operator=(small_vector other) noexcept {
     release();
@@ -54,7 +64,7 @@ class small_vector {
   void push_back(T&& value) { emplace_back(std::move(value)); }
 
   template <class... Arguments>
-  void emplace_back(Arguments&&... arguments) {
+  [[gnu::always_inline]] void emplace_back(Arguments&&... arguments) {
     if (size_ == capacity_) [[unlikely]] {
       grow_with(T(std::forward<Arguments>(arguments)...));
     } else {
