@@ -7,7 +7,7 @@
 
 namespace kernels {
 
-using jit::array, jit::keepdims, jit::newaxis, jit::slice;
+using jit::array, jit::keepdims, jit::newaxis, jit::none, jit::slice;
 
 inline array sigmoid(const array& x) { return 1 / (1 + jit::exp(-x)); }
 
@@ -42,6 +42,16 @@ inline array product(const array& a, const array& b) { return jit::matmul(a, b);
 
 inline array attention(const array& q, const array& k, const array& v) {
   return jit::matmul(jit::softmax(jit::matmul(q, k.mT()) / 8, -1), v);
+}
+
+inline array heat(const array& start, int steps) {
+  const auto step = [](const array& /*i*/, array u) {
+    const slice before(none, -2), inner(1, -1), after(2, none);
+    u(inner, inner) =
+        0.25 * (u(before, inner) + u(after, inner) + u(inner, before) + u(inner, after));
+    return u;
+  };
+  return jit::fori_loop(0, steps, step, start);
 }
 
 }  // namespace kernels

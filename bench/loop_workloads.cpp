@@ -1,9 +1,10 @@
 // Loops, and gradients through them.
+#include "kernels.h"
 #include "workload.h"
 
 namespace {
 
-using jit::array, jit::none, jit::slice;
+using jit::array;
 
 array lorenz(const array& start, int steps, double dt) {
   const auto step = [&](const array& /*i*/, const array& s) {
@@ -32,16 +33,6 @@ array lstm_error(const Lstm& p, const array& xs, const array& targets) {
   };
   const array zeros = jit::zeros({p.wh.shape()[0]}, p.wh.dtype());
   return jit::sum(jit::square(jit::scan(step, std::pair(zeros, zeros), xs).second - targets));
-}
-
-array heat(const array& start, int steps) {
-  const auto step = [](const array& /*i*/, array u) {
-    const slice before(none, -2), inner(1, -1), after(2, none);
-    u(inner, inner) =
-        0.25 * (u(before, inner) + u(after, inner) + u(inner, before) + u(inner, after));
-    return u;
-  };
-  return jit::fori_loop(0, steps, step, start);
 }
 
 /// How far a ball flies against the air. Its state is its position and then its velocity.
@@ -91,7 +82,7 @@ Workloads loop_workloads() {
       {"lorenz", with_steps_and_length(lorenz)},
       {"lorenz_grad", with_steps_and_length(jit::grad(lorenz_sum))},
       {"lstm_grad", lstm_grad},
-      {"heat", with_integer(heat)},
+      {"heat", with_integer(kernels::heat)},
       {"while_grad", while_grad},
       {"fill_rows", with_integer(fill_rows)},
       {"fill_rows_grad", with_integer(jit::grad(filled_squares))},

@@ -19,6 +19,8 @@ struct Target {
   bool converts_float16 = false;
   /// The width of the C library's vector math functions, or 0 to call its scalar ones.
   int library_vector_bytes = 0;
+  /// How many threads to make tasks for. No result depends on it: sums are never cut up by it.
+  int threads = 8;
 
   int multiprocessors = 0;        ///< of a GPU
   std::int64_t shared_bytes = 0;  ///< what one of its blocks may use

@@ -164,6 +164,22 @@ void CodeBuilder::when(Code condition, const std::function<void()>& body) {
   });
 }
 
+void CodeBuilder::interleave(std::size_t count, const std::function<void(std::size_t)>& emit) {
+  mlir::Block& block = *state_->at.getInsertionBlock();
+  const mlir::Block::iterator end = state_->at.getInsertionPoint();
+  std::vector<std::pair<std::size_t, mlir::Operation*>> turns;
+  for (std::size_t i = 0; i < count; ++i) {
+    mlir::Operation* before = end == block.begin() ? nullptr : &*std::prev(end);
+    emit(i);
+    std::size_t turn = i;
+    for (auto op = before != nullptr ? std::next(before->getIterator()) : block.begin(); op != end;
+         ++op, turn += count)
+      turns.emplace_back(turn, &*op);
+  }
+  std::ranges::sort(turns);
+  for (const auto& [turn, op] : turns) op->moveBefore(&block, end);
+}
+
 Code CodeBuilder::constant(Scalar value, int lanes) {
   const mlir::TypedAttr attribute = state_->attribute(value);
   if (lanes > 1) return state_->vector_constant({attribute}, {value.type(), lanes});

@@ -93,6 +93,10 @@ class CodeBuilder {
   Codes when(Code condition, const Codes& otherwise, const std::function<Codes()>& body);
   void when(Code condition, const std::function<void()>& body);
 
+  /// Calls `emit` so many times, and then deals out the ops that these calls made, which must not
+  /// depend on one another's, in turns. A processor looks too few instructions ahead to do that.
+  void interleave(std::size_t count, const std::function<void(std::size_t)>& emit);
+
   Code constant(Scalar value, int lanes = 1);
   /// The vector 0, 1, 2, ...
   Code lane_numbers(dtype type, int lanes);

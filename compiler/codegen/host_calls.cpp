@@ -9,15 +9,25 @@ namespace jit::codegen {
 using runtime::Host;
 using runtime::Status;
 
+namespace {
+
 constexpr CodeType status_type{int32};
+
+Code call_member(Code host, std::size_t member, const Codes& arguments,
+                 const std::optional<CodeType>& result) {
+  CodeBuilder& builder = *host.builder;
+  const Code function =
+      builder.load(builder.address(host, uint8, builder.constant(member)), pointer_type);
+  return builder.call(function, ir::join({host}, arguments), result);
+}
+
+}  // namespace
 
 Code HostCalls::status(Status value) { return builder_.constant(static_cast<std::int32_t>(value)); }
 
 Code HostCalls::call(std::size_t member, const Codes& arguments,
                      const std::optional<CodeType>& result) {
-  const Code function =
-      builder_.load(builder_.address(host_, uint8, builder_.constant(member)), pointer_type);
-  return builder_.call(function, ir::join({host_}, arguments), result);
+  return call_member(host_, member, arguments, result);
 }
 
 /// Calls are made one at a time, so they share the stack space.
@@ -95,6 +105,12 @@ void HostCalls::start_clock() { call(offsetof(Host, start_clock), {}); }
 
 void HostCalls::stop_clock(std::int64_t kernel, Code bytes, Code flops) {
   call(offsetof(Host, stop_clock), {builder_.constant(kernel), bytes, flops});
+}
+
+void share_tasks(Code host, Code function, Code frame, Code tasks) {
+  call_member(host, offsetof(Host, run_tasks),
+              {function, frame, tasks, constant_like(tasks, 0), constant_like(tasks, 1)},
+              status_type);
 }
 
 void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t stack_bytes,

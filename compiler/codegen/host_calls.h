@@ -13,6 +13,7 @@ class HostCalls {
  public:
   explicit HostCalls(Code host) : builder_(*host.builder), host_(host) {}
 
+  [[nodiscard]] Code table() const { return host_; }
   Code status(runtime::Status value);
 
   Code allocate_workspace(Code bytes);
@@ -43,6 +44,9 @@ class HostCalls {
   std::int64_t checks_ = 0;
   std::int64_t effects_ = 0;
 };
+
+/// Has threads share tasks that need no scratch space, which cannot fail, from inside a kernel.
+void share_tasks(Code host, Code function, Code frame, Code tasks);
 
 /// Defines the entry point. A workspace of up to `stack_bytes` is on its stack.
 void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t stack_bytes,

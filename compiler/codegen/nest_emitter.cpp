@@ -27,6 +27,29 @@ using ir::InstructionId;
 constexpr std::int64_t sum_run = 16;  // terms to an accumulator, as in NumPy's base case
 constexpr std::int64_t matmul_run = 512;
 
+/// A load of the element that the step before stored, and the value that was stored there.
+struct Recurrence {
+  InstructionId load;
+  InstructionId stored;
+};
+
+/// Finds that of a running total along a nest's last axis.
+std::optional<Recurrence> find_recurrence(const ir::Nest& nest) {
+  const Axis& axis = nest.axes.back();
+  const Instruction& store = nest.body.back();
+  if (axis.role != Axis::Role::sequential || nest.is_scatter || store.guard != ir::no_instruction ||
+      std::ranges::count(nest.body, Instruction::Kind::store, &Instruction::kind) != 1 ||
+      std::ranges::any_of(nest.axes, &Axis::is_reduced))
+    return std::nullopt;
+  const Dim before = ir::substitute(store.index, axis.variable, ir::max(axis.variable - 1, 0));
+  for (InstructionId id = 0; id + 1 < std::ssize(nest.body); ++id) {
+    const Instruction& load = nest.body[id];
+    if (load.buffer == store.buffer && load.index == before && before != store.index)
+      return Recurrence{id, store.operands[0]};
+  }
+  return std::nullopt;
+}
+
 using Continuation = std::function<Codes(const Codes&)>;
 
 /// Turns a run's accumulators into a total every `tiles` steps of a loop.
@@ -72,9 +95,55 @@ class NestEmitter {
       emit_outer_tile();
       return;
     }
+    if (const std::optional<Recurrence> found = recurrence_along(depth)) {
+      emit_recurrence(*found);
+      return;
+    }
     sweep(kept_[depth], {}, {}, [&](const Codes& nothing) {
       kept_loops(depth + 1);
       return nothing;
+    });
+  }
+
+  [[nodiscard]] std::optional<Recurrence> recurrence_along(std::size_t depth) const {
+    if (depth + 1 != nest_.axes.size() || builder_.target().is_gpu()) return std::nullopt;
+    return find_recurrence(nest_);
+  }
+
+  /// The innermost loop hands what it stored to its next step in registers.
+  void emit_recurrence(const Recurrence& recurrence) {
+    const std::size_t last = nest_.axes.size() - 1;
+    spans_[last] = {number(0)};
+    const auto step = [&](const Codes& previous) {
+      Tile tile(scope_, nest_, varies_, spans_, false);
+      Codes next;
+      for (std::size_t i = 0; i < previous.size(); ++i)
+        tile.value(recurrence.load, tile.points()[i]) = previous[i];
+      for (const Point& point : tile.points()) {
+        tile.evaluate(point);
+        next.push_back(splat(tile.value(recurrence.stored, point), tile.lanes_at(point).width));
+      }
+      tile.store_results();
+      return next;
+    };
+    const Code extent = scope_.evaluate(nest_.axes[last].extent);
+    builder_.when(extent > 0, [&] {
+      Codes state = step({});
+      const auto steps = [&](Code begin, Code end, int count) {
+        state = builder_.loop(begin, end, count, state, [&](Code first, Codes previous) {
+          for (int i = 0; i < count; ++i) {
+            // The maximum lets a test for the first step fold away.
+            spans_[last] = {greater(first + i, 1)};
+            previous = step(previous);
+          }
+          return previous;
+        });
+      };
+      // A loop of a few instructions cannot turn as fast as integers add.
+      const int count = is_integer(nest_.body.back().type) ? 4 : 1;
+      const Code rest = count == 1 ? number(1) : extent - ((extent - 1) & (count - 1));
+      if (count > 1) steps(number(1), rest, count);
+      steps(rest, extent, 1);
     });
   }
 
@@ -297,23 +366,34 @@ class NestEmitter {
 
 }  // namespace
 
-void emit_statements(Scope& scope, const std::vector<ir::Statement>& body) {
+void emit_steps(const Scope& scope, const ir::Loop& loop, Code begin, Code end,
+                const LoopSharer& share) {
+  scope.builder.loop(begin, end, 1, {}, [&](Code step, const Codes& nothing) {
+    Scope inner = scope;
+    if (!loop.axis.variable.is_constant()) inner.bind(loop.axis.variable, step);
+    emit_statements(inner, loop.body, share);
+    return nothing;
+  });
+}
+
+void emit_statements(const Scope& scope, const std::vector<ir::Statement>& body,
+                     const LoopSharer& share) {
   for (const ir::Statement& statement : body) {
     const auto* loop = std::get_if<ir::Loop>(&statement);
     if (loop == nullptr) {
       NestEmitter(scope, std::get<ir::Nest>(statement)).emit();
-      continue;
+    } else if (loop->shares != 0) {
+      share(scope, *loop);
+    } else {
+      Code end = scope.evaluate(loop->axis.extent);
+      if (loop->condition >= 0)
+        end = select(load({scope.buffers.at(loop->condition), bool_, scope.evaluate(0)}), end, 0);
+      emit_steps(scope, *loop, scope.evaluate(0), end, share);
     }
-    scope.builder.loop(scope.evaluate(0), scope.evaluate(loop->axis.extent), 1, {},
-                       [&](Code step, const Codes& nothing) {
-                         scope.bind(loop->axis.variable, step);
-                         emit_statements(scope, loop->body);
-                         return nothing;
-                       });
   }
 }
 
-void emit_task(Scope& scope, const ir::Kernel& kernel, Code task) {
+void emit_task(Scope& scope, const ir::Kernel& kernel, Code task, const LoopSharer& share) {
   for (std::size_t i = kernel.grid.size(); i-- > 1;) {
     const Code extent = scope.evaluate(kernel.grid[i].extent);
     const Code rest = task / extent;
@@ -321,7 +401,7 @@ void emit_task(Scope& scope, const ir::Kernel& kernel, Code task) {
     task = rest;
   }
   if (!kernel.grid.empty()) scope.bind(kernel.grid.front().variable, task);
-  emit_statements(scope, kernel.body);
+  emit_statements(scope, kernel.body, share);
 }
 
 }  // namespace jit::codegen

@@ -14,6 +14,12 @@ Code evaluate_atom(const Scope& scope, const ir::Atom& atom, const Scope::Lookup
     return (atom.kind == Kind::size ? scope.sizes : scope.axes).at(atom.id);
   }
   const Code left = scope.evaluate(atom.left, lookup);
+  if (atom.kind == Kind::power) return 1 << left;
+  if (atom.kind == Kind::logarithm)
+    return 64 - scope.builder.op("math.ctlz", left.type, {greater(left, 1) - 1});
+  if (const ir::Atom* by = atom.right.as_atom();
+      atom.kind == Kind::quotient && by != nullptr && by->kind == Kind::power)
+    return left >> scope.evaluate(by->left, lookup);
   const Code right = scope.evaluate(atom.right, lookup);
   if (atom.kind == Kind::minimum) return lesser(left, right);
   if (atom.kind == Kind::maximum) return greater(left, right);

@@ -1,10 +1,12 @@
 #include "compiler/codegen/tile.h"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/elementwise.h"
+#include "compiler/codegen/lanes.h"
 #include "compiler/ir/dim_analysis.h"
 
 namespace jit::codegen {
@@ -13,6 +15,8 @@ using ir::Dim;
 using ir::Instruction;
 using ir::InstructionId;
 using Kind = Instruction::Kind;
+
+constexpr std::size_t interleaved_points = 4;
 
 Tile::Tile(const Scope& scope, const ir::Nest& nest, const std::vector<ir::AxisSet>& varies,
            std::vector<Span> spans, bool inner)
@@ -61,12 +65,25 @@ Code& Tile::value(InstructionId id, const Point& point) {
 }
 
 void Tile::evaluate(const Point& point) {
+  // A matmul has no registers to spare, and a GPU hides latency with other threads.
+  const bool is_alone = (nest_.is_matmul && inner_) || scope_.builder.target().is_gpu();
+  const std::size_t size = is_alone ? 1 : interleaved_points;
+  const std::size_t first = std::ranges::find(points_, point) - points_.begin();
+  if (first % size != 0) return;
+  const auto batch = std::span(points_).subspan(first, std::min(size, points_.size() - first));
+
   for (InstructionId id = 0; id < std::ssize(nest_.body); ++id) {
     const Instruction& instruction = nest_.body[id];
-    if (instruction.inner != inner_ || instruction.kind == Kind::store || value(id, point))
-      continue;
+    if (instruction.inner != inner_ || instruction.kind == Kind::store) continue;
     scope_.builder.set_location(instruction.location);
-    value(id, point) = emit(id, point);
+    const auto emit_at = [&](std::size_t i) {
+      if (!value(id, batch[i])) value(id, batch[i]) = emit(id, batch[i]);
+    };
+    if (instruction.kind == Kind::compute && batch.size() > 1) {
+      scope_.builder.interleave(batch.size(), emit_at);
+    } else {
+      for (std::size_t i = 0; i < batch.size(); ++i) emit_at(i);
+    }
   }
   scope_.builder.set_location({});
 }
@@ -145,7 +162,39 @@ std::vector<Point> Tile::companions(InstructionId id, const Point& point,
   return {};
 }
 
+/// A load that only rearranges the one vector of its axis is that vector and a shuffle.
+Code Tile::load_permuted(InstructionId id, const Point& point) {
+  const Instruction& instruction = nest_.body[id];
+  if (!is_vector(id) || instruction.guard != ir::no_instruction) return {};
+  const ir::Axis& axis = nest_.axes[vector_axis_];
+  const auto follows_lanes = [&](const ir::Atom& atom) {
+    return atom.kind == ir::Atom::Kind::loaded && is_vector(atom.id);
+  };
+  if (axis.extent != axis.lanes || ir::stride_of(instruction.index, axis.variable) ||
+      ir::any_atom(instruction.index, follows_lanes))
+    return {};
+  const Dim first = ir::substitute(instruction.index, axis.variable, 0);
+  std::vector<std::int64_t> places;
+  for (int lane = 0; lane < axis.lanes; ++lane) {
+    const Dim place = ir::substitute(instruction.index, axis.variable, lane) - first;
+    if (!place.is_constant()) return {};
+    places.push_back(place.constant());
+  }
+  const auto [lowest, highest] = std::ranges::minmax(places);
+  if (highest - lowest + 1 != axis.lanes) return {};
+  const Code whole = load({scope_.buffers.at(instruction.buffer),
+                           instruction.type,
+                           index_at(first + lowest, point, false),
+                           scope_.evaluate(1),
+                           1,
+                           {axis.lanes}});
+  for (std::int64_t& place : places) place -= lowest;
+  return scope_.builder.shuffle(whole, whole, places);
+}
+
 Code Tile::emit_load(InstructionId id, const Point& point) {
+  if (const Code permuted = scope_.builder.target().is_gpu() ? Code() : load_permuted(id, point))
+    return permuted;
   const Access access = access_at(id, point);
   const std::vector<Point> together = companions(id, point, access);
   if (together.empty()) {

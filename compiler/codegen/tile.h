@@ -30,7 +30,8 @@ class Tile {
   [[nodiscard]] const std::vector<Point>& points() const { return points_; }
   [[nodiscard]] ActiveLanes lanes_at(const Point& point) const;
 
-  /// Emits, for one point, the instructions that are not there yet, stores aside.
+  /// Emits, for one point and perhaps the next few, the instructions that are not there yet, stores
+  /// aside.
   void evaluate(const Point& point);
   Code& value(ir::InstructionId id, const Point& point);
   /// Emits the stores of all points.
@@ -40,6 +41,7 @@ class Tile {
   [[nodiscard]] bool is_vector(ir::InstructionId id) const;
   Code emit(ir::InstructionId id, const Point& point);
   Code emit_load(ir::InstructionId id, const Point& point);
+  Code load_permuted(ir::InstructionId id, const Point& point);
   void emit_store(ir::InstructionId id, const Point& point, const Access& access, Code value);
   Code index_at(const ir::Dim& index, const Point& point, bool every_lane);
   Code position_at(ir::InstructionId id, const Point& point);

@@ -29,8 +29,8 @@ class AttributeParser : NodeText {
   Attributes parse() {
     if (op == Op::reshape) return result().shape;
     if (op == Op::convert || op == Op::bitcast) return result().element;
-    if (is_elementwise(op) || op == Op::copy || op == Op::gather || op == Op::argsort ||
-        op == Op::matmul) {
+    if (is_elementwise(op) || op == Op::copy || op == Op::gather || op == Op::sort ||
+        op == Op::argsort || op == Op::matmul) {
       if (scanner.sees("{")) scanner.fail(scanner.position(), "{} has no attributes", name_of(op));
       return {};
     }

@@ -259,6 +259,7 @@ Value cumulative(Op combiner, Value x, int axis) {
   return x.builder().add(Op::cumulative, {x}, Reduction{combiner, {axis}});
 }
 
+Value sort(Value x) { return apply(Op::sort, x); }
 Value argsort(Value keys) { return apply(Op::argsort, keys); }
 
 Value matmul(Value a, Value b) { return apply(Op::matmul, a, b); }
@@ -267,9 +268,13 @@ Value check(Value holds, std::span<const Value> details, Failure failure) {
   const Axes all = axis_range(0, holds.rank());
   Values operands{reduce(Op::minimum, holds, all)};
   for (const Value& detail : details) {
-    const Value failing =
-        all.empty() ? detail : select(holds, full_like(detail, Scalar::lowest(int64)), detail);
-    operands.push_back(reduce(Op::maximum, failing, all));
+    Value source = detail;
+    while (source.op() == Op::broadcast) source = source.operand(0);
+    operands.push_back(source.rank() == 0
+                           ? source
+                           : reduce(Op::maximum,
+                                    select(holds, full_like(detail, Scalar::lowest(int64)), detail),
+                                    all));
   }
   return holds.builder().add(Op::check, operands, std::move(failure));
 }

@@ -154,6 +154,8 @@ Value scatter(std::optional<Op> combiner, Value x, Value updates, std::span<cons
 Value reduce(Op combiner, Value x, Axes axes);
 /// Running sums or products.
 Value cumulative(Op combiner, Value x, int axis);
+/// Real numbers of 32 or 64 bits in ascending order along the last axis: stably, with NaNs last.
+Value sort(Value x);
 /// The stable ascending order of unsigned keys along the last axis, as int64 positions.
 Value argsort(Value keys);
 /// [batch..., m, k] by [batch..., k, n].

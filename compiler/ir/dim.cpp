@@ -1,6 +1,7 @@
 #include "compiler/ir/dim.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <jit/error.h>
@@ -87,6 +88,8 @@ std::string atom_text(const Atom& atom) {
       return fmt::format("({} // {})", operand_text(atom.left), operand_text(atom.right));
     case Atom::Kind::minimum: return fmt::format("min({}, {})", atom.left, atom.right);
     case Atom::Kind::maximum: return fmt::format("max({}, {})", atom.left, atom.right);
+    case Atom::Kind::power: return fmt::format("exp2({})", atom.left);
+    case Atom::Kind::logarithm: return fmt::format("log2({})", atom.left);
   }
   runtime::unreachable("an atom of no kind");
 }
@@ -199,6 +202,21 @@ Dim min(const Dim& a, const Dim& b) {
 Dim max(const Dim& a, const Dim& b) {
   if (is_at_most(a, b)) return b;
   return is_at_most(b, a) ? a : commutative(Atom::Kind::maximum, a, b);
+}
+
+Dim is_below(const Dim& a, const Dim& b) { return min(max(b - a, 0), 1); }
+
+Dim power_of_two(const Dim& exponent) {
+  if (!exponent.is_constant()) return Dim(Atom{Atom::Kind::power, 0, exponent, 0});
+  std::int64_t power = 1;
+  for (std::int64_t i = 0; i < exponent.constant(); ++i) power = checked_product(power, 2);
+  return power;
+}
+
+Dim ceil_log2(const Dim& a) {
+  if (!a.is_constant()) return Dim(Atom{Atom::Kind::logarithm, 0, a, 0});
+  return static_cast<std::int64_t>(
+      std::bit_width<std::uint64_t>(std::max<std::int64_t>(a.constant(), 1) - 1));
 }
 
 std::string to_string(const Dim& dim) {

@@ -85,7 +85,16 @@ class Dim {
 };
 
 struct Atom {
-  enum class Kind : std::uint8_t { size, axis, loaded, quotient, minimum, maximum };
+  enum class Kind : std::uint8_t {
+    size,
+    axis,
+    loaded,
+    quotient,
+    minimum,
+    maximum,
+    power,
+    logarithm
+  };
 
   Kind kind;
   int id = 0;  ///< of a variable
@@ -103,6 +112,15 @@ Dim ceil_div(const Dim& a, const Dim& b);
 Dim round_up(const Dim& a, const Dim& multiple);
 Dim min(const Dim& a, const Dim& b);
 Dim max(const Dim& a, const Dim& b);
+/// 1 if `a < b`, and otherwise 0.
+Dim is_below(const Dim& a, const Dim& b);
+
+// These two are for the loops of kernels, and are never part of a shape or of a buffer's size.
+
+/// 2 to the power of an exponent that is not negative.
+Dim power_of_two(const Dim& exponent);
+/// The least exponent whose power of two is at least `a`.
+Dim ceil_log2(const Dim& a);
 
 std::string to_string(const Dim& dim);
 

@@ -32,6 +32,8 @@ Dim apply(Kind kind, const Dim& left, const Dim& right) {
     case Kind::quotient: return floor_div(left, right);
     case Kind::minimum: return min(left, right);
     case Kind::maximum: return max(left, right);
+    case Kind::power: return power_of_two(left);
+    case Kind::logarithm: return ceil_log2(left);
     default: runtime::unreachable("a variable applied to operands");
   }
 }

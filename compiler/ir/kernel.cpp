@@ -21,6 +21,13 @@ std::vector<BufferId> buffers_of(const Kernel& kernel) {
   return buffers;
 }
 
+bool has_shared_loop(const std::vector<Statement>& body) {
+  return std::ranges::any_of(body, [](const Statement& statement) {
+    const auto* loop = std::get_if<Loop>(&statement);
+    return loop != nullptr && (loop->shares != 0 || has_shared_loop(loop->body));
+  });
+}
+
 Dim task_count(const Kernel& kernel) {
   Dim count = 1;
   for (const Axis& axis : kernel.grid) count = count * axis.extent;

@@ -79,8 +79,9 @@ struct Nest {
   std::vector<Instruction> body;
   /// A matmul's sum needs only a BLAS's accuracy, where others keep that of pairwise summation.
   bool is_matmul = false;
-  /// The nest ends in a store of keys. Along its last axis, their order is to be stored instead.
+  /// The nest ends in a store of keys, which are to be sorted along its last axis.
   bool is_sort = false;
+  bool stores_order = false;  ///< a sort stores where each key came from, and not the key
   /// Its sequential axes are those of a scatter, and not of a running total.
   bool is_scatter = false;
 
@@ -95,6 +96,9 @@ struct Statement;
 struct Loop {
   Axis axis;
   std::vector<Statement> body;
+  /// Unless this is 0, threads share the steps. The kernel's own `shares` must then be 0.
+  Dim shares{};
+  BufferId condition = -1;  ///< if there is one, the loop runs only if its first bool is true
 };
 
 struct Statement : std::variant<Nest, Loop> {
@@ -134,6 +138,9 @@ void for_each_nest(Statements& body, const Visit& visit) {
 
 /// Whether a kernel runs on the calling thread, whatever its sizes turn out to be.
 inline bool is_serial(const Kernel& kernel) { return kernel.grid.empty() || kernel.shares == 0; }
+
+/// Whether threads may share the steps of some loop below `body`.
+bool has_shared_loop(const std::vector<Statement>& body);
 
 /// The buffers that a kernel touches, in order of first mention.
 std::vector<BufferId> buffers_of(const Kernel& kernel);

@@ -52,7 +52,10 @@ class KernelPrinter {
   void print(const std::vector<Statement>& body, int depth) {
     for (const Statement& statement : body) {
       if (const auto* loop = std::get_if<Loop>(&statement)) {
-        line(depth, fmt::format("for {} {{", axis_text(loop->axis)));
+        std::string head = "for " + axis_text(loop->axis);
+        if (loop->shares != 0) head += fmt::format(" on threads if {}", loop->shares);
+        if (loop->condition >= 0) head += " if " + element(loop->condition, 0);
+        line(depth, head + " {");
         print(loop->body, depth + 1);
       } else {
         print(std::get<Nest>(statement), depth);
@@ -81,11 +84,11 @@ class KernelPrinter {
     }
   }
 
-  [[nodiscard]] std::string element(const Instruction& access) const {
+  [[nodiscard]] std::string element(BufferId buffer, const Dim& index) const {
     const auto number = renumbered_ != nullptr
-                            ? std::ranges::find(*renumbered_, access.buffer) - renumbered_->begin()
-                            : access.buffer;
-    return fmt::format("b{}[{}]", number, access.index);
+                            ? std::ranges::find(*renumbered_, buffer) - renumbered_->begin()
+                            : buffer;
+    return fmt::format("b{}[{}]", number, index);
   }
 
   [[nodiscard]] std::string expression(const Instruction& instruction) const {
@@ -95,13 +98,13 @@ class KernelPrinter {
         return renumbered_ != nullptr ? fmt::format("{:#x}", instruction.literal.bits())
                                       : instruction.literal.text();
       case Instruction::Kind::index: return to_string(instruction.index);
-      case Instruction::Kind::load: return element(instruction);
+      case Instruction::Kind::load: return element(instruction.buffer, instruction.index);
       case Instruction::Kind::compute:
         return fmt::format("{} %{}", op, fmt::join(instruction.operands, ", %"));
       case Instruction::Kind::reduce:
         return fmt::format("reduce {} %{}", op, fmt::join(instruction.operands, " * %"));
       case Instruction::Kind::store:
-        return fmt::format("{} = {}%{}", element(instruction),
+        return fmt::format("{} = {}%{}", element(instruction.buffer, instruction.index),
                            instruction.is_atomic ? fmt::format("atomic {} ", op) : "",
                            instruction.operands[0]);
     }

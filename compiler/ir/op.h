@@ -27,6 +27,7 @@ enum class Op : std::uint8_t {
   scatter,
   reduce,
   cumulative,
+  sort,
   argsort,
   matmul,
   // ordered

@@ -30,8 +30,11 @@ constexpr std::int64_t widest_block = 512;
 constexpr std::int64_t rows_if_unknown = 96;  // so that middling matrices have tasks to share
 constexpr std::int64_t unpacked_left_bytes = 64 << 10;
 constexpr std::int64_t unpacked_right_bytes = 32 << 10;
-constexpr std::int64_t rows_worth_packing = 24;
-constexpr std::int64_t enough_tasks = 16;
+constexpr std::int64_t rows_worth_packing = 8;
+constexpr std::int64_t tasks_for_a_thread = 2;
+// With these, the last few percent that unrolling the sum gives are worth its time to compile.
+constexpr std::int64_t long_sum = 128;
+constexpr std::int64_t long_product = std::int64_t{1} << 27;
 constexpr int register_epilogue_cost = 16;
 
 /// Who is who in a matmul nest. "Right" is the operand that varies along the last kept axis.
@@ -72,16 +75,37 @@ std::int64_t even_block(const Dim& extent, std::int64_t limit, std::int64_t step
   return std::max(step, round_up(ceil_div(size, ceil_div(size, limit)), step).constant());
 }
 
+/// As many accumulators as leave registers for one row of the panel and a broadcast or two.
+void choose_tile(Nest& nest, const Roles& roles, const compiler::Target& target) {
+  const int registers = target.vector_registers;
+  Axis& rows = nest.axes[roles.m];
+  Axis& columns = nest.axes[roles.n];
+  columns.lanes = target.vector_bytes / itemsize(nest.body[roles.sum].type);
+  columns.unroll = static_cast<int>(std::min<std::int64_t>(
+      registers / 8, (estimate(columns.extent) + columns.lanes - 1) / columns.lanes));
+  const std::int64_t tallest = std::min(((registers - 2) / columns.unroll) - 1, 8);
+  rows.unroll =
+      static_cast<int>(rows.extent.is_constant() ? even_block(rows.extent, tallest, 1) : tallest);
+  if (nest.axes[roles.k].extent.is_constant() && estimate(nest.axes[roles.k].extent) >= long_sum &&
+      estimate(points_of(nest)) >= long_product)
+    nest.axes[roles.k].unroll = 4;
+}
+
 class Blocker {
  public:
   Blocker(Nest& nest, const Roles& roles, Workshop& workshop)
       : nest_(nest), roles_(roles), workshop_(workshop), type_(nest.body[roles.sum].type) {
-    choose_tile();
+    choose_tile(nest, roles, workshop.target);
+    panel_ = nest.axes[roles.n].step();
+    choose_depth();
     choose_packing();
   }
 
   [[nodiscard]] bool needs_blocks() const {
-    return packs_left_ || packs_right_ || !finishes_in_registers_;
+    const Axis& rows = nest_.axes[roles_.m];
+    const bool ends_in_a_sliver =
+        rows.extent.is_constant() && (rows.extent.constant() - 1) % rows.unroll < rows.unroll / 3;
+    return packs_left_ || packs_right_ || !finishes_in_registers_ || ends_in_a_sliver;
   }
 
   Kernel block(bool for_threads) {
@@ -98,13 +122,18 @@ class Blocker {
 
     const std::optional<Nest> epilogue = detach_epilogue();
     Loop depth_loop{split_axis(nest_, k, depth_, workshop_.names), {}};
-    if (depth_loop.axis.variable != 0) add_to_earlier_blocks(depth_loop.axis.variable);
+    accumulate_over(nest_, depth_loop.axis.variable);
     if (packs_left_) depth_loop.body.emplace_back(pack_left());
     const Axis panels = split_axis(nest_, n, panel_, workshop_.names);
     if (packs_right_) depth_loop.body.emplace_back(pack_right(panels));
-    for (const Axis& strips : strips_of_rows()) {
+    for (const auto& [strips, first, height] : strips_of_rows()) {
       Nest tile = nest_;
-      narrow_axis(tile, m, strips, tile.axes[m].unroll);
+      if (tile.axes[m].extent.is_constant()) {
+        restrict_axis(tile, m, first + strips.variable * height, height);
+        tile.axes[m].unroll = static_cast<int>(height.constant());
+      } else {
+        narrow_axis(tile, m, strips, height);
+      }
       depth_loop.body.emplace_back(Loop{strips, {Loop{panels, {std::move(tile)}}}});
     }
     kernel.body.emplace_back(std::move(depth_loop));
@@ -122,16 +151,7 @@ class Blocker {
     return estimate(nest_.axes[axis].extent);
   }
 
-  /// As many accumulators as leave registers for one row of the panel and a broadcast or two.
-  void choose_tile() {
-    const int registers = workshop_.target.vector_registers;
-    Axis& columns = nest_.axes[roles_.n];
-    columns.lanes = workshop_.target.vector_bytes / itemsize(type_);
-    columns.unroll = static_cast<int>(std::min<std::int64_t>(
-        registers / 8, (size(roles_.n) + columns.lanes - 1) / columns.lanes));
-    nest_.axes[roles_.m].unroll = static_cast<int>(
-        std::min<std::int64_t>({((registers - 2) / columns.unroll) - 1, 8, size(roles_.m)}));
-    panel_ = columns.step();
+  void choose_depth() {
     // One block saves a pass over the result, so it may be deeper than one of several.
     const Dim& contracted = nest_.axes[roles_.k].extent;
     const std::int64_t limit = deepest_block_bytes / itemsize(type_);
@@ -151,6 +171,7 @@ class Blocker {
     const bool right_is_large =
         size(roles_.k) * size(roles_.n) * itemsize(type_) > unpacked_right_bytes;
     const bool one_block_deep = is_at_most(nest_.axes[roles_.k].extent, depth_);
+    left_is_row_major_ = stride(roles_.left, roles_.m) != Dim(1);
     right_is_row_major_ = stride(roles_.right, roles_.k) != Dim(1);
     packs_right_ =
         !is_plain_load(roles_.right) || stride(roles_.right, roles_.n) != Dim(1) ||
@@ -174,7 +195,8 @@ class Blocker {
     const Dim& height = nest_.axes[roles_.m].extent;
     const Dim& width = nest_.axes[roles_.n].extent;
     const bool is_known = constant_bound(height) && constant_bound(width);
-    rows_ = even_block(height, is_known ? widest_block : rows_if_unknown, tile_rows);
+    rows_ = even_block(height, is_known ? widest_block * (packs_left_ ? 1 : 2) : rows_if_unknown,
+                       tile_rows);
     const std::int64_t fitting = right_block_bytes / (depth_ * itemsize(type_) * panel_) * panel_;
     columns_ = even_block(width, std::clamp(fitting, panel_, widest_block), panel_);
     if (!for_threads || !is_known) return;
@@ -188,7 +210,7 @@ class Blocker {
       const std::int64_t tasks =
           batches * (ceil_div(height, rows_) * ceil_div(width, columns_)).constant();
       const std::int64_t limit = tasks == 1 ? parallel_work : 16 * parallel_work;
-      if (tasks >= enough_tasks || work / tasks < limit) return;
+      if (tasks >= tasks_for_a_thread * workshop_.target.threads || work / tasks < limit) return;
       if (rows_ > columns_ && rows_ >= 2 * tile_rows) {
         rows_ = even_block(height, (rows_ + 1) / 2, tile_rows);
       } else if (columns_ >= 2 * panel_) {
@@ -234,31 +256,28 @@ class Blocker {
     return as_map(std::move(epilogue), m, n);
   }
 
-  void add_to_earlier_blocks(const Dim& block) {
-    edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {
-      if (instruction.kind == Kind::store) {
-        Instruction earlier = load_of(instruction.buffer, type_, instruction.index);
-        const InstructionId number =
-            append(body, {.kind = Kind::index, .type = int64, .index = block});
-        earlier.guard = append(
-            body, {.kind = Kind::compute, .type = bool_, .op = Op::convert, .operands = {number}});
-        const NodeIds terms{append(body, std::move(earlier)), instruction.operands[0]};
-        instruction.operands = {
-            append(body, {.kind = Kind::compute, .type = type_, .op = Op::add, .operands = terms})};
-      }
-      return append(body, std::move(instruction));
-    });
-  }
+  /// Strips of some height, and the row that the first of them starts at.
+  struct Strips {
+    Axis count;
+    Dim first;
+    Dim height;
+  };
 
-  /// A last, shorter strip is counted apart if its height is known, and so gets a tile that fits.
-  std::vector<Axis> strips_of_rows() {
+  /// A very short strip has too few accumulators to hide their latency. So if the rows are known,
+  /// the last few strips each give up one row instead.
+  std::vector<Strips> strips_of_rows() {
     const Axis& rows = nest_.axes[m];
-    if (!rows.extent.is_constant() || is_at_most(rows.extent, rows.unroll) ||
-        is_multiple_of(rows.extent, rows.unroll)) {
-      return {tiles_of(rows, rows.unroll, workshop_.names)};
-    }
-    const Dim whole = floor_div(rows.extent, rows.unroll);
-    return {{workshop_.names.fresh(whole), whole}, {whole, 1}};
+    const auto counted = [&](const Dim& count) {
+      return count == 1 ? Axis{0, 1} : Axis{workshop_.names.fresh(count), count};
+    };
+    if (!rows.extent.is_constant())
+      return {{tiles_of(rows, rows.unroll, workshop_.names), 0, rows.unroll}};
+    const Dim count = ceil_div(rows.extent, rows.unroll);
+    const Dim height = floor_div(rows.extent, count);
+    const Dim taller = rows.extent - count * height;
+    if (taller == 0) return {{counted(count), 0, height}};
+    return {{counted(taller), 0, height + 1},
+            {counted(count - taller), taller * (height + 1), height}};
   }
 
   Nest pack_left() {
@@ -267,7 +286,8 @@ class Blocker {
     if (width * itemsize(type_) % 1024 == 0) width += 64 / itemsize(type_);
     const Dim offset = nest_.axes[m].variable * width + nest_.axes[k].variable;
     const BufferId packed = scratch(rows_ * width, "a packed left factor");
-    return as_map(pack(left_is_first_, packed, offset), m, k);
+    Nest packing = pack(left_is_first_, packed, offset);
+    return left_is_row_major_ ? as_map(std::move(packing), m, k) : as_map(std::move(packing), k, m);
   }
 
   /// Goes across all panels with a few rows at a time, so that each row is read as one stream.
@@ -300,6 +320,7 @@ class Blocker {
   Workshop& workshop_;
   dtype type_;
   bool left_is_first_ = nest_.body[roles_.sum].operands[0] == roles_.left;
+  bool left_is_row_major_ = true;
   bool right_is_row_major_ = true;
   bool packs_left_ = false;
   bool packs_right_ = false;
@@ -317,6 +338,10 @@ bool is_wide_matmul(const Nest& nest, const compiler::Target& target) {
   return roles && estimate(nest.axes[roles->m].extent) >= 4 &&
          2 * estimate(nest.axes[roles->n].extent) * itemsize(nest.body[roles->sum].type) >
              target.vector_bytes;
+}
+
+void choose_matmul_tile(Nest& nest, const compiler::Target& target) {
+  if (const std::optional<Roles> roles = find_roles(nest)) choose_tile(nest, *roles, target);
 }
 
 std::optional<Kernel> block_matmul(Nest& nest, Workshop& workshop, bool for_threads) {

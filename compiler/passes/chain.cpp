@@ -18,7 +18,11 @@ using namespace ir;
 constexpr std::int64_t tile_bytes = 24 << 10;          // within L1
 constexpr std::int64_t matmul_tile_bytes = 256 << 10;  // within L2; taller tiles repack less often
 constexpr std::int64_t fewest_matmul_rows = 32;
+constexpr std::int64_t rows_for_a_large_operand = 128;
+constexpr std::int64_t thickest_reread_operand = 128;
 constexpr std::int64_t fewest_rows_to_share = 8;
+constexpr std::int64_t fewest_reduced_rows = 4;
+constexpr std::int64_t most_reduced_bytes = 16 << 10;  // every task has its own such partial result
 constexpr std::size_t longest_chain = 16;
 
 using Nests = std::vector<const Nest*>;
@@ -46,6 +50,46 @@ std::set<BufferId> written_by(const Nests& nests) {
   return written;
 }
 
+/// Whether the factor that a matmul's rows share is too large to stay in cache beside them.
+bool has_large_operand(const Nest& nest) {
+  if (!nest.is_matmul || nest.axes.size() < 3) return false;
+  const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
+  return estimate(shared * itemsize(nest.body.back().type)) > matmul_tile_bytes;
+}
+
+/// A nest that reduces over rows, as one that only goes through them: what it reads and writes
+/// while it does so must stay in the row, like any other nest's accesses.
+struct RowReduction {
+  std::size_t axis;
+  Nest by_rows;
+  std::set<BufferId> results;
+};
+
+std::optional<RowReduction> as_row_reduction(const Nest& nest) {
+  if (nest.axes.empty()) return std::nullopt;
+  RowReduction found{nest.is_matmul ? nest.axes.size() - 1 : 0, nest, {}};
+  if (!nest.axes[found.axis].is_reduced()) return std::nullopt;
+  Dim bytes;
+  for (Instruction& instruction : found.by_rows.body) {
+    if (instruction.kind == Instruction::Kind::reduce) bytes = bytes + itemsize(instruction.type);
+    if (instruction.kind != Instruction::Kind::store || instruction.inner) continue;
+    found.results.insert(instruction.buffer);
+    instruction.kind = Instruction::Kind::literal;
+  }
+  if (!is_at_most(bytes * element_count(extents_of(axes_that_are(nest, Axis::Role::parallel))),
+                  most_reduced_bytes))
+    return std::nullopt;
+
+  std::vector<Axis>& axes = found.by_rows.axes;
+  if (nest.is_matmul) std::ranges::rotate(axes, axes.end() - 1);
+  bool is_row = true;
+  for (Axis& axis : axes) {
+    is_row &= axis.is_reduced();
+    axis.role = is_row ? Axis::Role::parallel : Axis::Role::sequential;
+  }
+  return found;
+}
+
 class Chainer {
  public:
   Chainer(std::vector<Stage> stages, const Program& program, const compiler::Target& target)
@@ -54,6 +98,7 @@ class Chainer {
         target_(target),
         followers_(stages_.size()),
         waiting_for_(stages_.size()),
+        leaders_(stages_.size()),
         readers_(program.buffers.size()),
         readers_left_(program.buffers.size()),
         reads_(stages_.size()) {
@@ -61,39 +106,51 @@ class Chainer {
   }
 
   std::vector<Chain> run() {
-    std::vector<Chain> chains;
     for (std::size_t i = 0; i < stages_.size(); ++i) {
-      if (waiting_for_[i] == 0) ready_.insert(i);
+      if (waiting_for_[i].empty()) ready_.insert(i);
     }
     while (!ready_.empty()) {
-      std::vector<std::size_t> members;
-      for (std::optional<std::size_t> next = first_to_run(); next; next = continuation(members)) {
-        members.push_back(*next);
-        ready_.erase(*next);
-        for (const BufferId buffer : reads_[*next]) --readers_left_[buffer];
-        for (const std::size_t follower : followers_[*next]) {
-          if (--waiting_for_[follower] == 0) ready_.insert(follower);
-        }
+      Members members{take(first_to_run())};
+      while (extend(members)) {
       }
-      emit(members, chains);
+      emit(members);
+      row_reductions_.clear();
     }
-    runtime::ensure(std::ranges::all_of(waiting_for_, [](int count) { return count == 0; }),
+    runtime::ensure(std::ranges::all_of(waiting_for_, &std::set<std::size_t>::empty),
                     "fusion made no cycle");
-    return chains;
+    return std::move(chains_);
   }
 
  private:
+  using Members = std::vector<std::size_t>;
+
+  std::size_t take(std::size_t stage) {
+    ready_.erase(stage);
+    for (const BufferId buffer : reads_[stage]) --readers_left_[buffer];
+    for (const std::size_t follower : followers_[stage]) {
+      waiting_for_[follower].erase(stage);
+      if (waiting_for_[follower].empty()) ready_.insert(follower);
+    }
+    return stage;
+  }
+
   [[nodiscard]] Nests nests_of(std::span<const std::size_t> members) const {
     Nests nests;
     for (const std::size_t member : members) {
-      for (const Nest& nest : stages_[member].nests) nests.push_back(&nest);
+      if (const auto found = row_reductions_.find(member); found != row_reductions_.end()) {
+        nests.push_back(&found->second.by_rows);
+      } else {
+        for (const Nest& nest : stages_[member].nests) nests.push_back(&nest);
+      }
     }
     return nests;
   }
 
   void link_stages() {
     const auto link = [&](std::size_t before, std::size_t after) {
-      if (before != after && followers_[before].insert(after).second) ++waiting_for_[after];
+      if (before == after || !followers_[before].insert(after).second) return;
+      waiting_for_[after].insert(before);
+      leaders_[after].push_back(before);
     };
     std::map<BufferId, std::size_t> writer;
     std::optional<std::size_t> last_step;
@@ -133,34 +190,68 @@ class Chainer {
     return found != ready_.end() ? *found : *ready_.begin();
   }
 
-  /// A ready stage that reads what the chain made, and can join it.
-  [[nodiscard]] std::optional<std::size_t> continuation(std::vector<std::size_t> members) const {
-    if (members.size() == longest_chain || !can_chain(members.front())) return std::nullopt;
+  /// Adds a stage that reads what the chain made. It may be waiting, but only for stages that can
+  /// run before the chain.
+  bool extend(Members& members) {
+    if (members.size() == longest_chain || !is_one_nest(members.front()) ||
+        rereads_too_much(members.front()))
+      return false;
     std::set<std::size_t> candidates;
     for (const std::size_t member : members) {
-      candidates.insert(followers_[member].begin(), followers_[member].end());
-    }
-    members.emplace_back();
-    for (const std::size_t candidate : candidates) {
-      members.back() = candidate;
-      if (ready_.contains(candidate) && can_chain(candidate) &&
-          work_by_rows(nests_of(members), 1)) {
-        return candidate;
+      for (const std::size_t follower : followers_[member]) {
+        if (std::ranges::count(members, follower) == 0) candidates.insert(follower);
       }
     }
-    return std::nullopt;
+    const auto can_run_first = [&](std::size_t stage) {
+      return ready_.contains(stage) && is_one_nest(stage) &&
+             std::ranges::find_first_of(leaders_[stage], members) == leaders_[stage].end();
+    };
+    for (const std::size_t candidate : candidates) {
+      const bool is_due = ready_.contains(candidate) ||
+                          (!waiting_for_[candidate].empty() &&
+                           std::ranges::all_of(waiting_for_[candidate], can_run_first));
+      if (!is_due || !admit(members, candidate)) continue;
+      while (!waiting_for_[candidate].empty()) emit({take(*waiting_for_[candidate].begin())});
+      members.push_back(take(candidate));
+      return true;
+    }
+    return false;
   }
 
-  /// A matmul whose shared operand is large would read it again for every tile.
-  [[nodiscard]] bool can_chain(std::size_t stage) const {
-    if (stages_[stage].nests.size() != 1 || stages_[stage].step || stages_[stage].copied)
-      return false;
+  /// Whether a stage can join, either row by row or, as this then notes, reducing over the rows.
+  bool admit(Members members, std::size_t stage) {
+    if (!is_one_nest(stage)) return false;
+    for (const auto& [member, reduction] : row_reductions_) {
+      if (std::ranges::find_first_of(reads_[stage], reduction.results) != reads_[stage].end())
+        return false;
+    }
+    members.push_back(stage);
+    if (!rereads_too_much(stage) && work_by_rows(nests_of(members), 1)) return true;
+    std::optional<RowReduction> reduction = as_row_reduction(stages_[stage].nests.front());
+    if (!reduction || target_.is_gpu()) return false;
+    row_reductions_.emplace(stage, std::move(*reduction));
+    if (work_by_rows(nests_of(members), 1)) return true;
+    row_reductions_.erase(stage);
+    return false;
+  }
+
+  [[nodiscard]] bool is_one_nest(std::size_t index) const {
+    const Stage& stage = stages_[index];
+    return stage.nests.size() == 1 && !stage.step && !stage.copied && !stage.nests.front().is_sort;
+  }
+
+  /// A matmul whose shared operand is large would read it again for every tile. That is the lesser
+  /// evil only if the operand is thin, and so far smaller than the rows that go through it.
+  [[nodiscard]] bool rereads_too_much(std::size_t stage) const {
     const Nest& nest = stages_[stage].nests.front();
-    if (nest.is_sort) return false;
-    if (!nest.is_matmul || nest.axes.size() < 3) return true;
-    if (target_.is_gpu()) return !suits_a_library(extents_of(nest.axes));
-    const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
-    return estimate(shared * itemsize(nest.body.back().type)) <= matmul_tile_bytes;
+    if (!nest.is_matmul || nest.axes.size() < 3) return false;
+    if (target_.is_gpu()) return suits_a_library(extents_of(nest.axes));
+    const auto size = [&](std::size_t from_end) {
+      return estimate(nest.axes[nest.axes.size() - from_end].extent);
+    };
+    const std::int64_t thickness = std::min(size(1), size(2));
+    return has_large_operand(nest) &&
+           (thickness > thickest_reread_operand || size(3) < 4 * rows_for_a_large_operand);
   }
 
   [[nodiscard]] bool work_by_rows(const Nests& nests, std::size_t row_axes) const {
@@ -215,8 +306,11 @@ class Chainer {
     }
     if (target_.is_gpu()) return true;  // which wants many rows, and chooses its own tile
     const Shape rows = rows_of(*nests.front(), chain.row_axes);
-    chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)), 1);
+    chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)),
+                     row_reductions_.empty() ? 1 : fewest_reduced_rows);
     if (!chain.tile.is_constant()) {  // in fours if it can be, since that is how rows unroll
+      if (has_matmul && nests.front()->axes.size() > chain.row_axes)
+        chain.tile = max(chain.tile, fewest_matmul_rows);
       chain.tile = max(floor_div(chain.tile, 4) * 4, min(chain.tile, 3));
       return true;
     }
@@ -235,7 +329,9 @@ class Chainer {
     };
     if (std::ranges::any_of(nests, multiplies_these_rows)) {
       if (work >= parallel_work && row_count < 2 * fewest_matmul_rows) return false;
-      tile = std::max(tile, fewest_matmul_rows);
+      const auto rereads = [](const Nest* nest) { return has_large_operand(*nest); };
+      tile = std::max(tile, std::ranges::any_of(nests, rereads) ? rows_for_a_large_operand
+                                                                : fewest_matmul_rows);
     }
     chain.tile = is_at_most(rows.back(), tile)
                      ? rows.back()
@@ -243,12 +339,12 @@ class Chainer {
     return true;
   }
 
-  void emit(const std::vector<std::size_t>& members, std::vector<Chain>& chains) {
+  void emit(const Members& members) {
     const Nests nests = nests_of(members);
     Chain chain;
     if (members.size() == 1 || !choose_tile(nests, chain)) {
       for (const std::size_t member : members) {
-        chains.emplace_back().stages.push_back(std::move(stages_[member]));
+        chains_.emplace_back().stages.push_back(std::move(stages_[member]));
       }
       return;
     }
@@ -261,19 +357,24 @@ class Chainer {
         chain.internal.push_back(buffer);
       }
     }
+    for (const auto& [member, reduction] : row_reductions_)
+      stages_[member].reduced_rows = reduction.axis;
     for (const std::size_t member : members) chain.stages.push_back(std::move(stages_[member]));
-    chains.push_back(std::move(chain));
+    chains_.push_back(std::move(chain));
   }
 
   std::vector<Stage> stages_;
   const Program& program_;
   const compiler::Target& target_;
   std::vector<std::set<std::size_t>> followers_;
-  std::vector<int> waiting_for_;
+  std::vector<std::set<std::size_t>> waiting_for_;
+  std::vector<std::vector<std::size_t>> leaders_;
   std::vector<std::set<std::size_t>> readers_;
   std::vector<int> readers_left_;
   std::vector<std::vector<BufferId>> reads_;
   std::set<std::size_t> ready_;
+  std::map<std::size_t, RowReduction> row_reductions_;  ///< by stage, in the chain being formed
+  std::vector<Chain> chains_;
 };
 
 }  // namespace

@@ -53,6 +53,7 @@ int body_cost(const Nest& nest, bool inner) {
 }
 
 int lanes_of(const Nest& nest, const compiler::Target& target) {
+  constexpr int much_work = 32;  // instructions
   int widest = 1;
   int widest_float = 0;
   const std::vector<AxisSet> varies = dependences(nest);
@@ -62,7 +63,14 @@ int lanes_of(const Nest& nest, const compiler::Target& target) {
     int& slot = is_floating(type) ? widest_float : widest;
     slot = std::max(slot, itemsize(type));
   }
-  return target.vector_bytes / (widest_float > 0 ? widest_float : widest);
+  const int width = widest_float > 0 ? widest_float : widest;
+  // A wide result of much narrow work, as random bits are, had better take two registers.
+  int narrow_excess = 0;
+  for (std::size_t id = 0; id < nest.body.size(); ++id) {
+    const dtype type = nest.body[id].type;
+    if (varies[id] != 0 && type != bool_) narrow_excess += itemsize(type) < width ? 1 : -1;
+  }
+  return target.vector_bytes / width * (narrow_excess > much_work && !target.is_gpu() ? 2 : 1);
 }
 
 Dim work_of(const Nest& nest, const compiler::Target& target) {

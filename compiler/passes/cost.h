@@ -31,7 +31,7 @@ int cost_of(const ir::Instruction& instruction);
 int body_cost(const ir::Nest& nest, bool inner);
 
 /// How many lanes a nest's vectors have: what fills a register with its widest float, or with its
-/// widest type if it has no floats.
+/// widest type if it has no floats; or twice that if most of its work is narrower.
 int lanes_of(const ir::Nest& nest, const compiler::Target& target);
 
 /// The vector instructions that a whole nest takes.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/sizes.h"
 #include "compiler/passes/cost.h"
 #include "compiler/passes/group.h"
@@ -64,6 +65,20 @@ std::optional<Group> combine(Group host, Group guest) {
   return host;
 }
 
+/// The box that an update writes, if copying around it is worth the extra loops.
+std::vector<std::pair<Dim, Dim>> hole_of(const Graph& graph, const Node& update) {
+  const auto& window = update.get<Window>();
+  const Shape& written = graph[update.operands[1]].type.shape;
+  if (!is_at_most(max(element_count(update.type.shape), task_work), 2 * element_count(written)))
+    return {};
+  std::vector<std::pair<Dim, Dim>> hole;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    if (window.steps[i] != 1) return {};
+    if (update.type.shape[i] != 1) hole.emplace_back(window.starts[i], written[i]);
+  }
+  return hole;
+}
+
 class Grouper {
  public:
   Grouper(const Graph& graph, bool has_library)
@@ -104,6 +119,7 @@ class Grouper {
         const NodeId source = behind_reshapes(graph_, graph_[id].operands[0]);
         if (!reasons_[source].empty()) stage.copied = source;
       }
+      if (graph_[id].op == Op::update) stage.hole = hole_of(graph_, graph_[id]);
       if (!has_value(graph_[id].op)) stage.step = step_of(id);
     }
     for (const auto& [pair, cause] : refused_) {

@@ -13,6 +13,11 @@ struct Stage {
   std::optional<ir::Step> step;  ///< these keep their order; a control has no bodies yet
   /// The buffer that the first nest merely copies, for the others to write over.
   std::optional<ir::BufferId> copied;
+  /// Along each axis of that first nest, the first position and the count of a large box that the
+  /// next nest writes over anyway.
+  std::vector<std::pair<ir::Dim, ir::Dim>> hole;
+  /// In a chain, the nest reduces over the rows: this axis, and any others of them after it.
+  std::optional<std::size_t> reduced_rows;
 };
 
 struct Fused {

@@ -106,6 +106,7 @@ Group group_of(const Graph& graph, NodeId root) {
     case Op::scatter:
     case Op::cumulative:
     case Op::copy:
+    case Op::sort:
     case Op::argsort: return squeezed(Group::Kind::solitary, {}, {}, root);
     default: break;
   }

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "compiler/ir/dim_analysis.h"
+
 namespace jit::passes {
 namespace {
 
@@ -49,7 +51,11 @@ bool can_replace(const std::vector<Use>& read, const std::vector<Use>& made) {
            first.access->kind == Instruction::Kind::store && !first.access->inner &&
            use.access->kind == Instruction::Kind::load && !use.access->inner &&
            use.access->guard == no_instruction && use.access->index == first.access->index &&
-           std::ranges::count(use.nest->axes, Axis::Role::sequential, &Axis::role) == 0;
+           std::ranges::all_of(use.nest->axes, [&](const Axis& axis) {
+             // Along any other axis, a step would read what the one before it wrote.
+             return axis.is_reduced() || (axis.role == Axis::Role::parallel &&
+                                          mentions(first.access->index, axis.variable));
+           });
   });
 }
 
@@ -74,6 +80,7 @@ class Homes {
                  is_writable(home_[*stage.copied])) {
         move_in(stage.nests.front().body.back().buffer, *stage.copied);
         stage.nests.erase(stage.nests.begin());
+        stage.hole.clear();
       }
     }
     rename();
@@ -97,6 +104,31 @@ class Homes {
     rename();
   }
 
+  /// Makes each array in the memory of a temporary that it is the last to read, element by element.
+  void replace_temporaries() {
+    std::vector<std::vector<Use>> uses(program_.buffers.size());
+    for_each_use(chains_, [&](BufferId buffer, const Use& use) { uses[buffer].push_back(use); });
+    for_each_use(chains_, [&](BufferId made, const Use& use) {
+      if (use.access == nullptr || use.access->kind != Instruction::Kind::store ||
+          uses[made].front().access != use.access || !is_new_memory(made, use.chain))
+        return;
+      for (const Instruction& read : use.nest->body) {
+        if (read.kind != Instruction::Kind::load) continue;
+        const BufferId old = home_[read.buffer];
+        const Buffer& memory = program_.buffers[old];
+        if (memory.kind != Buffer::Kind::temporary ||
+            memory.element != program_.buffers[made].element ||
+            memory.count != program_.buffers[made].count ||
+            is_at_most(memory.bytes(), largest_local_bytes) || !can_replace(uses[old], uses[made]))
+          continue;
+        move_in(made, old);
+        uses[old] = uses[made];
+        return;
+      }
+    });
+    rename();
+  }
+
   /// Closes the gaps that results leave in the caller's table when they move into arguments.
   void renumber_slots() {
     int next = 0;
@@ -111,6 +143,14 @@ class Homes {
         by_slot[program_.buffers[id].slot] = id;
     }
     return by_slot;
+  }
+
+  /// Whether a buffer is a temporary or a result, and not an argument or a chain's tile.
+  [[nodiscard]] bool is_new_memory(BufferId id, std::size_t chain) const {
+    const Buffer& buffer = program_.buffers[id];
+    if (buffer.kind == Buffer::Kind::temporary)
+      return std::ranges::count(chains_[chain].internal, id) == 0;
+    return buffer.slot >= program_.argument_count + std::ssize(program_.constants);
   }
 
   [[nodiscard]] bool is_writable(BufferId id) const {
@@ -143,10 +183,13 @@ class Homes {
 
 }  // namespace
 
-void overwrite_in_place(std::vector<Chain>& chains, Program& program, const Arguments& arguments) {
+void overwrite_in_place(std::vector<Chain>& chains, Program& program, const Arguments& arguments,
+                        const compiler::Target& target) {
   Homes homes(chains, program, arguments);
   homes.drop_copies();
   homes.replace_arguments();
+  // On a GPU, a library may write its product there before the nest has read anything.
+  if (!target.is_gpu()) homes.replace_temporaries();
   homes.renumber_slots();
 }
 

@@ -47,15 +47,20 @@ std::optional<Intervals::Interval> Intervals::of_elementwise(const Node& node) c
     case Op::subtract: return Interval{a.low - b.high, a.high - b.low};
     case Op::maximum: return Interval{std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::minimum: return Interval{std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::equal:
+      if (a.low == a.high && b.low == b.high) return Interval{a.low == b.low, a.low == b.low};
+      break;
     case Op::less: return Interval{a.high < b.low, a.low < b.high};
     case Op::less_equal: return Interval{a.high <= b.low, a.low <= b.high};
     case Op::multiply: {
-      if (node.type.element == uint64) break;  // two of those can overflow even `Wide`
+      if (std::min(a.high, b.high) > INT64_MAX) break;  // two of those can overflow even `Wide`
       const auto [low, high] =
           std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
       return Interval{low, high};
     }
     case Op::remainder:
+      if (a.low == a.high && b.low == b.high && a.low >= 0 && b.low > 0)
+        return Interval{a.low % b.low, a.low % b.low};
       if (b.low >= 0) return Interval{0, std::max<Wide>(b.high - 1, 0)};
       break;
     case Op::floor_divide:
@@ -81,6 +86,9 @@ std::optional<Intervals::Interval> Intervals::of_node(Value y) const {
     case Op::constant:
       if (!reads(node.get<Tensor>())) return std::nullopt;
       return of_elements(y.element(), node.get<Tensor>().data(), node.get<Tensor>().count());
+    case Op::dimension:
+      if (!node.get<Dim>().is_constant()) return std::nullopt;
+      return Interval{node.get<Dim>().constant(), node.get<Dim>().constant()};
     case Op::iota: return below(y.shape()[node.get<Placement>().axes[0]]);
     case Op::argsort: return below(y.shape().back());
     case Op::reduce: {
@@ -93,6 +101,7 @@ std::optional<Intervals::Interval> Intervals::of_node(Value y) const {
     case Op::reshape:
     case Op::transpose:
     case Op::slice:
+    case Op::sort:
     case Op::gather: return known_[node.operands[0]];
     default: break;
   }
@@ -100,8 +109,8 @@ std::optional<Intervals::Interval> Intervals::of_node(Value y) const {
   return of_elementwise(node);
 }
 
-std::optional<bool> Intervals::decide(Value y) {
-  if (y.element() != bool_ || is_inexact(y.operand(0).element())) return std::nullopt;
+std::optional<Scalar> Intervals::decide(Value y) {
+  if (is_inexact(y.element()) || is_inexact(y.operand(0).element())) return std::nullopt;
   for (auto id = static_cast<NodeId>(known_.size()); id <= y.id(); ++id) {
     const Value value(y.builder(), id);
     const Interval all = of_type(value.element());
@@ -110,7 +119,8 @@ std::optional<bool> Intervals::decide(Value y) {
     known_.push_back(wraps ? all : found);
   }
   const auto [low, high] = known_[y.id()];
-  return low == high ? std::optional(low != 0) : std::nullopt;
+  if (low != high) return std::nullopt;
+  return Scalar(static_cast<std::uint64_t>(low)).to(y.element());
 }
 
 }  // namespace jit::passes

@@ -11,8 +11,8 @@ namespace jit::passes {
 /// an index that is an iota, a constant, a remainder, a clipped value or a sort's result.
 class Intervals {
  public:
-  /// The outcome of a comparison of integers, or of logic on bools, if it is the same everywhere.
-  std::optional<bool> decide(ir::Value y);
+  /// The outcome of an elementwise op on integers or bools, if it is the same everywhere.
+  std::optional<ir::Scalar> decide(ir::Value y);
 
   /// Whether it looks at a constant's elements. No other pass may, because the disk cache's key
   /// covers only these. Borrowed memory may change after compilation.

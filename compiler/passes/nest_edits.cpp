@@ -10,13 +10,6 @@ namespace {
 
 using namespace ir;
 
-void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
-  for (Instruction& instruction : nest.body) {
-    instruction.index = substitute(instruction.index, variable, value);
-  }
-  for (Axis& axis : nest.axes) axis.extent = substitute(axis.extent, variable, value);
-}
-
 Dim with_bound(const Axis& axis, const Dim& bound) {
   return Dim::axis(axis.variable.as_atom()->id, bound);
 }
@@ -95,6 +88,13 @@ Shape variables_of(std::span<const Axis> axes) {
   return variables;
 }
 
+void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
+  for (Instruction& instruction : nest.body) {
+    instruction.index = substitute(instruction.index, variable, value);
+  }
+  for (Axis& axis : nest.axes) axis.extent = substitute(axis.extent, variable, value);
+}
+
 void fix_axis(Nest& nest, std::size_t i, const Dim& value) {
   replace_variable(nest, nest.axes[i].variable, value);
   nest.axes.erase(nest.axes.begin() + static_cast<std::ptrdiff_t>(i));
@@ -124,6 +124,11 @@ Axis split_axis(Nest& nest, std::size_t i, const Dim& tile, AxisNames& names) {
   return tiles;
 }
 
+void restrict_axis(Nest& nest, std::size_t i, const Dim& first, const Dim& extent) {
+  replace_variable(nest, nest.axes[i].variable, first + nest.axes[i].variable);
+  nest.axes[i].extent = extent;
+}
+
 void simplify_axes(Nest& nest, AxisNames& names) {
   for (std::size_t i = nest.axes.size(); i-- > 0;) {
     if (nest.axes[i].extent == 1) fix_axis(nest, i, 0);
@@ -148,6 +153,20 @@ void simplify_axes(Nest& nest, AxisNames& names) {
   }
 }
 
+void unwrap_single_steps(std::vector<Statement>& body) {
+  std::vector<Statement> flat;
+  for (Statement& statement : body) {
+    auto* loop = std::get_if<Loop>(&statement);
+    if (loop != nullptr) unwrap_single_steps(loop->body);
+    if (loop != nullptr && loop->axis.variable.is_constant()) {
+      std::ranges::move(loop->body, std::back_inserter(flat));
+    } else {
+      flat.push_back(std::move(statement));
+    }
+  }
+  body = std::move(flat);
+}
+
 InstructionId append(std::vector<Instruction>& body, Instruction instruction) {
   body.push_back(std::move(instruction));
   return static_cast<InstructionId>(body.size()) - 1;
@@ -163,6 +182,29 @@ void edit_body(Nest& nest, const BodyEdit& edit) {
   }
   rebuild(nest, [&](InstructionId id, Instruction instruction, std::vector<Instruction>& body) {
     return needed[id] ? append(body, std::move(instruction)) : no_instruction;
+  });
+}
+
+void accumulate_over(Nest& nest, const Dim& step) {
+  using Kind = Instruction::Kind;
+  if (step == 0) return;
+  edit_body(nest, [&](InstructionId, Instruction instruction, auto& body) {
+    if (instruction.kind == Kind::store && !instruction.inner) {
+      const auto compute = [&](Op op, dtype type, NodeIds operands) {
+        return append(
+            body, {.kind = Kind::compute, .type = type, .op = op, .operands = std::move(operands)});
+      };
+      const dtype type = instruction.type;
+      const InstructionId own = instruction.operands[0];
+      const Op combiner = body[own].op;
+      const InstructionId is_later = compute(
+          Op::convert, bool_, {append(body, {.kind = Kind::index, .type = int64, .index = step})});
+      const InstructionId earlier =
+          append(body, load_of(instruction.buffer, type, instruction.index));
+      instruction.operands = {
+          compute(Op::select, type, {is_later, compute(combiner, type, {own, earlier}), own})};
+    }
+    return append(body, std::move(instruction));
   });
 }
 

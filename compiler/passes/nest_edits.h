@@ -20,6 +20,8 @@ std::vector<ir::Axis> axes_that_are(const ir::Nest& nest, ir::Axis::Role role);
 ir::Shape extents_of(std::span<const ir::Axis> axes);
 ir::Shape variables_of(std::span<const ir::Axis> axes);
 
+void replace_variable(ir::Nest& nest, const ir::Dim& variable, const ir::Dim& value);
+
 /// Takes axis `i` out of a nest; `value` stands for its variable.
 void fix_axis(ir::Nest& nest, std::size_t i, const ir::Dim& value);
 
@@ -32,9 +34,15 @@ void narrow_axis(ir::Nest& nest, std::size_t i, const ir::Axis& tiles, const ir:
 /// `tiles_of` and `narrow_axis` together.
 ir::Axis split_axis(ir::Nest& nest, std::size_t i, const ir::Dim& tile, AxisNames& names);
 
+/// Narrows axis `i` of a nest to `extent` steps from `first` on.
+void restrict_axis(ir::Nest& nest, std::size_t i, const ir::Dim& first, const ir::Dim& extent);
+
 /// Gives a nest the fewest axes in which its offsets are affine: drops axes of one step, splits
 /// those that an offset divides, and merges neighbours that every offset walks as one.
 void simplify_axes(ir::Nest& nest, AxisNames& names);
+
+/// Replaces each loop that is known to run once by its body.
+void unwrap_single_steps(std::vector<ir::Statement>& body);
 
 /// Appends an instruction to a body.
 ir::InstructionId append(std::vector<ir::Instruction>& body, ir::Instruction instruction);
@@ -46,6 +54,10 @@ using BodyEdit = std::function<ir::InstructionId(ir::InstructionId id, ir::Instr
 
 /// Rebuilds a nest's body through `edit`, and then drops what no store needs.
 void edit_body(ir::Nest& nest, const BodyEdit& edit);
+
+/// For a nest that stores its reductions as they are: unless `step` is 0, each is first combined
+/// with what the earlier steps left there.
+void accumulate_over(ir::Nest& nest, const ir::Dim& step);
 
 /// Leaves a nest with one store, of `value`, and with only what that needs.
 void keep_only_store_of(ir::Nest& nest, ir::InstructionId value, ir::BufferId buffer,

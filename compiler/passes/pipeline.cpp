@@ -1,5 +1,6 @@
 #include "compiler/passes/pipeline.h"
 
+#include "compiler/ir/order.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/common_subexpressions.h"
 #include "compiler/passes/dead_code.h"
@@ -53,7 +54,7 @@ ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
   auto [program, stages] = fuse(own_carries(graph), runner == Runner::host);
   std::vector<Chain> chains = form_chains(std::move(stages), program, target);
   // Whether an array is still to be read is known only once the stages have their order.
-  overwrite_in_place(chains, program, arguments);
+  overwrite_in_place(chains, program, arguments, target);
   if (target.is_gpu()) {
     gpu::schedule(std::move(chains), program, target, runner, arguments);
   } else {
@@ -83,6 +84,14 @@ ir::Graph without_assignments(const ir::Graph& graph) {
       });
 }
 
+/// A GPU finds each key's place, and so has the positions anyway.
+ir::Graph with_sorts_as_gathers(const ir::Graph& graph) {
+  return ir::rewrite_everywhere(
+      graph, [](ir::Builder& builder, const ir::Node& node, const ir::Values& x) {
+        return node.op == ir::Op::sort ? ir::in_order_of(x[0], x[0]) : builder.replay(node, x);
+      });
+}
+
 }  // namespace
 
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
@@ -94,6 +103,7 @@ ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
   result = sink_products(result);
   // From here on there are no complex numbers, and 16-bit floats are only moved and converted.
   result = widen_halves(lower_complex(std::move(result)));
+  if (target.is_gpu() && ir::has_op(result, ir::Op::sort)) result = with_sorts_as_gathers(result);
   result = tidy(result);
   // The checks that could be proved are gone by now.
   result =

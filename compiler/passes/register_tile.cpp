@@ -13,21 +13,32 @@ using namespace ir;
 constexpr std::int64_t short_axis = 4;          // unrolled whole
 constexpr std::int64_t longest_interleave = 8;  // rows up to this long are shuffled into lanes
 constexpr int widest_transpose = 16;
-constexpr int tile_budget = 512;       // on the cost of an unrolled body, for compile time
-constexpr int independent_chains = 8;  // what it takes to keep two 4-cycle adders busy
+constexpr int tile_budget = 512;         // on the cost of an unrolled body, for compile time
+constexpr std::int64_t long_run = 2048;  // vectors, which repay four times that budget
+constexpr int independent_chains = 8;    // what it takes to keep two 4-cycle adders busy
 
 class TileChooser {
  public:
   TileChooser(Nest& nest, const compiler::Target& target)
-      : nest_(nest), varies_(dependences(nest)), lanes_(lanes_of(nest, target)) {
+      : nest_(nest),
+        varies_(dependences(nest)),
+        lanes_(lanes_of(nest, target)),
+        cost_(std::max(1, body_cost(nest, true) + body_cost(nest, false))),
+        is_long_running_(estimate(points_of(nest)) >= long_run * lanes_) {
     for (const Axis& axis : nest.axes) extents_.push_back(estimate(axis.extent));
     for (const Instruction& instruction : nest.body) {
       reductions_ += instruction.kind == Instruction::Kind::reduce ? 1 : 0;
     }
-    room_ = std::max(1, tile_budget / std::max(1, body_cost(nest, true) + body_cost(nest, false)));
+    room_ = std::max(1, tile_budget / cost_);
   }
 
   void run() {
+    // Vectors of bytes are too long to be transposed, but shorter ones may still win.
+    if (const int whole = lanes_; whole > widest_transpose) {
+      const double with_whole = cost_with(cheapest_vector_axis());
+      lanes_ = widest_transpose;
+      if (with_whole <= cost_with(cheapest_vector_axis())) lanes_ = whole;
+    }
     const std::optional<std::size_t> vector = cheapest_vector_axis();
     if (vector) {
       nest_.axes[*vector].lanes = lanes_along(*vector);
@@ -48,9 +59,8 @@ class TileChooser {
       add_accumulators(*vector);
     } else if (!nest_.axes[*vector].is_reduced() && points_ == 1) {
       // Enough to hide the loop's overhead behind a light body, and the latency of a heavy one.
-      unroll(*vector, std::min<std::int64_t>(room_ >= 64  ? 4
-                                             : room_ >= 8 ? 2
-                                                          : 1,
+      const int copies = is_long_running_ ? 4 * tile_budget / cost_ : room_ / 4;
+      unroll(*vector, std::min<std::int64_t>(std::bit_floor<unsigned>(std::min(copies, 4)),
                                              vectors_along(*vector)));
     }
   }
@@ -218,6 +228,8 @@ class TileChooser {
   std::vector<AxisSet> varies_;
   std::vector<std::int64_t> extents_;
   int lanes_;
+  int cost_;
+  bool is_long_running_;
   int reductions_ = 0;
   int room_;  ///< how many more times the body may be copied
   int points_ = 1;

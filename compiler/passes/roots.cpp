@@ -103,6 +103,7 @@ std::string_view reason_of_its_own(const Node& node) {
     case Op::update: return "an update";
     case Op::scatter: return "a scatter";
     case Op::cumulative: return "a running total";
+    case Op::sort:
     case Op::argsort: return "a sort";
     case Op::copy: return "a carry";
     case Op::check: return "a check";

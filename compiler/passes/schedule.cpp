@@ -6,10 +6,13 @@
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/block_matmul.h"
+#include "compiler/passes/chain_kernel.h"
+#include "compiler/passes/copy_around.h"
 #include "compiler/passes/cost.h"
 #include "compiler/passes/register_tile.h"
 #include "compiler/passes/sort.h"
 #include "compiler/passes/split_reduction.h"
+#include "compiler/passes/stream_matrix.h"
 
 namespace jit::passes {
 namespace {
@@ -17,6 +20,8 @@ namespace {
 using namespace ir;
 
 constexpr std::int64_t most_tasks = 1024;
+constexpr std::int64_t cache_line_bytes = 64;
+constexpr std::int64_t crowding_stride_bytes = 1024;
 constexpr std::int64_t enough_tasks = 16;
 constexpr std::int64_t narrowest_column_tile = 256;  // elements; narrower ones defeat prefetching
 
@@ -57,12 +62,39 @@ void add_tasks(Nest& nest, Kernel& kernel, Workshop& workshop) {
   }
 }
 
+/// A transposing tile uses only a part of each cache line on its strided side, and lines that are a
+/// power of two apart are evicted before the next sweep wants the rest. So that comes at once.
+void finish_lines_first(Nest& nest, AxisNames& names) {
+  const auto vector =
+      std::ranges::find_if(nest.axes, [](const Axis& axis) { return axis.lanes > 1; });
+  const auto partner = std::find_if(nest.axes.begin(), vector, [&](const Axis& axis) {
+    return vector != nest.axes.end() && axis.unroll == vector->lanes;
+  });
+  if (partner == vector || axes_that_are(nest, Axis::Role::parallel).size() != nest.axes.size())
+    return;
+  const auto is_crowded = [&](const Instruction& access) {
+    const Dim stride =
+        stride_of(access.index, vector->variable).value_or(0) * itemsize(access.type);
+    return access.is_access() && stride != 0 && is_multiple_of(stride, crowding_stride_bytes);
+  };
+  const auto crowded = std::ranges::find_if(nest.body, is_crowded);
+  if (crowded == nest.body.end()) return;
+  const std::int64_t run = cache_line_bytes / itemsize(crowded->type);
+  if (!partner->extent.is_constant() || !is_multiple_of(partner->extent, run) ||
+      partner->extent == run || run <= partner->unroll)
+    return;
+  const Axis runs = split_axis(nest, partner - nest.axes.begin(), run, names);
+  nest.axes.push_back(std::exchange(*partner, runs));
+}
+
 /// Makes a kernel of one nest, within the tasks that `kernel` already has.
 Kernel finish_kernel(Nest nest, const Dim& work, Kernel kernel, Workshop& workshop) {
   const Dim shares = floor_div(work, parallel_work);
   if (!is_wide_matmul(nest, workshop.target)) {
     choose_register_tile(nest, workshop.target);
-  } else if (std::optional<Kernel> blocked = block_matmul(nest, workshop, true)) {
+    finish_lines_first(nest, workshop.names);
+  } else if (std::optional<Kernel> blocked = block_matmul(nest, workshop, kernel.grid.empty())) {
+    blocked->grid = join(std::move(kernel.grid), blocked->grid);
     blocked->shares = shares;
     return *blocked;
   }
@@ -83,8 +115,17 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
   }
   simplify_axes(nest, workshop.names);
   const Dim work = work_of(nest, workshop.target);
-  std::optional<SplitReduction> split;
-  if (!is_wide_matmul(nest, workshop.target)) split = split_reduction(nest, workshop);
+  const auto add_total = [&](const Nest& total) {
+    add(finish_kernel(total, work_of(total, workshop.target), {}, workshop), total);
+  };
+  if (std::optional<StreamedProduct> streamed = stream_matrix(nest, workshop)) {
+    add(std::move(streamed->chunks), origin);
+    add_total(streamed->total);
+    return;
+  }
+  std::optional<SplitReduction> split =
+      (is_wide_matmul(nest, workshop.target) ? split_deep_product : split_reduction)(nest,
+                                                                                     workshop);
   if (!split) {
     add(finish_kernel(std::move(nest), work, {}, workshop), origin);
     return;
@@ -92,14 +133,13 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
   Kernel chunks;
   chunks.grid = {split->chunks};
   add(finish_kernel(std::move(split->partial), work, std::move(chunks), workshop), origin);
-  const Dim rest = work_of(split->total, workshop.target);
-  add(finish_kernel(split->total, rest, {}, workshop), split->total);
+  add_total(split->total);
 }
 
-/// The kernels of a stage. Neighbours too small for threads become one.
-std::vector<Kernel> schedule_stage(Stage& stage, Workshop& workshop) {
+/// The kernels of some nests. Neighbours too small for threads become one.
+std::vector<Kernel> schedule_nests(std::vector<Nest> nests, Workshop& workshop) {
   std::vector<Kernel> kernels;
-  for (Nest& nest : stage.nests) schedule_nest(std::move(nest), workshop, kernels);
+  for (Nest& nest : nests) schedule_nest(std::move(nest), workshop, kernels);
   std::vector<Kernel> merged;
   for (Kernel& kernel : kernels) {
     if (!merged.empty() && merged.back().grid.empty() && kernel.grid.empty()) {
@@ -112,83 +152,21 @@ std::vector<Kernel> schedule_stage(Stage& stage, Workshop& workshop) {
   return merged;
 }
 
-/// A nest of a chain, as the statements that one task runs.
-std::vector<Statement> within_task(Nest nest, Workshop& workshop) {
-  simplify_axes(nest, workshop.names);
-  if (!is_wide_matmul(nest, workshop.target)) {
-    choose_register_tile(nest, workshop.target);
-  } else if (std::optional<Kernel> blocked = block_matmul(nest, workshop, false)) {
-    std::vector<Statement> body = std::move(blocked->body);
-    for (std::size_t i = blocked->grid.size(); i-- > 0;)
-      body = {Loop{blocked->grid[i], std::move(body)}};
-    return body;
+std::vector<Kernel> schedule_chain(Chain& chain, Workshop& workshop) {
+  if (chain.stages.size() > 1) {
+    ChainKernel made = chain_kernel(chain, workshop);
+    return join({std::move(made.kernel)}, schedule_nests(std::move(made.totals), workshop));
   }
-  return {std::move(nest)};
-}
-
-Kernel schedule_chain(Chain& chain, Workshop& workshop) {
-  Kernel kernel;
-  const std::size_t last = chain.row_axes - 1;
-  Shape rows;
-  Shape first_row;
-  for (std::size_t i = 0; i <= last; ++i) {
-    const Axis& axis = chain.stages.front().nests.front().axes[i];
-    const Dim tile = i == last ? chain.tile : 1;
-    kernel.grid.push_back(tiles_of(axis, tile, workshop.names));
-    rows.push_back(axis.extent);
-    first_row.push_back(kernel.grid.back().variable * tile);
-  }
-  const auto row_size = [&](BufferId id) {
-    return floor_div(workshop.program.buffers[id].count, element_count(rows));
-  };
-
-  Dim work;
-  for (Stage& stage : chain.stages) {
-    Nest& nest = stage.nests.front();
-    kernel.origins.push_back(nest);
-    work = work + work_of(nest, workshop.target);
-    narrow_axis(nest, last, kernel.grid[last], chain.tile);
-    for (std::size_t i = last; i-- > 0;) fix_axis(nest, i, first_row[i]);
-    for (Instruction& access : nest.body) {
-      if (std::ranges::count(chain.internal, access.buffer) == 0) continue;
-      access.index = access.index - flatten(first_row, rows) * row_size(access.buffer);
-    }
-    std::ranges::move(within_task(std::move(nest), workshop), std::back_inserter(kernel.body));
-  }
-  for (const BufferId id : chain.internal) {
-    Buffer& buffer = workshop.program.buffers[id];
-    buffer.count = min(chain.tile, rows.back()) * row_size(id);
-    buffer.kind = Buffer::Kind::scratch;
-  }
-  kernel.shares = floor_div(work, parallel_work);
-  return kernel;
-}
-
-/// Replaces each loop that is known to run once by its body.
-void unwrap_single_steps(std::vector<Statement>& body) {
-  std::vector<Statement> flat;
-  for (Statement& statement : body) {
-    auto* loop = std::get_if<Loop>(&statement);
-    if (loop != nullptr) unwrap_single_steps(loop->body);
-    if (loop != nullptr && loop->axis.variable.is_constant()) {
-      std::ranges::move(loop->body, std::back_inserter(flat));
-    } else {
-      flat.push_back(std::move(statement));
-    }
-  }
-  body = std::move(flat);
+  return schedule_nests(std::move(chain.stages.front().nests), workshop);
 }
 
 }  // namespace
 
 void schedule(std::vector<Chain> chains, Program& program, const compiler::Target& target) {
-  for (Chain& chain : chains) {
+  for (Chain& chain : copy_around_updates(std::move(chains), target)) {
     Workshop workshop{program, target};
     Stage& first = chain.stages.front();
-    std::vector<Kernel> kernels = chain.stages.size() == 1
-                                      ? schedule_stage(first, workshop)
-                                      : std::vector{schedule_chain(chain, workshop)};
-    for (Kernel& kernel : kernels) {
+    for (Kernel& kernel : schedule_chain(chain, workshop)) {
       std::erase_if(kernel.grid, [](const Axis& axis) { return axis.variable.is_constant(); });
       unwrap_single_steps(kernel.body);
       program.steps.emplace_back(std::move(kernel));

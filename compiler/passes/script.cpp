@@ -20,12 +20,20 @@ InstructionId Script::number(const Dim& value, dtype type) {
   return convert(add({.kind = Kind::index, .type = int64, .index = value}), type);
 }
 
+InstructionId Script::literal(Scalar value) {
+  return add({.kind = Kind::literal, .type = value.type(), .literal = value});
+}
+
+InstructionId Script::bitcast(InstructionId x, dtype type) {
+  return compute(Op::bitcast, type, {x});
+}
+
 InstructionId Script::convert(InstructionId x, dtype type) {
   return nest.body[x].type == type ? x : compute(Op::convert, type, {x});
 }
 
 InstructionId Script::apply(Op op, InstructionId a, InstructionId b) {
-  const bool compares = op == Op::less || op == Op::less_equal || op == Op::equal;
+  const bool compares = op >= Op::equal && op <= Op::less_equal;
   return compute(op, compares ? bool_ : nest.body[a].type, {a, b});
 }
 
@@ -40,7 +48,7 @@ InstructionId Script::is_zero(const Dim& value) {
 
 InstructionId Script::goes_before(InstructionId rival, const Dim& rival_place, InstructionId key,
                                   const Dim& place) {
-  const dtype type = nest.body[key].type == uint64 ? int64 : int32;  // fills the same lanes
+  const dtype type = itemsize(nest.body[key].type) == 8 ? int64 : int32;  // fills the same lanes
   const InstructionId own = number(place, type);
   const InstructionId is_earlier = apply(Op::less, number(rival_place, type), own);
   const InstructionId wins_tie = apply(Op::bitwise_and, apply(Op::equal, rival, key), is_earlier);

@@ -10,6 +10,8 @@ class Script {
   Script(const ir::Program& program, ir::Nest start) : nest(std::move(start)), program_(program) {}
 
   ir::InstructionId number(const ir::Dim& value, dtype type = int64);
+  ir::InstructionId literal(ir::Scalar value);
+  ir::InstructionId bitcast(ir::InstructionId x, dtype type);
   ir::InstructionId convert(ir::InstructionId x, dtype type);
   ir::InstructionId apply(ir::Op op, ir::InstructionId a, ir::InstructionId b);
   ir::InstructionId select(ir::InstructionId condition, ir::InstructionId a, ir::InstructionId b);

@@ -64,6 +64,7 @@ class Simplifier {
       case Op::update:
       case Op::scatter: return element_count(x[1].shape()) == 0 ? x[0] : y;
       case Op::cumulative: return y.shape()[y.node().get<Reduction>().axes[0]] == 1 ? x[0] : y;
+      case Op::sort: return y.shape().back() == 1 ? x[0] : y;
       case Op::argsort: return y.shape().back() == 1 ? full_like(y, 0) : y;
       case Op::reduce: return reduction(y, x[0]);
       case Op::matmul: return product(y, x[0], x[1]);
@@ -142,7 +143,7 @@ class Simplifier {
   }
 
   Value elementwise(Value y, const Values& x) {
-    if (const std::optional<bool> outcome = intervals_.decide(y)) return full_like(y, *outcome);
+    if (const std::optional<Scalar> outcome = intervals_.decide(y)) return full_like(y, *outcome);
     if (const Value smaller = compute_before_broadcast(y, x)) return smaller;
     return simplify_algebra(y, x);
   }

@@ -44,6 +44,7 @@ class SolitaryRoot {
         return {copy(node_.operands[0], whole()), copy(node_.operands[1], node_.get<Window>())};
       case Op::scatter: return {copy(node_.operands[0], whole()), scatter()};
       case Op::cumulative: return {running_total()};
+      case Op::sort:
       case Op::argsort: return {sort()};
       case Op::check: return {verdict()};
       default: return {};
@@ -120,6 +121,7 @@ class SolitaryRoot {
   [[nodiscard]] Nest sort() const {
     Nest keys = copy(node_.operands[0], whole());
     keys.is_sort = true;
+    keys.stores_order = node_.op == Op::argsort;
     return keys;
   }
 

@@ -40,6 +40,21 @@ std::optional<SplitReduction> split_reduction(const Nest& nest, Workshop& worksh
   return in_chunks(partial, chunks, workshop);
 }
 
+std::optional<SplitReduction> split_deep_product(const Nest& nest, Workshop& workshop) {
+  constexpr std::int64_t most_results = 128 * 128;
+  constexpr std::int64_t shortest_depth = 512;
+  constexpr std::int64_t most_parts = 16;
+  const Dim& depth = nest.axes.back().extent;
+  if (!depth.is_constant() || depth.constant() < 4 * shortest_depth ||
+      !is_at_most(element_count(drop_back(extents_of(nest.axes), 1)), most_results))
+    return std::nullopt;
+  Nest partial = nest;
+  const Axis chunks =
+      split_axis(partial, nest.axes.size() - 1,
+                 round_up(ceil_div(depth, most_parts), shortest_depth), workshop.names);
+  return in_chunks(partial, chunks, workshop);
+}
+
 SplitReduction in_chunks(const Nest& nest, const Axis& chunks, Workshop& workshop) {
   const std::vector<Axis> kept = axes_that_are(nest, Axis::Role::parallel);
   const Shape point = variables_of(kept);

@@ -1,6 +1,7 @@
 // Primitives that keep an array's shape, and work through it along one axis.
 #include <array>
 
+#include "compiler/ir/order.h"
 #include "compiler/ir/region.h"
 #include "compiler/primitives/primitive.h"
 
@@ -96,13 +97,21 @@ Value cumulative_batch(const BatchCall& call) {
   return cumulative(combiner, call.x[0], axes[0] + 1);
 }
 
+Type sort_type(const Node&, const OperandTypes& x) {
+  require(!is_complex(x[0]->element) && itemsize(x[0]->element) >= 4 && x[0]->rank() > 0,
+          "it orders rows of real numbers of 32 or 64 bits");
+  return *x[0];
+}
+
+Value sort_jvp(const JvpCall& call) { return in_order_of(call.x[0], call.tangents[0]); }
+
 Type argsort_type(const Node&, const OperandTypes& x) {
   require(is_unsigned_integer(x[0]->element) && x[0]->rank() > 0,
           "it orders rows of unsigned keys");
   return {int64, x[0]->shape};
 }
 
-Value argsort_batch(const BatchCall& call) { return argsort(call.x[0]); }
+Value along_last_batch(const BatchCall& call) { return apply(call.node.op, call.x[0]); }
 
 constexpr std::array rows = {
     Primitive{Op::cumulative,
@@ -112,11 +121,17 @@ constexpr std::array rows = {
               cumulative_jvp,
               cumulative_transpose,
               cumulative_batch},
+    Primitive{.op = Op::sort,
+              .name = "sort",
+              .arity = {1},
+              .infer = sort_type,
+              .jvp = sort_jvp,
+              .batch = along_last_batch},
     Primitive{.op = Op::argsort,
               .name = "argsort",
               .arity = {1},
               .infer = argsort_type,
-              .batch = argsort_batch},
+              .batch = along_last_batch},
 };
 
 }  // namespace

@@ -29,6 +29,7 @@ class AlongAxes {
   [[nodiscard]] dtype element() const { return x_.element(); }
   /// How many elements go into each of the result's.
   [[nodiscard]] ir::Dim length() const;
+  [[nodiscard]] bool is_along_last_axis() const { return axes_ == ir::Axes{x_.rank() - 1}; }
   [[nodiscard]] ir::Shape reduced_shape(reduced_axes keep) const;
 
   /// Refuses empty axes, for a reduction that has no identity.

@@ -2,8 +2,10 @@
 // threads as any other does.
 #include <jit/reductions.h>
 
+#include <array>
 #include <limits>
 
+#include "compiler/ir/order.h"
 #include "frontend/numpy/along_axes.h"
 #include "frontend/promotion.h"
 
@@ -13,6 +15,9 @@ namespace {
 using namespace frontend;
 using ir::Op;
 using ir::Value;
+
+constexpr std::int64_t block_length = 256;
+constexpr std::int64_t fewest_blocks = 12;
 
 /// The extreme of a real `x` among the places where `among` holds.
 Value extreme_among(Op combiner, Value x, Value among, const BodyArguments& in) {
@@ -92,6 +97,33 @@ Value position_body(const BodyArguments& in) {
   return first_position(is_extreme(Combiner, in.x[0], in), in);
 }
 
+/// The same along a long last axis, which is read only once: the first block that holds the extreme
+/// is then searched alone. The last block ends with the axis, and so may overlap the one before.
+template <Op Combiner>
+Value position_by_blocks_body(const BodyArguments& in) {
+  const Value x = in.x[0];
+  const int axis = x.rank() - 1;
+  const ir::Shape rows = ir::drop_back(x.shape(), 1);
+  const ir::Dim count = ir::floor_div(x.shape().back(), block_length);
+  const ir::Dim last_start = ir::max(x.shape().back() - block_length, 0);
+  const auto extremes = [&](const ir::Dim& start, const ir::Dim& blocks) {
+    const Value part = ir::slice_axis(x, axis, start, blocks * block_length);
+    return ir::reduce(Combiner, ir::reshape(part, ir::join(rows, {blocks, block_length})),
+                      {axis + 1});
+  };
+  const auto position_in = [&](Value values) {
+    return ir::convert(
+        position_body<Combiner>({in.builder, {values}, in.sizes, in.axes, in.option}), int64);
+  };
+  const Value of_whole_blocks = extremes(0, count);
+  const Value block =
+      position_in(ir::concatenate(std::array{of_whole_blocks, extremes(last_start, 1)}, axis));
+  const Value start = ir::clamp(block * block_length, last_start);
+  const ir::Shape within = ir::join(rows, {block_length});
+  const Value places = ir::broadcast(start, within, ir::axis_range(0, axis));
+  return start + position_in(ir::take_along_last(x, places + in.builder.iota(within, axis)));
+}
+
 template <Op Combiner>
 Value nan_position_body(const BodyArguments& in) {
   ir::check(has_number(in), {},
@@ -111,11 +143,14 @@ array find_value(const AlongAxes& op, Body body, reduced_axes keep) {
 }
 
 array find_position(std::string_view name, Body body, const operand& x, const axes& along,
-                    reduced_axes keep) {
+                    reduced_axes keep, Body by_blocks = nullptr) {
   if (along.list && along.list->size() != 1)
     site_of(name, x).fail<shape_error>("it takes one axis, or none, but was given {}", *along.list);
   const AlongAxes op(name, x, along);
   op.require_elements();
+  if (by_blocks != nullptr && op.is_along_last_axis() && !is_complex(op.element()) &&
+      op.length().is_constant() && op.length().constant() >= fewest_blocks * block_length)
+    body = by_blocks;
   return op.reduce(body, {op.element(), int64}, keep, has_short_positions(op));
 }
 
@@ -145,11 +180,13 @@ array ptp(const operand& x, const axes& along, reduced_axes keep) {
 }
 
 array argmax(const operand& x, const axes& along, reduced_axes keep) {
-  return find_position("argmax", position_body<Op::maximum>, x, along, keep);
+  return find_position("argmax", position_body<Op::maximum>, x, along, keep,
+                       position_by_blocks_body<Op::maximum>);
 }
 
 array argmin(const operand& x, const axes& along, reduced_axes keep) {
-  return find_position("argmin", position_body<Op::minimum>, x, along, keep);
+  return find_position("argmin", position_body<Op::minimum>, x, along, keep,
+                       position_by_blocks_body<Op::minimum>);
 }
 
 array nanargmax(const operand& x, const axes& along, reduced_axes keep) {

@@ -16,25 +16,7 @@ using ir::Value;
 
 constexpr std::int64_t as_many_as_it_takes = -1;
 
-dtype unsigned_like(dtype type) {
-  constexpr std::array by_width = {uint8, uint16, uint32, uint64};
-  return by_width[std::countr_zero(static_cast<unsigned>(itemsize(type)))];
-}
-
 Value flipped(Value bits) { return ir::apply(Op::bitwise_not, bits); }
-
-/// An unsigned integer that ascends as a real `x` does.
-Value key_of(Value x) {
-  const dtype type = unsigned_like(x.element());
-  if (x.element() == bool_ || x.element() == type) return ir::convert(x, type);
-  const std::uint64_t sign = std::uint64_t{1} << ((8 * itemsize(type)) - 1);
-  const Value bits = ir::bitcast(x, type);
-  if (is_integer(x.element())) return bits ^ sign;
-  // Counting both ways from the middle gives the two zeros one key.
-  const Value magnitude = bits & (sign - 1);
-  const Value key = ir::select(ir::less(bits, sign), sign + magnitude, sign - magnitude);
-  return ir::select(is_nan(x), ir::full_like(key, Scalar::highest(type)), key);
-}
 
 /// The keys to sort by, the most significant first.
 ir::Values keys_of(Value x) {
@@ -61,12 +43,11 @@ Value sorting_positions(Value x, Direction direction) {
   return positions;
 }
 
-Value take_along_last(Value x, Value positions) {
-  ir::Values indices;
-  for (int axis = 0; axis + 1 < x.rank(); ++axis)
-    indices.push_back(x.builder().iota(positions.shape(), axis));
-  indices.push_back(positions);
-  return ir::gather(x, indices);
+Value sorted_values(Value x, Direction direction) {
+  if (is_complex(x.element()) || itemsize(x.element()) < 4 || direction == Direction::reversed)
+    return take_along_last(x, sorting_positions(x, direction));
+  if (direction == Direction::ascending) return ir::sort(x);
+  return is_floating(x.element()) ? -ir::sort(-x) : flipped(ir::sort(flipped(x)));
 }
 
 Value precedes(Value a, Value b) {

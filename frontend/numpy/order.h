@@ -6,6 +6,7 @@
 
 #include <jit/sorting.h>
 
+#include "compiler/ir/order.h"
 #include "frontend/op_call.h"
 
 namespace jit::frontend {
@@ -19,8 +20,8 @@ enum class Direction : std::uint8_t {
 /// The positions that sort the last axis of `x`, stably.
 ir::Value sorting_positions(ir::Value x, Direction direction);
 
-/// The elements at `positions` along the last axis of `x`. Their other axes are the same.
-ir::Value take_along_last(ir::Value x, ir::Value positions);
+/// The elements at those positions.
+ir::Value sorted_values(ir::Value x, Direction direction);
 
 /// Whether `a` sorts strictly before `b`.
 ir::Value precedes(ir::Value a, ir::Value b);

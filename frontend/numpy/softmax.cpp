@@ -25,7 +25,11 @@ Value shifted_by(Value shift, const BodyArguments& in) {
 
 Value softmax_body(const BodyArguments& in) {
   const Value weights = ir::apply(Op::exp, shifted_by(peak(in), in));
-  return weights / spread_back(ir::reduce(Op::add, weights, in.axes), in);
+  const Value total = ir::reduce(Op::add, weights, in.axes);
+  if (is_complex(total.element()) || is_half(total.element()))
+    return weights / spread_back(total, in);
+  // The total is at least 1, so its reciprocal is safe, and spares a division for each element.
+  return weights * spread_back(1 / total, in);
 }
 
 Value log_of_summed_exp(Value x, const BodyArguments& in) {

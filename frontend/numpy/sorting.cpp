@@ -1,4 +1,3 @@
-// A sort is a gather by the positions that `argsort` finds, which makes it differentiable.
 #include <jit/sorting.h>
 
 #include <jit/manipulation.h>
@@ -23,9 +22,10 @@ template <Gives What>
 Value sort_body(const BodyArguments& in) {
   const int last = in.x[0].rank() - 1;
   const Value x = ir::move_axis(in.x[0], in.axes[0], last);
-  const Value positions = sorting_positions(x, static_cast<Direction>(in.option));
-  return ir::move_axis(What == Gives::values ? take_along_last(x, positions) : positions, last,
-                       in.axes[0]);
+  const auto direction = static_cast<Direction>(in.option);
+  return ir::move_axis(
+      What == Gives::values ? sorted_values(x, direction) : sorting_positions(x, direction), last,
+      in.axes[0]);
 }
 
 /// The inputs are an array and positions along its last axis.

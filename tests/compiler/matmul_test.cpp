@@ -71,6 +71,30 @@ TEST_CASE("products cut into blocks", "[matmul]") {
   check_products(products, float64, Stored::transposed, Stored::transposed, {host_target()});
 }
 
+TEST_CASE("a few rows times a large matrix", "[matmul]") {
+  for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
+    for (const auto& [rows, depth, columns] :
+         {Product{1, 131, 259}, {1, 2503, 17}, {3, 397, 101}, {7, 515, 70}, {1, 0, 3}}) {
+      CAPTURE(shapes, rows, depth, columns);
+      Sketch sketch(shapes);
+      const Value x = matrix(sketch, float32, {rows, sketch.size(depth)});
+      const Value y = matmul(x, matrix(sketch, float32, {x.shape()[1], sketch.size(columns)}));
+      CHECK(compiles_correctly(with_whole_numbers(sketch.finish({relu(y - 3)})),
+                               {host_target(), vector_targets().back()}));
+    }
+  }
+}
+
+TEST_CASE("a small product with a long sum", "[matmul]") {
+  for (const Stored stored : {Stored::plain, Stored::transposed}) {
+    Sketch sketch;
+    const Value x = matrix(sketch, float32, {14, 9001}, stored);
+    const Value y = matmul(x, matrix(sketch, float32, {9001, 21}, stored));
+    CHECK(compiles_correctly(with_whole_numbers(sketch.finish({relu(y - 3)})),
+                             {host_target(), vector_targets().back()}));
+  }
+}
+
 TEST_CASE("products of integers wrap", "[matmul]") {
   for (const dtype type : {int8, uint8, int16, int32, uint32, int64}) {
     check_products({{5, 7, 3}, {31, 45, 70}, {26, 600, 33}}, type, Stored::plain, Stored::plain,

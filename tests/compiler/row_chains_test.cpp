@@ -55,8 +55,47 @@ TEST_CASE("a row chain whose steps are outputs too", "[fusion]") {
   CHECK(compiles_correctly(sketch.finish(outputs), vector_targets()));
 }
 
+TEST_CASE("reductions over the rows of a chain", "[fusion]") {
+  const std::vector<Sizes> all_sizes = {{1, 3, 5},    {1, 2050, 37}, {9, 131, 70},
+                                        {300, 7, 33}, {16, 40, 700}, {1, 0, 5}};
+  for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
+    std::size_t turn = 0;
+    for (const Sizes& sizes : all_sizes) {
+      CAPTURE(shapes, sizes);
+      Sketch sketch(shapes);
+      const Value x =
+          sketch.input(float32, {sketch.size(sizes[0]), sketch.size(sizes[1]), sizes[2]});
+      const Value normal = layer_norm(x, 2);
+      const Value columns = reduce(Op::add, normal * x, {0, 1});
+      // The last of these needs a whole reduction, so it cannot be in the same chain.
+      const Values outputs = {softmax(normal, 2), columns * 2, reduce(Op::maximum, normal, {0, 1}),
+                              reduce(Op::add, apply(Op::abs, normal), {0, 1, 2}),
+                              normal - broadcast(columns, x.shape(), {2})};
+      CHECK(compiles_correctly(sketch.finish(outputs),
+                               {vector_targets()[turn++ % vector_targets().size()]}));
+    }
+  }
+}
+
+TEST_CASE("products over the rows of a chain", "[fusion]") {
+  for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
+    for (const std::int64_t rows : {0, 5, 509, 4096}) {
+      CAPTURE(shapes, rows);
+      Sketch sketch(shapes);
+      const Value x = sketch.input(float64, {sketch.size(rows), 19});
+      const Value w = sketch.input(float64, {26, 19}, {-0.3, 0.3});
+      const Value hidden = softmax(matmul(x, swap_last_axes(w)), 1);
+      const Value thin = matmul(hidden, sketch.input(float64, {26, 2}));
+      const Values outputs = {matmul(swap_last_axes(hidden), x) - w,
+                              matmul(swap_last_axes(hidden), thin)};
+      CHECK(compiles_correctly(sketch.finish(outputs), {host_target(), vector_targets().back()}));
+    }
+  }
+}
+
 TEST_CASE("attention", "[fusion]") {
-  for (const Sizes& sizes : {Sizes{1, 5, 7, 3}, Sizes{3, 70, 45, 16}, Sizes{1, 300, 210, 24}}) {
+  for (const Sizes& sizes :
+       {Sizes{1, 5, 7, 3}, Sizes{3, 70, 45, 16}, Sizes{1, 300, 210, 24}, Sizes{4, 288, 150, 9}}) {
     for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
       CAPTURE(sizes, shapes);
       Sketch sketch(shapes);

@@ -138,5 +138,21 @@ TEST_CASE("sums of exponentials at infinities and of nothing", "[reductions]") {
   CHECK(always_gives([](X a) { return jit::log_softmax(a); }, empty, make(float32, {2, 0}, {})));
 }
 
+TEST_CASE("the first extreme of a long row is found in any of its blocks", "[reductions]") {
+  constexpr std::int64_t length = 33'000;  // whose last block overlaps the one before
+  const Sizes firsts = {0, 255, 256, 32'743, 32'744, 32'767, 32'768, length - 1};
+  const array expected = jit::asarray(firsts);
+  const array place = jit::arange(length);
+  const array is_first = place == expected(jit::slice(), jit::newaxis);
+  const array is_marked =
+      is_first | ((place > expected(jit::slice(), jit::newaxis)) & (place % 50 == 0));
+  const array noise = sample(float32, {length});
+  CHECK(always_gives([](X a) { return jit::argmax(a, -1); }, jit::where(is_marked, 5, noise),
+                     expected));
+  CHECK(always_gives([](X a) { return jit::argmin(a, 1); }, jit::where(is_marked, nan, noise),
+                     expected));
+  CHECK(always_gives([](X a) { return jit::argmax(a(6)); }, is_marked, expected(6)));
+}
+
 }  // namespace
 }  // namespace tests

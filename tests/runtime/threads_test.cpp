@@ -87,6 +87,10 @@ TEST_CASE("print the bits of threaded results", "[.][digests]") {
                   jit::softmax(x, 0),
                   jit::matmul(x.T(), x),
                   jit::matmul(x.reshape(3, -1), x.reshape(-1, 3)),
+                  jit::matmul(x.T()(0), x),
+                  jit::matmul(jit::softmax(x, 1).T()(jit::slice(0, 9)), x),
+                  (jit::softmax(x, 1) * x).sum(0),
+                  jit::sort(x, jit::none),
                   jit::grad(loss)(x),
                   jit::random::normal(jit::random::key(0), x.shape(), float32)};
   };

@@ -112,6 +112,7 @@ class Evaluation {
       case Op::update: update(); break;
       case Op::scatter: scatter(); break;
       case Op::cumulative: cumulative(); break;
+      case Op::sort: sort(); break;
       case Op::argsort: argsort(); break;
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
@@ -280,13 +281,21 @@ class Evaluation {
     });
   }
 
+  void sort() {
+    argsort();
+    for (std::size_t i = 0; i < y_.count(); ++i)
+      write(y_, i,
+            read(*x_[0], i - (i % y_.sizes.back()) + static_cast<std::size_t>(y_.values[i])));
+  }
+
   void argsort() {
     const std::int64_t length = y_.sizes.back();
     for (std::size_t first = 0; first < y_.count(); first += length) {
       const std::span row = std::span(y_.values).subspan(first, length);
       std::iota(row.begin(), row.end(), 0);
       std::ranges::sort(row, {}, [&](Number i) {
-        return std::pair(x_[0]->values[first + static_cast<std::size_t>(i)], i);
+        const Number key = x_[0]->values[first + static_cast<std::size_t>(i)];
+        return std::tuple(std::isnan(key), std::isnan(key) ? 0 : key, i);
       });
     }
   }

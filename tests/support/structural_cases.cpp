@@ -245,6 +245,13 @@ PrimitiveCase sorting(const std::string& variant, Shape (*shape)(const Dim& n)) 
   return {Op::argsort, variant, {uint8, uint16, uint32, uint64}, build, nullptr};
 }
 
+PrimitiveCase sorting_values(const std::string& variant, Shape (*shape)(const Dim& n)) {
+  const auto build = [=](Sketch& s, dtype type, const Dim& n) {
+    return sort(s.input(type, shape(n), {is_unsigned_integer(type) ? 0.0 : -300.0, 300}));
+  };
+  return {Op::sort, variant, {int32, uint32, int64, uint64, float32, float64}, build, nullptr};
+}
+
 Cases sequences() {
   return {scattering(none),
           scattering(Op::multiply),
@@ -254,6 +261,8 @@ Cases sequences() {
           running(Op::add, 1),
           running(Op::multiply, 1),
           running(Op::multiply, 2),
+          sorting_values("of long rows", [](const Dim& n) { return Shape{2, n}; }),
+          sorting_values("of many rows", [](const Dim& n) { return Shape{n, 5}; }),
           sorting("of long rows", [](const Dim& n) { return Shape{2, n}; }),
           sorting("of many rows", [](const Dim& n) { return Shape{n, 5}; })};
 }

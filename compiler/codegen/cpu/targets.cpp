@@ -9,6 +9,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include "compiler/target.h"
+#include "runtime/thread_count.h"
 
 namespace jit::compiler {
 namespace {
@@ -49,6 +50,7 @@ Target detect_host() {
   const std::string triple = llvm::sys::getProcessTriple();
   Target target = llvm::Triple(triple).isAArch64() ? aarch64() : x86_64(level);
   if (level >= 3 && has_vector_math_library()) target.library_vector_bytes = target.vector_bytes;
+  target.threads = runtime::thread_count();
   target.triple = triple;
   target.cpu = llvm::sys::getHostCPUName();
   std::vector<std::string> flags;

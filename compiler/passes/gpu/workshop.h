@@ -39,9 +39,6 @@ struct Workshop : passes::Workshop {
   }
 };
 
-/// 1 if `a < b`, and otherwise 0.
-inline ir::Dim is_below(const ir::Dim& a, const ir::Dim& b) { return min(max(b - a, 0), 1); }
-
 /// `a` modulo `b`.
 inline ir::Dim modulo(const ir::Dim& a, const ir::Dim& b) { return a - floor_div(a, b) * b; }
 
