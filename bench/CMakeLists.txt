@@ -8,6 +8,11 @@ add_executable(workloads workloads.cpp array_workloads.cpp compile_workloads.cpp
   kernel_workloads.cpp loop_workloads.cpp network_workloads.cpp sweep_workloads.cpp)
 target_link_libraries(workloads PRIVATE bench_driver)
 
+if(TARGET gpt2_model)
+  add_executable(gpt2_workloads gpt2_workloads.cpp)
+  target_link_libraries(gpt2_workloads PRIVATE bench_driver gpt2_model)
+endif()
+
 find_package(Eigen3 3.3 NO_MODULE)
 if(Eigen3_FOUND)
   add_executable(rivals rivals.cpp)

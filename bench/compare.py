@@ -25,7 +25,7 @@ from peers.row import Goal, Row
 from timers import BRISK, THOROUGH, Program, epoch_timer
 
 EPOCH_ROW = "fashion_mnist_epoch"
-SWEEPS = ("matmuls", "cliffs")
+BRISK_SUITES = ("matmuls", "cliffs", "gpt2")
 
 Measurements = dict[str, Callable[[], Figures]]  # by row
 
@@ -39,7 +39,7 @@ def measure_epoch(build: Path) -> Figures:
 def measurements(build: Path) -> dict[str, Measurements]:
     def of_row(suite: str, row: Row) -> Figures:
         with tempfile.TemporaryDirectory() as folder:
-            pace = BRISK if suite in SWEEPS else THOROUGH
+            pace = BRISK if suite in BRISK_SUITES else THOROUGH
             return measure(row, build, Path(folder), pace, in_depth=suite == "main")
 
     suites: dict[str, Measurements] = {

@@ -16,6 +16,7 @@ class Figures:
     one_thread: float | None = None  # ours
     first_call: Times = field(default_factory=dict)
     temporary_bytes: dict[str, int] = field(default_factory=dict)
+    distances: dict[str, float] = field(default_factory=dict)  # of our results, by reference
 
     def ratio(self, goal: Goal) -> float | None:
         """How many times as fast as the fastest of the goal's peers we are."""

@@ -56,6 +56,15 @@ def check(row: Row, results: dict[str, list[Any]]) -> None:
             )
 
 
+def distance_from_reference(row: Row, inputs: list[Any], ours: list[Any]) -> dict[str, float]:
+    if not (reference := row.reference):
+        return {}
+    distance = float(np.abs(np.subtract(ours, reference.results(*inputs))).max())
+    if not distance <= reference.distance:
+        raise AssertionError(f"{row.name} differs from {reference.name} by {distance:.3g}")
+    return {reference.name: distance}
+
+
 def compiled(f: Callable[..., Any]) -> Any:
     if not pick_vec_isa():
         raise RuntimeError("torch.compile found no vector instructions; is Python.h installed?")
@@ -74,7 +83,8 @@ def calls_of_peers(row: Row, inputs: list[Any]) -> Calls:
 
 
 def programs_of(row: Row, build: Path, folder: Path) -> dict[str, Program]:
-    programs = {OURS: Program((build / "bench/workloads", "cpu", row.workload, folder))}
+    ours = Program((build / "bench" / row.program, "cpu", row.workload, folder))
+    programs = {OURS: ours.having(**row.settings())}
     if row.rival:
         (openblas,) = (Path(np.__file__).parents[1] / "numpy.libs").glob("libscipy_openblas64_*")
         rival = Program((build / "bench/rivals", "cpu", row.workload, folder))
@@ -109,7 +119,9 @@ def measure(row: Row, build: Path, folder: Path, pace: Pace, in_depth: bool) -> 
     calls = calls_of_peers(row, inputs)
     programs = programs_of(row, build, folder)
     results = {peer: jax.tree.leaves(calls[peer]()) for peer in calls if peer not in row.unchecked}
-    check(row, results | {name: results_of(program, folder) for name, program in programs.items()})
+    results |= {name: results_of(program, folder) for name, program in programs.items()}
+    check(row, results)
+    distance = distance_from_reference(row, inputs, results[OURS])
 
     ours = programs[OURS]
     if row.warm_start:
@@ -126,4 +138,4 @@ def measure(row: Row, build: Path, folder: Path, pace: Pace, in_depth: bool) -> 
     one_thread = times.pop(ONE_THREAD, None)
     memory = temporary_bytes(ours, calls)
     first_call = first_call_times(ours, calls) if in_depth else {}
-    return Figures(row.name, row.goals, times, one_thread, first_call, memory)
+    return Figures(row.name, row.goals, times, one_thread, first_call, memory, distance)

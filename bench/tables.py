@@ -30,9 +30,11 @@ def print_summary(rows: list[Figures]) -> None:
     if ratios := [row.ratios()[0][1] for row in rows if row.ratios()]:
         missed = sum(row.misses() for row in rows)
         mean = geometric_mean(ratios)
-        print(
-            f"Geometric mean of the first ratios: {mean:.2f}. Goals missed (*): {missed} of {len(ratios)} rows."
-        )
+        print(f"Geometric mean of the first ratios: {mean:.2f}.", end=" ")
+        print(f"Goals missed (*): {missed} of {len(ratios)} rows.")
+    for row in rows:
+        for reference, distance in row.distances.items():
+            print(f"{row.name} is within {distance:.2g} of {reference}.")
     if sizes := {row.name: row.temporary_bytes for row in rows if row.temporary_bytes}:
         over = [
             f"{name} ({b[OURS]:,} to {b['JAX']:,})"

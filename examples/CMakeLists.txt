@@ -17,9 +17,10 @@ add_executable(ode_fit ode_fit.cpp)
 target_link_libraries(ode_fit PRIVATE arrayjit::arrayjit)
 
 add_subdirectory(aot)
+add_subdirectory(gpt2)
 
 add_custom_target(examples
-  DEPENDS dense_model eigen_interop fashion_mnist line_fit ode_fit train_by_jit train_in_c)
+  DEPENDS dense_model eigen_interop fashion_mnist gpt2 line_fit ode_fit train_by_jit train_in_c)
 
 if(ARRAYJIT_BUILD_TESTS)
   add_test(NAME example.line_fit COMMAND line_fit)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import jax
 
-from peers import arrays, cliffs, compiling, kernels, loops, matmuls, network
+from peers import arrays, cliffs, compiling, gpt2, kernels, loops, matmuls, network
 from peers.row import Goal, Row
 
 jax.config.update("jax_enable_x64", True)
@@ -40,4 +40,5 @@ def suites() -> dict[str, list[Row]]:
         "matmuls": matmuls.rows(),
         "cliffs": cliffs.rows(),
         "compiling": compiling.rows(),
+        "gpt2": gpt2.rows(),
     }

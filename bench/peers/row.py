@@ -21,6 +21,15 @@ class Goal:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """Results that are not timed, and that ours must be within an absolute `distance` of."""
+
+    name: str
+    results: Callable[..., list[Array]]
+    distance: float
+
+
+@dataclass(frozen=True)
 class Row:
     name: str
     workload: str  # its name in the C++ files
@@ -38,6 +47,9 @@ class Row:
     unchecked: tuple[str, ...] = ()  # peers that draw other random numbers
     first_call: bool = False  # whether to time that, with its compilation, and not the later ones
     warm_start: bool = False  # whether to time a process that finds its code in the disk cache
+    reference: Reference | None = None
+    program: str = "workloads"  # that has the workload
+    settings: Callable[[], dict[str, str]] = dict  # of its environment
 
 
 def normal(*shapes: tuple[int, ...], dtype: Any = np.float32) -> Inputs:
