@@ -5,7 +5,7 @@
 
 #include "frontend/call_graph.h"
 #include "frontend/compile_log.h"
-#include "frontend/hidden_key.h"
+#include "frontend/compiled_call.h"
 #include "frontend/invocation.h"
 #include "frontend/map_op.h"
 #include "frontend/placement.h"
@@ -15,7 +15,6 @@
 #include "frontend/signature.h"
 #include "frontend/targets.h"
 #include "runtime/cache.h"
-#include "runtime/copy.h"
 #include "runtime/counters.h"
 #include "runtime/shortcuts.h"
 
@@ -26,7 +25,8 @@ using namespace frontend;
 
 constexpr std::string_view op_name = "jit::function";
 constexpr std::size_t most_signatures = 256;
-constexpr std::size_t most_shortcuts = 8;  // these signatures, the first, are never evicted
+constexpr std::size_t most_shortcuts =
+    8;  // the signatures of the first calls, which are never evicted
 
 struct Traced {
   Closure closure;
@@ -116,17 +116,6 @@ Arrays copies_of(const flat_call& call) {
   return leaves;
 }
 
-/// Memory that holds an argument's elements and may be written to: its own, if the caller has given
-/// it up and nothing else refers to it, and otherwise a copy.
-Tensor writable(const flat_call& call, const Tensor& values, std::size_t position,
-                const Site& site) {
-  const array* leaf = position < call.leaves.size() ? call.leaves[position] : nullptr;
-  const bool is_given_up =
-      std::ranges::count(call.moved, leaf) == 1 && std::ranges::count(call.leaves, leaf) == 1;
-  if (!is_given_up || !values.is_unique()) return runtime::copied(values, site);
-  return Access::tensor_of(std::exchange(const_cast<array&>(*leaf), array()));
-}
-
 void place_by_arguments(Placement& placement, const flat_call& call) {
   for (const array* leaf : call.leaves) placement.add(*leaf);
 }
@@ -136,52 +125,6 @@ void place_by_context(Placement& placement, const Traced& traced) {
   if (!placement.is_open()) return;
   for (const Tensor& values : values_of_variables(traced.closure.context)) placement.add(values);
   placement.prefer(traced.constant_on_gpu);
-}
-
-/// Runs compiled code, with all that it may need: variables, a key, and memory to write over.
-void run(const Traced& traced, const runtime::Executable& executable, const flat_call& call,
-         const Extents* extents, flat_results& results) {
-  const Site site{op_name, call.where};
-  const Context& context = traced.closure.context;
-  TensorList arguments;
-  for (const array* leaf : call.leaves) arguments.push_back(&Access::tensor_of(*leaf));
-  const array fresh_key = context.draws ? next_hidden_key(site) : array();
-  if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
-  small_vector<Tensor, 16> values(executable.outputs.size(), Tensor());
-  invoke(
-      executable, arguments, context, values, site,
-      [&](const Tensor& held, std::size_t position) {
-        return writable(call, held, position, site);
-      },
-      extents);
-  for (const bool is_weak : traced.closure.weak_outputs)
-    results.leaves.push_back(Access::make(std::move(values[results.leaves.size()]), is_weak));
-}
-
-/// Whether code needs none of that: it reads its arguments, and makes each result in new memory.
-bool is_pure(const Traced& traced, const runtime::Executable& executable, std::size_t arguments) {
-  const Context& context = traced.closure.context;
-  std::size_t next = arguments + executable.constants.size();
-  return !context.draws && context.reads.empty() && context.writes.empty() &&
-         executable.effects.empty() && executable.overwritten.empty() &&
-         std::ranges::all_of(executable.outputs,
-                             [&](const auto& output) { return output.buffer == next++; });
-}
-
-void run_pure(const Traced& traced, const runtime::Executable& executable, const flat_call& call,
-              flat_results& results) {
-  const Site site{op_name, call.where};
-  small_vector<void*, 32> buffers;
-  for (const array* leaf : call.leaves) buffers.push_back(Access::tensor_of(*leaf).data());
-  for (const Tensor& constant : executable.constants) buffers.push_back(constant.data());
-  auto is_weak = traced.closure.weak_outputs.begin();
-  for (const runtime::Executable::Output& output : executable.outputs) {
-    Tensor values = runtime::allocate_result(output.type, output.sizes, site);
-    buffers.push_back(values.data());
-    results.leaves.emplace_back();
-    Access::hold(results.leaves.back(), std::move(values), *is_weak++);
-  }
-  executable.run(buffers.data(), nullptr, site);
 }
 
 /// Arrays that hide in a static value would be compared by `==`, which ignores dtypes and shapes.
@@ -235,8 +178,7 @@ struct function_core::state {
   struct Shortcut {
     CallPattern pattern;
     const Traced& traced;
-    const runtime::Executable& executable;
-    bool is_pure;
+    CompiledCall code;
     Found owner;
   };
 
@@ -324,7 +266,7 @@ function_core::function_core(const signature& shapes, here where) : function_cor
 function_core::~function_core() = default;
 
 void function_core::call(flat_call& call, flat_results& results) const {
-  const bool is_plain = !state_->signature && is_plainly_eager();
+  const bool is_plain = is_plainly_eager();
   const auto matches = [&](const state::Shortcut& known) { return known.pattern.matches(call); };
   const state::Shortcut* shortcut = is_plain ? state_->shortcuts.find(0, matches) : nullptr;
   if (shortcut == nullptr || shortcut->traced.is_stale) {
@@ -332,11 +274,7 @@ void function_core::call(flat_call& call, flat_results& results) const {
     return;
   }
   results.skeleton = shortcut->traced.skeleton.get();
-  if (shortcut->is_pure) {
-    run_pure(shortcut->traced, shortcut->executable, call, results);
-  } else {
-    run(shortcut->traced, shortcut->executable, call, nullptr, results);
-  }
+  shortcut->code.run(call, {op_name, call.where}, results);
 }
 
 [[gnu::noinline]] void function_core::state::call_in_full(flat_call& call, flat_results& results,
@@ -358,7 +296,8 @@ void function_core::call(flat_call& call, flat_results& results) const {
 
   std::optional<CallPattern> pattern;
   const auto is_concrete = [](const array* leaf) { return bool{Access::tensor_of(*leaf)}; };
-  if (may_add_shortcut && shortcuts.has_room(0) && std::ranges::all_of(call.leaves, is_concrete))
+  if (may_add_shortcut && checked.numbers.empty() && shortcuts.has_room(0) &&
+      std::ranges::all_of(call.leaves, is_concrete))
     pattern.emplace(call);
   Found found = find(call, checked, site);
   const Traced& traced = *found;
@@ -396,11 +335,12 @@ void function_core::call(flat_call& call, flat_results& results) const {
 
   keep(traced.skeleton);
   if (traced.symbolic_shapes) traced.symbolic_shapes->add_to(checked.extents);
-  run(traced, executable, call, traced.symbolic_shapes ? &checked.extents : nullptr, results);
-  if (pattern && !traced.symbolic_shapes && is_plainly_eager()) {
-    shortcuts.add(0, {std::move(*pattern), traced, executable,
-                      is_pure(traced, executable, call.leaves.size()), std::move(found)});
-  }
+  CompiledCall code(
+      traced.closure, executable, call.leaves.size(),
+      traced.symbolic_shapes ? std::optional(std::move(checked.extents)) : std::nullopt);
+  code.run(call, site, results);
+  if (pattern && is_plainly_eager())
+    shortcuts.add(0, {std::move(*pattern), traced, std::move(code), std::move(found)});
 }
 
 lowered function_core::lower(flat_call& call, const std::optional<target>& processor) const {

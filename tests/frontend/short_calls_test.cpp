@@ -59,5 +59,19 @@ TEST_CASE("a function tells its recent signatures apart", "[function]") {
   }
 }
 
+TEST_CASE("a function with named sizes binds them at every call", "[function]") {
+  const jit::function f(
+      [](const array& x, const array& scale) { return jit::concatenate({x, x * scale}); },
+      jit::signature{jit::spec(float32, {"n"}), jit::spec(float32, {})});
+  for (int round = 0; round < 2; ++round) {
+    for (int n = 0; n < 12; ++n) {
+      const array x = jit::arange(n, float32);
+      const array expected = jit::concatenate({x, x * 3});
+      CHECK(same(f(x, 3), expected));
+      CHECK(same(f(x, jit::asarray(3, float32)), expected));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tests
