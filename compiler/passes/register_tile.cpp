@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/cost.h"
 
 namespace jit::passes {
@@ -24,7 +25,7 @@ class TileChooser {
         varies_(dependences(nest)),
         lanes_(lanes_of(nest, target)),
         cost_(std::max(1, body_cost(nest, true) + body_cost(nest, false))),
-        is_long_running_(estimate(points_of(nest)) >= long_run * lanes_) {
+        is_long_running_(constant_bound(points_of(nest)).value_or(INT64_MAX) >= long_run * lanes_) {
     for (const Axis& axis : nest.axes) extents_.push_back(estimate(axis.extent));
     for (const Instruction& instruction : nest.body) {
       reductions_ += instruction.kind == Instruction::Kind::reduce ? 1 : 0;
@@ -229,7 +230,7 @@ class TileChooser {
   std::vector<std::int64_t> extents_;
   int lanes_;
   int cost_;
-  bool is_long_running_;
+  bool is_long_running_;  ///< or may be
   int reductions_ = 0;
   int room_;  ///< how many more times the body may be copied
   int points_ = 1;
