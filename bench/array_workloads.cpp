@@ -35,7 +35,7 @@ Workloads array_workloads() {
   return {
       {"sigmoid", [](const Arrays& in) { return Call(jit::function(sigmoid), in.at(0)); }},
       {"eager_sigmoid", [](const Arrays& in) { return Call(&sigmoid, in.at(0)); }},
-      {"eager_add", [](const Arrays& in) { return Call(std::plus<array>(), in.at(0), in.at(1)); }},
+      {"eager_add", [](const Arrays& in) { return Call(std::plus<>(), in.at(0), in.at(1)); }},
       {"eager_write",
        [](const Arrays& in) { return Call(on_a_gibibyte(write_element), in.at(0)); }},
       {"write",

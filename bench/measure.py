@@ -25,7 +25,8 @@ from timers import (
     warm_start_timer,
 )
 
-TURNS = 3  # for each contender, which keeps its best
+TURNS = 5  # for each contender, which keeps its best
+ONE_TURN_MICROSECONDS = 3e6  # a slower contender gets no more
 SETTLE_SECONDS = 0.15  # for a Python peer's threads to stop spinning
 ONE_THREAD = "one thread"
 
@@ -36,8 +37,9 @@ def best_of_turns(timers: dict[str, Timer]) -> Times:
     best: Times = {}
     for _ in range(TURNS):
         for contender, timer in timers.items():
-            time.sleep(SETTLE_SECONDS)
-            best[contender] = min(timer(), best.get(contender, float("inf")))
+            if best.get(contender, 0) < ONE_TURN_MICROSECONDS:
+                time.sleep(SETTLE_SECONDS)
+                best[contender] = min(timer(), best.get(contender, float("inf")))
     return best
 
 
@@ -107,7 +109,9 @@ def temporary_bytes(ours: Program, calls: Calls) -> dict[str, int]:
 
 
 def first_call_times(ours: Program, calls: Calls) -> Times:
-    timers = {OURS: first_call_timer(ours, BRISK), "JAX": jax_first_call_timer(calls["JAX"], BRISK)}
+    timers = {OURS: first_call_timer(ours, BRISK)}
+    if "JAX" in calls:
+        timers["JAX"] = jax_first_call_timer(calls["JAX"], BRISK)
     return best_of_turns(timers)
 
 

@@ -15,7 +15,7 @@ template <class T>
 using Vector = Eigen::Array<T, Eigen::Dynamic, 1>;
 
 template <class F>
-Call of_a_rival(F f) {
+Call of_a_rival(const F& f) {
   return {[=] {
             const auto result = f();
             return Arrays{jit::asarray(std::span(result.data(), result.size()))};

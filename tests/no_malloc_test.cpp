@@ -14,7 +14,7 @@ constinit thread_local std::int64_t allocations = 0;
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-*)
 extern "C" {
 void* __libc_malloc(std::size_t bytes);
 void* __libc_memalign(std::size_t alignment, std::size_t bytes);
@@ -30,7 +30,7 @@ int posix_memalign(void** block, std::size_t alignment, std::size_t bytes) noexc
   return *block != nullptr ? 0 : ENOMEM;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-reserved-identifier,readability-*)
 
 TEST_CASE("a steady state calls no malloc") {
   const jit::function sigmoid(kernels::sigmoid);

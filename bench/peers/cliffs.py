@@ -136,10 +136,12 @@ def sequences() -> Iterator[Row]:
     for shape in ((1024, 1024), (100_000, 3)):
         yield from (along("cumsum", shape, axis) for axis in (0, 1))
     yield along("cumsum", (MILLION,), 0, np.int64)
-    for shape in ((1000,), (MILLION,), (32_768, 8), (4096, 64), (256, 1000)):
-        yield from (along(op, shape, len(shape) - 1) for op in ("sort", "argsort"))
+    for keys in ((1000,), (600_000,), (MILLION,), (32_768, 8), (4096, 64), (256, 1000)):
+        yield from (along(op, keys, len(keys) - 1) for op in ("sort", "argsort"))
+    yield from (along(op, (2000, 100), 1, np.float64) for op in ("sort", "argsort"))
+    yield from (along(op, (1_000_000,), 0, np.float64) for op in ("sort", "argsort"))
     yield along("sort", (512, 512), 0)
-    yield from (along("sort", (MILLION // 4,), 0, dtype) for dtype in (np.float64, np.int32))
+    yield from (along("sort", (MILLION // 4,), 0, dtype) for dtype in (np.int32, np.int64))
 
 
 def draws() -> Iterator[Row]:

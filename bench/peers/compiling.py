@@ -1,6 +1,7 @@
 """The peers of compile_workloads.cpp."""
 
 from functools import cache, partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -10,18 +11,19 @@ from peers.row import Array, Goal, Row, normal
 
 GOALS = (Goal(2, ("JAX",)),)
 OPERATIONS = (1000, 10_000)
+MOST_FOR_JAX = 1000  # which already takes it many seconds
 TABLES = {"1MiB": 1 << 18, "1GiB": 1 << 28}
 
 
-def chain(operations: int, x: Array) -> Array:
+def chain(xp: Any, operations: int, x: Array) -> Array:
     for i in range(operations // 5):
-        x = jnp.tanh(x * (0.5 + 1e-4 * i)) * 0.5 + x * 0.25
+        x = xp.tanh(x * (0.5 + 1e-4 * i)) * 0.5 + x * 0.25
     return x
 
 
-def layers(operations: int, x: Array, w: Array) -> Array:
+def layers(xp: Any, operations: int, x: Array, w: Array) -> Array:
     for i in range(operations // 10):
-        h = jnp.tanh(x @ w * 0.05 + 1e-4 * i)
+        h = xp.tanh(x @ w * 0.05 + 1e-4 * i)
         x = (h - h.mean(-1, keepdims=True)) * 0.5 + x * 0.25 + 0.1
     return x
 
@@ -46,7 +48,8 @@ def rows() -> list[Row]:
             f"unrolled_{f.__name__}_{count}",
             f"unrolled_{f.__name__}",
             inputs,
-            jax=jax.jit(partial(f, count)),
+            numpy=partial(f, np, count),
+            jax=jax.jit(partial(f, jnp, count)) if count <= MOST_FOR_JAX else None,
             constants=(count,),
             tolerance=1e-4,
             goals=GOALS,

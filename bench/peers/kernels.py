@@ -62,7 +62,7 @@ def gradient(xp: Any, f: Callable[..., Any]) -> Any:
 
 
 def options(generator: np.random.Generator) -> list[Array]:
-    return [generator.uniform(*limits, 1 << 18) for limits in ((50, 150), (50, 150), (0.1, 2))]
+    return [generator.uniform(a, b, 1 << 18) for a, b in ((50, 150), (50, 150), (0.1, 2))]
 
 
 def row(name: str, inputs: Inputs, f: Callable[..., Any], **fields: Any) -> Row:

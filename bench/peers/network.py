@@ -1,5 +1,6 @@
 """The peers of network_workloads.cpp. NumPy has no autodiff, so its gradients are by hand."""
 
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -65,7 +66,7 @@ def rows() -> list[Row]:
     of_torch = torch.func.grad(torch_error, (0, 1, 2))
 
     def row(name: str, *inputs_and_peers: Any) -> Row:
-        return Row(name, name, *inputs_and_peers, compiles_torch=True)
+        return replace(Row(name, name, *inputs_and_peers), compiles_torch=True)
 
     def mapped(w1: Array, b: Array, w2: Array, x: Array, y: Array) -> Any:
         return jax.lax.map(lambda example: gradient(w1, b, w2, *example), (x, y))

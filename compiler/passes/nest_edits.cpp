@@ -190,9 +190,8 @@ void accumulate_over(Nest& nest, const Dim& step) {
   if (step == 0) return;
   edit_body(nest, [&](InstructionId, Instruction instruction, auto& body) {
     if (instruction.kind == Kind::store && !instruction.inner) {
-      const auto compute = [&](Op op, dtype type, NodeIds operands) {
-        return append(
-            body, {.kind = Kind::compute, .type = type, .op = op, .operands = std::move(operands)});
+      const auto compute = [&](Op op, dtype type, const NodeIds& operands) {
+        return append(body, {.kind = Kind::compute, .type = type, .op = op, .operands = operands});
       };
       const dtype type = instruction.type;
       const InstructionId own = instruction.operands[0];

@@ -110,7 +110,7 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
     kernels.emplace_back(std::move(kernel)).origins = {from};
   };
   if (nest.is_sort) {
-    add(sort_kernel(std::move(nest), workshop), origin);
+    add(sort_kernel(nest, workshop), origin);
     return;
   }
   simplify_axes(nest, workshop.names);

@@ -25,7 +25,7 @@ constexpr std::int64_t longest_sorted_twice = 1 << 17;
 
 class RowSort {
  public:
-  RowSort(Nest keys, Workshop& workshop)
+  RowSort(const Nest& keys, Workshop& workshop)
       : workshop_(workshop),
         length_(keys.axes.back().extent),
         rows_(element_count(drop_back(extents_of(keys.axes), 1))),
@@ -38,7 +38,7 @@ class RowSort {
                       (type_ == uint32 && is_at_most(length_, 1 << position_bits)) ||
                       (type_ == uint64 && is_at_most(length_, longest_sorted_twice))),
         longest_counted_row_(uses_network_ ? 24 : 128),
-        source_{{keys.axes.back()}, drop_back(std::move(keys.body), 1)} {}
+        source_{{keys.axes.back()}, drop_back(keys.body, 1)} {}
 
   /// Threads share either the rows, or the work on each of a few long ones.
   [[nodiscard]] Dim shares_of_a_row() const {
@@ -269,10 +269,10 @@ class RowSort {
 
 }  // namespace
 
-Kernel sort_kernel(Nest keys, Workshop& workshop) {
+Kernel sort_kernel(const Nest& keys, Workshop& workshop) {
   Kernel kernel;
   kernel.grid = drop_back(keys.axes, 1);
-  RowSort sort(std::move(keys), workshop);
+  RowSort sort(keys, workshop);
   kernel.shares = sort.shares_of_the_rows();
   kernel.body = sort.statements();
   return kernel;

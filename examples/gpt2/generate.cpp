@@ -17,7 +17,7 @@ void generate(const Model& model, const std::vector<std::int64_t>& prompt, const
   array tokens = jit::asarray(prompt);
   for (std::int64_t position = std::ssize(prompt); position < end; ++position) {
     array next;
-    std::tie(next, cache) = step(model, std::move(cache), tokens, position - tokens.size());
+    std::tie(next, cache) = step(model, std::exchange(cache, {}), tokens, position - tokens.size());
     if (sampling.temperature > 0) {
       const array scaled = (next - next.max()).astype(jit::float64) / sampling.temperature;
       tokens = jit::random::categorical(jit::random::fold_in(key, position), scaled).reshape({1});

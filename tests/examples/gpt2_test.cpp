@@ -179,7 +179,8 @@ TEST_CASE(
   const float* keys = cache.back().keys.span<float>().data();
   for (int start = 0, end = 4; end <= tokens.size(); start = end++) {
     array next;
-    std::tie(next, cache) = step(model, std::move(cache), tokens(jit::slice(start, end)), start);
+    std::tie(next, cache) =
+        step(model, std::exchange(cache, {}), tokens(jit::slice(start, end)), start);
     CHECK(distance(next, expected[end - 1]) < 1e-5);
     CHECK(cache.back().keys.span<float>().data() == keys);
   }

@@ -10,7 +10,7 @@ namespace {
 using Plan = std::pair<int, std::int64_t>;  // kernels, and bytes of workspace
 
 template <class F, class... Arguments>
-Plan plan_of(F f, const Arguments&... arguments) {
+Plan plan_of(const F& f, const Arguments&... arguments) {
   const jit::lowered code = jit::function(f).lower_for(jit::target::cpu("x86-64-v3"), arguments...);
   return {code.kernel_count(), code.workspace_bytes()};
 }
