@@ -25,8 +25,8 @@ using namespace frontend;
 
 constexpr std::string_view op_name = "jit::function";
 constexpr std::size_t most_signatures = 256;
-constexpr std::size_t most_shortcuts =
-    8;  // the signatures of the first calls, which are never evicted
+/// For the signatures of the first calls, which are then never evicted.
+constexpr std::size_t most_shortcuts = 8;
 
 struct Traced {
   Closure closure;

@@ -38,13 +38,7 @@ Chain by_rows(std::vector<Nest> nests, const compiler::Target& target) {
   Chain chain;
   chain.row_axes = 1;
   chain.tile = std::max<std::int64_t>(estimate(rows) / (work / task_work), 1);
-  for (Nest& nest : nests) {
-    // A chain's nests all count the same rows.
-    const Dim row = Dim::axis(nest.axes.front().variable.as_atom()->id, rows);
-    replace_variable(nest, nest.axes.front().variable, row);
-    nest.axes.front().variable = row;
-    chain.stages.emplace_back().nests = {std::move(nest)};
-  }
+  for (Nest& nest : nests) chain.stages.emplace_back().nests = {std::move(nest)};
   return chain;
 }
 

@@ -10,6 +10,13 @@ namespace {
 
 using namespace ir;
 
+void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
+  for (Instruction& instruction : nest.body) {
+    instruction.index = substitute(instruction.index, variable, value);
+  }
+  for (Axis& axis : nest.axes) axis.extent = substitute(axis.extent, variable, value);
+}
+
 Dim with_bound(const Axis& axis, const Dim& bound) {
   return Dim::axis(axis.variable.as_atom()->id, bound);
 }
@@ -88,13 +95,6 @@ Shape variables_of(std::span<const Axis> axes) {
   return variables;
 }
 
-void replace_variable(Nest& nest, const Dim& variable, const Dim& value) {
-  for (Instruction& instruction : nest.body) {
-    instruction.index = substitute(instruction.index, variable, value);
-  }
-  for (Axis& axis : nest.axes) axis.extent = substitute(axis.extent, variable, value);
-}
-
 void fix_axis(Nest& nest, std::size_t i, const Dim& value) {
   replace_variable(nest, nest.axes[i].variable, value);
   nest.axes.erase(nest.axes.begin() + static_cast<std::ptrdiff_t>(i));
@@ -125,8 +125,13 @@ Axis split_axis(Nest& nest, std::size_t i, const Dim& tile, AxisNames& names) {
 }
 
 void restrict_axis(Nest& nest, std::size_t i, const Dim& first, const Dim& extent) {
-  replace_variable(nest, nest.axes[i].variable, first + nest.axes[i].variable);
-  nest.axes[i].extent = extent;
+  Axis& axis = nest.axes[i];
+  const bool varies =
+      any_atom(extent, [](const Atom& atom) { return atom.kind == Atom::Kind::axis; });
+  const Dim narrow = varies ? axis.variable : with_bound(axis, extent);
+  replace_variable(nest, axis.variable, first + narrow);
+  axis.variable = narrow;
+  axis.extent = extent;
 }
 
 void simplify_axes(Nest& nest, AxisNames& names) {
@@ -198,6 +203,7 @@ void accumulate_over(Nest& nest, const Dim& step) {
       const Op combiner = body[own].op;
       const InstructionId is_later = compute(
           Op::convert, bool_, {append(body, {.kind = Kind::index, .type = int64, .index = step})});
+      // At step 0 this is whatever the memory held, and is dropped.
       const InstructionId earlier =
           append(body, load_of(instruction.buffer, type, instruction.index));
       instruction.operands = {

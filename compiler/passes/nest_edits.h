@@ -20,8 +20,6 @@ std::vector<ir::Axis> axes_that_are(const ir::Nest& nest, ir::Axis::Role role);
 ir::Shape extents_of(std::span<const ir::Axis> axes);
 ir::Shape variables_of(std::span<const ir::Axis> axes);
 
-void replace_variable(ir::Nest& nest, const ir::Dim& variable, const ir::Dim& value);
-
 /// Takes axis `i` out of a nest; `value` stands for its variable.
 void fix_axis(ir::Nest& nest, std::size_t i, const ir::Dim& value);
 

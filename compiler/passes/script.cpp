@@ -33,7 +33,8 @@ InstructionId Script::convert(InstructionId x, dtype type) {
 }
 
 InstructionId Script::apply(Op op, InstructionId a, InstructionId b) {
-  const bool compares = op >= Op::equal && op <= Op::less_equal;
+  const bool compares =
+      op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::not_equal;
   return compute(op, compares ? bool_ : nest.body[a].type, {a, b});
 }
 

@@ -48,9 +48,8 @@ std::optional<StreamedProduct> stream_matrix(const Nest& nest, Workshop& worksho
   const std::int64_t shortest = shortest_chunk * std::min<std::int64_t>(rows, 4);
   if (rows > most_rows || estimate(depth) < 2 * shortest) return std::nullopt;
 
-  const std::int64_t band = band_rows;
-  const Dim length =
-      min(round_up(max(ceil_div(depth, most_chunks), shortest), band), most_plain_terms * band);
+  const Dim length = min(round_up(max(ceil_div(depth, most_chunks), shortest), band_rows),
+                         most_plain_terms * band_rows);
   Nest partial = nest;
   const Axis chunks = split_axis(partial, k, length, workshop.names);
   SplitReduction split = in_chunks(partial, chunks, workshop);
@@ -61,7 +60,8 @@ std::optional<StreamedProduct> stream_matrix(const Nest& nest, Workshop& worksho
 
   const bool is_one_tile =
       is_at_most(nest.axes[k - 1].extent * rows, 8 * lanes_of(nest, workshop.target));
-  const Axis bands = is_one_tile ? Axis{0, 1} : split_axis(split.partial, k, band, workshop.names);
+  const Axis bands =
+      is_one_tile ? Axis{0, 1} : split_axis(split.partial, k, band_rows, workshop.names);
   accumulate_over(split.partial, bands.variable);
   if (is_wide_matmul(split.partial, workshop.target)) {
     choose_matmul_tile(split.partial, workshop.target);

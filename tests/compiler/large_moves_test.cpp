@@ -24,6 +24,17 @@ TEST_CASE("an update of most of an array keeps the rest", "[memory]") {
   }
 }
 
+TEST_CASE("what is kept around an update may be whole rows of a transpose", "[memory]") {
+  for (const std::int64_t kept : {1, 128, 6400}) {
+    CAPTURE(kept);
+    Sketch sketch;
+    const Value x = reshape(swap_last_axes(sketch.input(float64, {64, 300})), {19'200});
+    const Value written = sketch.input(float64, {19'200 - kept});
+    CHECK(compiles_correctly(sketch.finish({update(x, written, {x.shape(), {0}, {1}}),
+                                            update(x, written, {x.shape(), {kept}, {1}})})));
+  }
+}
+
 TEST_CASE("transposes whose rows are a power of two apart", "[memory]") {
   for (const dtype type : {uint8, float32, float64}) {
     CAPTURE(type);
