@@ -33,7 +33,7 @@ Measurements = dict[str, Callable[[], Figures]]  # by row
 def measure_epoch(build: Path) -> Figures:
     ours = epoch_timer(Program((build / "examples/fashion_mnist",)))
     theirs = epoch_timer(Program((sys.executable, Path(__file__).with_name("fashion_mnist.py"))))
-    return Figures(EPOCH_ROW, (Goal(1),), best_of_turns({OURS: ours, "JAX": theirs}))
+    return Figures(EPOCH_ROW, (Goal(1),), best_of_turns({OURS: ours, "JAX": theirs}, BRISK))
 
 
 def measurements(build: Path) -> dict[str, Measurements]:

@@ -25,7 +25,6 @@ from timers import (
     warm_start_timer,
 )
 
-TURNS = 5  # for each contender, which keeps its best
 ONE_TURN_MICROSECONDS = 3e6  # a slower contender gets no more
 SETTLE_SECONDS = 0.15  # for a Python peer's threads to stop spinning
 ONE_THREAD = "one thread"
@@ -33,9 +32,9 @@ ONE_THREAD = "one thread"
 Calls = dict[str, partial[Any]]
 
 
-def best_of_turns(timers: dict[str, Timer]) -> Times:
+def best_of_turns(timers: dict[str, Timer], pace: Pace) -> Times:
     best: Times = {}
-    for _ in range(TURNS):
+    for _ in range(pace.turns):
         for contender, timer in timers.items():
             if best.get(contender, 0) < ONE_TURN_MICROSECONDS:
                 time.sleep(SETTLE_SECONDS)
@@ -112,7 +111,7 @@ def first_call_times(ours: Program, calls: Calls) -> Times:
     timers = {OURS: first_call_timer(ours, BRISK)}
     if "JAX" in calls:
         timers["JAX"] = jax_first_call_timer(calls["JAX"], BRISK)
-    return best_of_turns(timers)
+    return best_of_turns(timers, BRISK)
 
 
 def measure(row: Row, build: Path, folder: Path, pace: Pace, in_depth: bool) -> Figures:
@@ -130,14 +129,15 @@ def measure(row: Row, build: Path, folder: Path, pace: Pace, in_depth: bool) -> 
     ours = programs[OURS]
     if row.warm_start:
         timer = warm_start_timer(ours, folder / "cache", pace)
-        return Figures(row.name, row.goals, best_of_turns({OURS: timer}))
+        return Figures(row.name, row.goals, best_of_turns({OURS: timer}, pace))
     if row.first_call:
         return Figures(row.name, row.goals, first_call_times(ours, calls))
     if in_depth:
         programs[ONE_THREAD] = ours.having(JIT_NUM_THREADS="1")
     times = best_of_turns(
         {name: native_timer(program, pace) for name, program in programs.items()}
-        | {peer: python_timer(call, pace) for peer, call in calls.items()}
+        | {peer: python_timer(call, pace) for peer, call in calls.items()},
+        pace,
     )
     one_thread = times.pop(ONE_THREAD, None)
     memory = temporary_bytes(ours, calls)

@@ -19,14 +19,15 @@ Timer = Callable[[], float]  # microseconds
 
 @dataclass(frozen=True)
 class Pace:
-    """A turn is the median of some rounds, each of at least one call."""
+    """Each contender keeps its best turn: the median of some rounds, each of at least one call."""
 
+    turns: int
     rounds: int
     seconds: float
 
 
-THOROUGH = Pace(11, 0.02)
-BRISK = Pace(5, 0.01)
+THOROUGH = Pace(5, 11, 0.02)
+BRISK = Pace(3, 5, 0.01)
 SLOW_SECONDS = 1  # a turn ends early, after a whole round, once it has taken this long
 
 
