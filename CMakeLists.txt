@@ -5,6 +5,8 @@ project(arrayjit VERSION 0.1.0 DESCRIPTION "A tracing JIT compiler for array pro
 option(ARRAYJIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ARRAYJIT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ARRAYJIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(ARRAYJIT_BUILD_PYTHON "Build the Python module" OFF)
+option(ARRAYJIT_DISTRIBUTED "Build arrayjit-distributed, if MPI is there" ON)
 option(ARRAYJIT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,6 +22,7 @@ find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
 include(third_party/llvm.cmake)
 include(third_party/cuda.cmake)
+include(third_party/lapack.cmake)
 include(GNUInstallDirs)
 
 # Parsing these is a third of the time that a source file takes.
@@ -60,8 +63,10 @@ target_link_options(arrayjit PRIVATE
   LINKER:--gc-sections LINKER:--as-needed LINKER:--no-undefined LINKER:-Bsymbolic-functions
   LINKER:--build-id=sha1  # which the disk cache's keys cover
   LINKER:-z,nodelete)  # worker threads run its code until the process ends
-set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                          LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(arrayjit PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+if(NOT SKBUILD)  # a wheel has no links, and would hold three copies
+  set_target_properties(arrayjit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 # LLVM's own linker takes two seconds over its archives, where the system's takes half a minute.
 if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
@@ -69,12 +74,23 @@ if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
 endif()
 
 add_subdirectory(tools)
+if(ARRAYJIT_DISTRIBUTED)
+  include(third_party/mpi.cmake)
+  if(MPI_FOUND)
+    add_subdirectory(frontend/distributed)
+  endif()
+endif()
+if(ARRAYJIT_BUILD_PYTHON)
+  include(third_party/nanobind.cmake)
+  add_subdirectory(frontend/python)
+endif()
 
 include(cmake/arrayjit-aot.cmake)
 include(cmake/install.cmake)
 
 if(ARRAYJIT_BUILD_TESTS)
   enable_testing()
+  include(cmake/mpi_tests.cmake)
   add_subdirectory(tests)
 endif()
 if(ARRAYJIT_BUILD_EXAMPLES)

@@ -5,7 +5,7 @@ target_include_directories(bench_driver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_driver PUBLIC arrayjit::arrayjit benchmark::benchmark)
 
 add_executable(workloads workloads.cpp array_workloads.cpp compile_workloads.cpp
-  kernel_workloads.cpp loop_workloads.cpp network_workloads.cpp sweep_workloads.cpp)
+  kernel_workloads.cpp loop_workloads.cpp matrix_workloads.cpp network_workloads.cpp sweep_workloads.cpp)
 target_link_libraries(workloads PRIVATE bench_driver)
 
 if(TARGET gpt2_model)
@@ -26,3 +26,8 @@ arrayjit_add_aot_library(bench_model ../examples/aot/generate.cpp LIBRARY model 
 add_executable(shipping shipping.cpp)
 target_include_directories(shipping PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(shipping PRIVATE arrayjit::arrayjit bench_model)
+
+if(TARGET arrayjit_distributed)
+  add_executable(all_sum all_sum.cpp)
+  target_link_libraries(all_sum PRIVATE arrayjit::distributed)
+endif()

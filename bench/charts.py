@@ -15,8 +15,9 @@ def draw_ratios(rows: list[Figures], path: Path) -> None:
     axes = figure.subplots()
     names = [row.name for row in rows]
     goals, ratios = zip(*(row.ratios()[0] for row in rows), strict=True)
-    bars = axes.barh(names, [ratio - 1 for ratio in ratios], left=1, label="measured")
-    axes.bar_label(bars, [f"{ratio:.2f}" for ratio in ratios], padding=6, fontsize=8)
+    axes.barh(names, [ratio - 1 for ratio in ratios], left=1, label="measured")
+    for place, (goal, ratio) in enumerate(zip(goals, ratios, strict=True)):
+        axes.text(1.06 * max(ratio, goal.ratio), place, f"{ratio:.2f}", fontsize=8, va="center")
     axes.scatter([goal.ratio for goal in goals], names, marker="|", color="black", label="goal")
     axes.set_xscale("log")
     axes.set_xlim(min(0.9, *ratios), 2 * max(ratios))

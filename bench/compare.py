@@ -25,7 +25,7 @@ from peers.row import Goal, Row
 from timers import BRISK, THOROUGH, Program, epoch_timer
 
 EPOCH_ROW = "fashion_mnist_epoch"
-BRISK_SUITES = ("matmuls", "cliffs", "gpt2")
+BRISK_SUITES = ("matmuls", "cliffs", "matrices", "gpt2")
 
 Measurements = dict[str, Callable[[], Figures]]  # by row
 

@@ -4,7 +4,9 @@
 #include <dlfcn.h>
 
 #include <Eigen/Core>
+#include <Eigen/LU>
 
+#include "examples/kalman_filter.h"
 #include "workload.h"
 
 namespace {
@@ -28,6 +30,59 @@ Call of_a_rival(const F& f) {
 Call eigen_sigmoid(const Arrays& in) {
   const Vector<float> x = Vector<float>::Map(in.at(0).span<float>().data(), in.at(0).size());
   return of_a_rival([x]() -> Vector<float> { return 1 / (1 + (-x).exp()); });
+}
+
+/// The filter of examples/kalman_filter.h, in matrices of fixed size and with Jacobians by hand.
+struct EigenFilter {
+  using Matrix6 = Eigen::Matrix<double, 6, 6>;
+  using Matrix3 = Eigen::Matrix3d;
+
+  void step(const Eigen::Vector3d& measured) {
+    constexpr double dt = kalman::time_step;
+    const Eigen::Vector3d velocity = mean.tail<3>();
+    const double speed = velocity.norm();
+    const Matrix3 one = Matrix3::Identity();
+    const Matrix3 slowing =
+        one - dt * kalman::drag * (speed * one + velocity * velocity.transpose() / speed);
+    Matrix6 f;
+    f << (1 - dt * dt) * one, dt * slowing, -dt * one, slowing;
+    mean.tail<3>() -= dt * (mean.head<3>() + kalman::drag * speed * velocity);
+    mean.head<3>() += dt * mean.tail<3>();
+    covariance = f * covariance * f.transpose() + kalman::process_variance * Matrix6::Identity();
+
+    const Matrix3 offsets = mean.head<3>().transpose().replicate<3, 1>() - 10 * one;
+    const Eigen::Vector3d distances = offsets.rowwise().norm();
+    Eigen::Matrix<double, 3, 6> h;
+    h << distances.cwiseInverse().asDiagonal() * offsets, Matrix3::Zero();
+    const Eigen::Matrix<double, 3, 6> shared = h * covariance;
+    // At this size Eigen inverts by cofactors, with no pivots to choose.
+    const Matrix3 inverse = (shared * h.transpose() + kalman::sensor_variance * one).inverse();
+    const Eigen::Matrix<double, 6, 3> gain = (inverse * shared).transpose();
+    const Matrix6 narrowed = covariance - gain * shared;
+    mean += gain * (measured - distances);
+    covariance = (narrowed + narrowed.transpose()) / 2;
+  }
+
+  Eigen::Matrix<double, 6, 1> mean;
+  Matrix6 covariance = Matrix6::Identity();
+};
+
+Call eigen_kalman(const Arrays& in) {
+  const auto run = [in] {
+    EigenFilter filter{Eigen::Matrix<double, 6, 1>(in.at(0).span<double>().data())};
+    const std::span measurements = in.at(1).span<double>();
+    for (std::size_t i = 0; i < measurements.size(); i += 3)
+      filter.step(Eigen::Vector3d(&measurements[i]));
+    return filter;
+  };
+  return {[=] {
+            const EigenFilter last = run();
+            return Arrays{jit::asarray(std::span(last.mean.data(), 6)),
+                          jit::asarray(std::span(last.covariance.data(), 36))};
+          },
+          [=](benchmark::State& state) {
+            for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(run());
+          }};
 }
 
 // CBLAS, with 64-bit sizes.
@@ -95,6 +150,7 @@ auto openblas(bool left_is_transposed, bool right_is_transposed) {
 std::vector<Workloads> families() {
   return {{
       {"sigmoid", eigen_sigmoid},
+      {"kalman", eigen_kalman},
       {"matmul", openblas(false, false)},
       {"matmul_tn", openblas(true, false)},
       {"matmul_nt", openblas(false, true)},

@@ -22,7 +22,7 @@ def print_row(row: Figures) -> None:
         f"{row.times[c]:,.{3 if row.times[c] < 10 else 1}f}" if c in row.times else ""
         for c in CONTENDERS
     )
-    ratios = (f"{'*' * (r < goal.ratio)}{r:.2f} ({goal.ratio:g})" for goal, r in row.ratios())
+    ratios = (f"{'*' * (r < goal.ratio)}{r:.2f} ({goal.ratio:.3g})" for goal, r in row.ratios())
     print_line(row.name, *times, *ratios)
 
 

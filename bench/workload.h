@@ -63,5 +63,6 @@ Workloads array_workloads();
 Workloads kernel_workloads();
 Workloads network_workloads();
 Workloads loop_workloads();
+Workloads matrix_workloads();
 Workloads sweep_workloads();
 Workloads compile_workloads();

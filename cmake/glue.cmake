@@ -6,9 +6,11 @@ find_program(ARRAYJIT_LLVM_LINK llvm-link PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFA
 function(arrayjit_embed_glue)
   set(folder ${PROJECT_BINARY_DIR}/glue)
   file(MAKE_DIRECTORY ${folder})
-  set(parts call print x86)
+  set(parts call print x86 lapack)
+  set(shared lapack_call.cpp)  # with the runtime
   if(arrayjit_has_cuda)
-    list(APPEND parts gpu_call blas)
+    list(APPEND parts gpu_call blas solver)
+    list(APPEND shared cuda/solver_call.cpp)
   endif()
   list(TRANSFORM parts REPLACE ".+" "${PROJECT_SOURCE_DIR}/runtime/aot/\\0.cpp" OUTPUT_VARIABLE sources)
 
@@ -18,6 +20,11 @@ function(arrayjit_embed_glue)
                                                       $<TARGET_NAME_IF_EXISTS:arrayjit_cuda_headers>)
   set(includes "$<FILTER:$<TARGET_PROPERTY:arrayjit_glue_sources,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
 
+  foreach(source IN LISTS shared)
+    cmake_path(GET source STEM part)
+    list(APPEND parts ${part})
+    list(APPEND sources ${PROJECT_SOURCE_DIR}/runtime/${source})
+  endforeach()
   set(flags_of_x86 --target=x86_64-linux-gnu -ffreestanding)
   foreach(part source IN ZIP_LISTS parts sources)
     add_custom_command(OUTPUT ${folder}/${part}.bc

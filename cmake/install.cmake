@@ -2,6 +2,11 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/arrayjit)
 
+add_custom_target(arrayjit_shipped DEPENDS arrayjit jitc)
+if(TARGET arrayjit_distributed)
+  add_dependencies(arrayjit_shipped arrayjit_distributed)
+endif()
+
 install(TARGETS arrayjit EXPORT arrayjit-targets)
 install(DIRECTORY frontend/include/jit runtime/include/jit TYPE INCLUDE)
 install(EXPORT arrayjit-targets NAMESPACE arrayjit:: DESTINATION ${package_dir})
@@ -25,7 +30,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   # dpkg-shlibdeps adds the shared libraries. LLVM is not among them, since it is linked in.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev (>= 9)")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev (>= 9), libopenblas0-pthread")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ (>= 4:12) | clang (>= 1:16), graphviz")
+  # The part that needs MPI is a package of its own.
+  set(CPACK_DEB_COMPONENT_INSTALL ON)
+  set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME arrayjit)
+  set(CPACK_DEBIAN_DISTRIBUTED_PACKAGE_DEPENDS "arrayjit (= ${PROJECT_VERSION}), libopenmpi-dev")
+  set(CPACK_DEBIAN_DISTRIBUTED_PACKAGE_SHLIBDEPS OFF)
   include(CPack)
 endif()

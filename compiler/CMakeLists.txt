@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ir/*.cpp primitives/*.cpp transforms/*.cpp passes/*.cpp
-  passes/gpu/*.cpp aot/*.cpp inspect/*.cpp)
+  passes/gpu/*.cpp passes/linalg/*.cpp aot/*.cpp inspect/*.cpp)
 arrayjit_layer(arrayjit_compiler SOURCES ${sources} USES arrayjit_runtime)
 file(GLOB web_files CONFIGURE_DEPENDS inspect/web/*)
 set_source_files_properties(inspect/page.cpp PROPERTIES OBJECT_DEPENDS "${web_files}"

@@ -104,7 +104,7 @@ class Walk {
     auto& [object, ptx, entry_name, executable] = artifact;
     // Loading gives the fields that are passed over.
     auto& [entry, code, constants, outputs, checks, overwritten, effects, place, module, kernels,
-           has_while_loop, with_clocks, clocked] = executable;
+           has_while_loop, has_collectives, with_clocks, clocked] = executable;
     all(object, ptx, entry_name, constants, outputs, checks, overwritten, effects, kernels,
         has_while_loop, clocked);
   }

@@ -116,9 +116,12 @@ Artifact find_or_build(const Order& order, bool has_clocks) {
   return made;
 }
 
-runtime::Executable load(Artifact artifact, device place) {
+runtime::Executable load(const Order& order, bool has_clocks) {
+  Artifact artifact = find_or_build(order, has_clocks);
+  const device place = order.target.place;
   runtime::Executable executable = std::move(artifact.executable);
   executable.place = place;
+  executable.has_collectives = ir::has_op(order.graph, ir::Op::collective);
   if (place.is_gpu())
     executable.module = runtime::gpu_of(place).load(artifact.ptx, executable.kernels);
   auto [entry, owner] = codegen::cpu::load_object(artifact.object, artifact.entry_name);
@@ -152,13 +155,12 @@ runtime::Executable compile(const ir::Graph& graph, std::string_view name, const
                             const ir::Arguments& arguments) {
   runtime::thread_count();  // reports a bad setting here, since generated code cannot throw
   const std::shared_ptr<const Order> order(new Order{graph, std::string(name), target, arguments});
-  runtime::Executable executable = load(find_or_build(*order, false), target.place);
+  runtime::Executable executable = load(*order, false);
   for (runtime::Tensor& constant : executable.constants) {
     if (!constant.is_adopted()) constant = constant.on(target.place);
   }
   executable.with_clocks = [order]() -> const runtime::Executable& {
-    return order->with_clocks.get(
-        [&] { return load(find_or_build(*order, true), order->target.place); });
+    return order->with_clocks.get([&] { return load(*order, true); });
   };
   return executable;
 }

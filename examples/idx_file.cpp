@@ -44,3 +44,11 @@ jit::array read_idx(const std::filesystem::path& path) {
   }
   return jit::asarray(std::span(bytes).subspan(header)).reshape(sizes);
 }
+
+Dataset read_fashion_mnist(const std::string& part) {
+  const char* setting = std::getenv("FASHION_MNIST_DIR");
+  const std::filesystem::path folder =
+      setting != nullptr ? setting : "/usr/share/datasets/fashion-mnist";
+  return {read_idx(folder / (part + "-images-idx3-ubyte.gz")),
+          read_idx(folder / (part + "-labels-idx1-ubyte.gz"))};
+}

@@ -4,6 +4,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.7)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(distributed|python)/[^/]*$")
 arrayjit_layer(arrayjit_frontend SOURCES ${sources} USES arrayjit_compiler)
 target_include_directories(arrayjit_frontend PUBLIC include)
 target_link_libraries(arrayjit_frontend PRIVATE nlohmann_json::nlohmann_json PkgConfig::libzip)

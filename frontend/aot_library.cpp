@@ -120,7 +120,8 @@ aot_library::aot_library(std::string name, const target& processor)
 }
 
 aot_function aot_library::add_flat(const function_name& name, const signature& shapes,
-                                   const detail::exported_trees& arguments, const body& run) {
+                                   const detail::exported_trees& arguments,
+                                   const detail::exported_body& run) {
   const Site site{op_name, name.where};
   std::vector<std::string> names{name.text};
   for (const auto& earlier : functions_) names.insert(names.end() - 1, earlier->function.name);

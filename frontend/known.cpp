@@ -9,6 +9,12 @@
 namespace jit::frontend {
 namespace {
 
+bool communicates(const ir::Node& node) {
+  const auto has_one = [](const ir::Graph& body) { return ir::has_op(body, ir::Op::collective); };
+  return node.op == ir::Op::collective ||
+         (ir::is_region(node.op) && std::ranges::any_of(node.region().bodies, has_one));
+}
+
 /// The part of a trace that computes one node, unless that takes a parameter whose value is not
 /// known. The values of the others go into `arguments`.
 std::optional<ir::Graph> constant_graph(Trace& trace, ir::NodeId result, Arrays& arguments,
@@ -24,7 +30,7 @@ std::optional<ir::Graph> constant_graph(Trace& trace, ir::NodeId result, Arrays&
     bool is_symbolic = false;
     ir::for_each_size(nodes[id],
                       [&](const ir::Atom& size) { is_symbolic |= size.id != ir::Dim::steps_id; });
-    if (is_symbolic) return std::nullopt;
+    if (is_symbolic || communicates(nodes[id])) return std::nullopt;
     if (nodes[id].op != ir::Op::parameter) continue;
     const array* captured = trace.captured_by(id);
     const std::optional<array> value =

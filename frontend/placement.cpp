@@ -83,7 +83,7 @@ array array::to(jit::device place, here where) const {
   }
 }
 
-device_scope::device_scope(device place, std::source_location where) : outer_(settings.device) {
+device_scope::device_scope(device place, detail::here where) : outer_(settings.device) {
   require_device_of_trace(place, {"device_scope", where});
   settings.device = place;
 }

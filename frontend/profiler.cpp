@@ -114,8 +114,7 @@ std::string profiler::text() const {
   return text;
 }
 
-void profiler::write_chrome_trace(const std::filesystem::path& path,
-                                  std::source_location where) const {
+void profiler::write_chrome_trace(const std::filesystem::path& path, detail::here where) const {
   const runtime::Site site{"write_chrome_trace", where};
   const std::vector<Profile::Span> spans = profile_->spans();
   const std::vector<Profile::Row> rows = profile_->rows();

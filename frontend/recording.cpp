@@ -44,6 +44,8 @@ ir::Value Recording::follow(const Tensor& values) {
 
 Tensor Recording::note(ir::Value node, const Tensor& values) {
   if (!is_inexact(values.type())) return values;
+  if ((node.op() == ir::Op::reshape ? node.operand(0) : node).op() == ir::Op::stop_gradient)
+    return values.alias();
   if (saved(node.id())) node = ir::copy(node);
   Tensor own = values.is_unique() ? values : values.alias();
   nodes_[own.identity()] = {node.id(), false};

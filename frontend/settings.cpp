@@ -18,7 +18,7 @@ promotion_scope::promotion_scope(promotion mode) : outer_(std::exchange(settings
 
 promotion_scope::~promotion_scope() { settings.mode = outer_; }
 
-default_float_scope::default_float_scope(dtype type, std::source_location where)
+default_float_scope::default_float_scope(dtype type, detail::here where)
     : outer_(settings.default_float) {
   if (!is_floating(type)) {
     runtime::Site{"default_float_scope", where}.fail<dtype_error>(

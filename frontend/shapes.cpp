@@ -52,7 +52,7 @@ Shape checked_shape(const shape& sizes, const Site& site) {
 int checked_axis(std::int64_t axis, const Shape& shape, const Site& site, int added) {
   const int rank = static_cast<int>(shape.size()) + added;
   if (axis < -rank || axis >= rank) {
-    site.fail<shape_error>(
+    site.fail<axis_error>(
         "axis {} is out of range for an array of shape {}; {}", axis, to_string(shape),
         rank == 0 ? "it has no axes" : fmt::format("use one from {} to {}", -rank, rank - 1));
   }

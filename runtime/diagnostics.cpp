@@ -2,11 +2,11 @@
 
 #include <fmt/args.h>
 
-namespace jit::runtime {
-
-std::string Location::text() const {
+std::string jit::detail::here::text() const {
   return file != nullptr ? fmt::format("{}:{}", file, line) : "an unknown place";
 }
+
+namespace jit::runtime {
 
 std::string Site::message(std::string_view problem) const {
   if (!location) return fmt::format("{}: {}", op, problem);
@@ -27,6 +27,7 @@ void Check::fail(std::span<const std::int64_t> details) const {
   if (failure.kind == Failure::Kind::index) throw index_error(message);
   if (failure.kind == Failure::Kind::shape) throw shape_error(message);
   if (failure.kind == Failure::Kind::nan) throw nan_error(message);
+  if (failure.kind == Failure::Kind::linalg) throw linalg_error(message);
   throw dtype_error(message);
 }
 

@@ -8,26 +8,12 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <jit/detail/here.h>
 #include <jit/error.h>
 
 namespace jit::runtime {
 
-/// A line of the user's program. `file` is null when the place is unknown.
-struct Location {
-  const char* file = nullptr;
-  std::uint32_t line = 0;
-  std::uint32_t column = 0;
-
-  Location() = default;
-  Location(const std::source_location& where)
-      : file(where.line() == 0 ? nullptr : where.file_name()),
-        line(where.line()),
-        column(where.column()) {}
-
-  explicit operator bool() const { return file != nullptr; }
-  [[nodiscard]] std::string text() const;
-  bool operator==(const Location&) const = default;
-};
+using Location = detail::here;
 
 /// One call that the user wrote: what an error message is about.
 struct Site {
@@ -45,7 +31,7 @@ struct Site {
 
 /// What a run-time check reports. Each `{}` in `problem` takes one of the check's details.
 struct Failure {
-  enum class Kind : std::uint8_t { index, dtype, shape, nan };
+  enum class Kind : std::uint8_t { index, dtype, shape, nan, linalg };
 
   Kind kind = Kind::index;
   std::string op;

@@ -4,8 +4,10 @@
 #include <forward_list>
 
 #include "runtime/allocator.h"
+#include "runtime/collective.h"
 #include "runtime/copy.h"
 #include "runtime/gpu_call.h"
+#include "runtime/lapack.h"
 #include "runtime/profile.h"
 
 namespace jit::runtime {
@@ -18,8 +20,8 @@ struct Call : Host {
     std::int64_t bytes;
   };
 
-  Call(const Host& table, const Executable& called, EffectHandler* effects)
-      : Host(table), executable(called), handler(effects) {}
+  Call(const Host& table, const Executable& called, const Site& site, EffectHandler* effects)
+      : Host(table), executable(called), caller(site), handler(effects) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() {
@@ -27,8 +29,9 @@ struct Call : Host {
   }
 
   const Executable& executable;
+  const Site& caller;
   EffectHandler* handler;
-  std::exception_ptr handler_failure;  ///< no exception can pass through generated code
+  std::exception_ptr problem;  ///< no exception can pass through generated code
   detail::small_vector<Workspace, 4> workspaces;
   std::int64_t requested_bytes = 0;
   std::int64_t failed_check = 0;
@@ -68,13 +71,34 @@ constexpr Host host_table = {
           try {
             call.handler->perform(call.executable.effects[effect], operands);
           } catch (...) {
-            call.handler_failure = std::current_exception();
+            call.problem = std::current_exception();
           }
         },
     .start_clock = [](Host*) noexcept { Stopwatch::current().start(); },
     .stop_clock =
         [](Host*, std::int64_t kernel, std::int64_t bytes, std::int64_t flops) noexcept {
           Stopwatch::current().stop(kernel, bytes, flops);
+        },
+    .call_library =
+        [](Host* host, const LibraryCall* call) {
+          try {
+            require_within_limits(*call);
+            return call_lapack(lapack(), *host, *call);
+          } catch (...) {
+            static_cast<Call*>(host)->problem = std::current_exception();
+            return Status::library_failed;
+          }
+        },
+    .exchange =
+        [](Host* host, const ExchangeRequest* request) {
+          Call& call = *static_cast<Call*>(host);
+          try {
+            request_exchange(*request, cpu(), call.caller);
+            return Status::success;
+          } catch (...) {
+            call.problem = std::current_exception();
+            return Status::library_failed;
+          }
         },
 };
 
@@ -124,6 +148,13 @@ class Deliveries final : public EffectHandler {
 
 }  // namespace
 
+void require_within_limits(const LibraryCall& call) {
+  if (!call.is_too_large()) return;
+  throw limit_error(
+      fmt::format("linalg: a matrix of {} by {} is too large; the limit is {} elements", call.rows,
+                  call.columns, most_matrix_elements));
+}
+
 Tensor allocate_result(dtype type, const shape& sizes, const Site& caller, device place) try {
   return Tensor::allocate(type, sizes, place);
 } catch (const limit_error& cause) {
@@ -140,11 +171,13 @@ void Executable::run(void* const* buffers, const std::int64_t* sizes, const Site
     run_on_gpu(*this, buffers, sizes, caller, handler);
     return;
   }
-  Call call(host_table, *this, handler);
+  Call call(host_table, *this, caller, handler);
   const Status status = entry(&call, buffers, sizes);
-  if (call.handler_failure) std::rethrow_exception(call.handler_failure);
+  if (status != Status::success && has_collectives) note_interruption();
+  if (call.problem) std::rethrow_exception(call.problem);
   switch (status) {
-    case Status::success: return;
+    case Status::success:
+    case Status::library_failed: return;
     case Status::check_failed: checks.at(call.failed_check).made_for(caller).fail(call.details);
     case Status::out_of_memory:
       caller.fail<limit_error>("out of memory for {} bytes of temporary arrays",

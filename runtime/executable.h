@@ -47,6 +47,7 @@ struct Executable {
   std::shared_ptr<GpuModule> module{};
   std::vector<GpuKernel> kernels{};
   bool has_while_loop = false;
+  bool has_collectives = false;
 
   /// The same code with a clock around each kernel, which runs in its place under a profiler.
   std::function<const Executable&()> with_clocks{};
@@ -70,6 +71,9 @@ struct Executable {
   void run(void* const* buffers, const std::int64_t* sizes, const Site& caller = {},
            EffectHandler* handler = nullptr) const;
 };
+
+/// Throws `limit_error` for matrices that are too large for the library.
+void require_within_limits(const LibraryCall& call);
 
 /// Memory for a result. Throws `limit_error`, naming the call, if there is none.
 Tensor allocate_result(dtype type, const shape& sizes, const Site& caller, device place = {});

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -72,6 +73,7 @@ class Gpu {
   /// As in "sm_90".
   int capability = 0;
   int multiprocessors = 0;
+  std::int64_t bus_address = 0;  ///< which tells it from the others of its host
 
   /// Null if there is not that much memory.
   virtual std::shared_ptr<void> allocate(std::int64_t bytes) = 0;
@@ -80,6 +82,10 @@ class Gpu {
   /// Waits for all earlier work.
   virtual void download(void* to, const void* from, std::int64_t bytes) = 0;
   virtual void wait() = 0;
+  /// Has cuSOLVER take its turn in the queue. It may wait.
+  virtual void call_library(const LibraryCall& call) = 0;
+  /// Lets another library queue work: it gets the stream, whose context is current.
+  virtual void with_stream(const std::function<void(void*)>& queue) = 0;
   /// Notes the time at which the work so far will be done.
   virtual std::shared_ptr<void> mark() = 0;
   /// Waits for the later of two marks.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "runtime/collective.h"
 #include "runtime/deferred_failures.h"
 #include "runtime/profile.h"
 
@@ -26,7 +27,9 @@ class GpuCall : public Host {
              .multiply = guarded<&GpuCall::add_product>,
              .read = guarded<&GpuCall::read_number>,
              .start_clock = guarded<&GpuCall::start_timing>,
-             .stop_clock = guarded<&GpuCall::stop_timing>},
+             .stop_clock = guarded<&GpuCall::stop_timing>,
+             .call_library = guarded<&GpuCall::call_solver>,
+             .exchange = guarded<&GpuCall::exchange_parts>},
         executable_(executable),
         caller_(caller),
         handler_(handler),
@@ -37,6 +40,7 @@ class GpuCall : public Host {
     if (executable_.has_while_loop) DeferredFailures::of(executable_.place).throw_first();
     if (!executable_.checks.empty()) prepare_checks();
     executable_.entry(this, buffers, sizes);
+    if (problem_ && executable_.has_collectives) note_interruption();
     if (problem_) std::rethrow_exception(problem_);
     submit();
   }
@@ -128,6 +132,21 @@ class GpuCall : public Host {
     } else {
       add(Multiplication{*product, matmul_precision()});
     }
+  }
+
+  Status call_solver(const LibraryCall* call) {
+    require_within_limits(*call);
+    submit();
+    if (!call->is_empty()) gpu_.call_library(*call);
+    return Status::success;
+  }
+
+  /// What a failed check left must not reach the other ranks.
+  Status exchange_parts(const ExchangeRequest* request) {
+    submit();
+    DeferredFailures::of(executable_.place).throw_first();
+    request_exchange(*request, executable_.place, caller_);
+    return Status::success;
   }
 
   std::int64_t read_number(const void* from, std::int64_t bytes) {

@@ -4,14 +4,18 @@
 
 #include <cstdint>
 
+#include "runtime/library_call.h"
 #include "runtime/thread_pool.h"
 
 namespace jit::runtime {
+
+struct ExchangeRequest;
 
 enum class Status : std::int32_t {  // NOLINT(performance-enum-size): part of the C interface
   success = 0,
   out_of_memory = 1,
   check_failed = 2,
+  library_failed = 3,  ///< and the host knows why
 };
 
 /// A batch of matrices in a GPU's memory. Strides count elements, and one of a matrix's two is 1.
@@ -64,6 +68,11 @@ struct Host {
   void (*start_clock)(Host* host) = nullptr;
   void (*stop_clock)(Host* host, std::int64_t kernel, std::int64_t bytes,
                      std::int64_t flops) = nullptr;
+
+  /// LAPACK on the CPU, and cuSOLVER on a GPU.
+  Status (*call_library)(Host* host, const LibraryCall* call) = nullptr;
+  /// MPI on the CPU, and NCCL on a GPU.
+  Status (*exchange)(Host* host, const ExchangeRequest* request) = nullptr;
 };
 
 /// `buffers` holds the arguments, then the constants, then the results. `sizes` holds the value of

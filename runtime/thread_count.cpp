@@ -1,10 +1,12 @@
 #include "runtime/thread_count.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -17,9 +19,9 @@ namespace {
 
 constexpr int most_threads = 1024;
 
-int affinity_count() {
+int affinity_count(pid_t process) {
   cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
+  if (sched_getaffinity(process, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
   return static_cast<int>(std::thread::hardware_concurrency());
 }
 
@@ -51,10 +53,22 @@ int quota_count() {
   return count;
 }
 
+/// The ranks that an MPI launcher starts on one host divide the launcher's own cores among them.
+int share_of_host() {
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}) {
+    int ranks = 0;
+    if (const char* text = std::getenv(name))
+      std::from_chars(text, text + std::strlen(text), ranks);
+    if (ranks < 2) continue;
+    return std::max(std::min(affinity_count(getppid()), quota_count()) / ranks, 1);
+  }
+  return quota_count();
+}
+
 int choose_thread_count() {
   const char* setting = std::getenv("JIT_NUM_THREADS");
   if (setting == nullptr || *setting == '\0') {
-    return std::clamp(affinity_count(), 1, quota_count());
+    return std::clamp(affinity_count(0), 1, share_of_host());
   }
   const std::string_view text = setting;
   int count = 0;

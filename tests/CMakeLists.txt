@@ -25,7 +25,7 @@ list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 
 # The examples of the guides run as tests, and the reference must follow the headers.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-foreach(page arrays dynamic-shapes transforms)
+foreach(page arrays convolution dynamic-shapes linalg transforms)
   set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract_examples.py ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   string(REPLACE - _ test ${page}_guide_test.cpp)
   add_custom_command(OUTPUT ${test} COMMAND Python3::Interpreter ${extract} ${test} DEPENDS ${extract})
@@ -46,6 +46,7 @@ target_link_libraries(arrayjit_tests PRIVATE catch_main)
 # arithmetic must round as it is written.
 target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
+                            support/reference_matrices.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} <jit/jit.h> support/catch.h)
 
@@ -62,6 +63,7 @@ add_test_with_setting("the pool works with nine threads" JIT_NUM_THREADS=9 "[thr
 add_test_with_setting("with JIT_DISABLE a function runs eagerly" JIT_DISABLE=1 "[disabled]")
 add_test_with_setting("JIT_CHECK_NANS turns the checks on" JIT_CHECK_NANS=1 "[nans from the start]")
 add_test_with_setting("JIT_LOG says why" "JIT_LOG=compiles;JIT_CACHE_DIR=" "[compile log]")
+add_test_with_setting("a missing LAPACK is reported" JIT_LAPACK=libnone.so "[no lapack]")
 add_test_with_setting("with no GPU there is only the CPU" CUDA_VISIBLE_DEVICES=-1 "[no driver]")
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
@@ -93,6 +95,7 @@ add_compile_error_test("a function refuses a mutable reference" MUTABLE_REFERENC
   "would be lost")
 add_compile_error_test("grad refuses an unregistered struct" UNREGISTERED_GRADIENT "JIT_TREE")
 add_compile_error_test("a container that is no tree is refused" OTHER_CONTAINER "is not a tree")
+add_compile_error_test("a plain number is not sent" PLAIN_NUMBER_SENT "Only arrays are sent")
 add_compile_error_test("a plain float has no derivative" PLAIN_FLOAT "Only arrays have derivatives")
 
 function(add_refused_statement statement message)
@@ -124,8 +127,14 @@ add_dependencies(test_programs arrayjit_tests no_malloc_test numpy_driver)
 if(arrayjit_has_cuda)
   add_subdirectory(stand_in)
   add_subdirectory(cuda)
-  add_dependencies(test_programs stand_in_tests)
+  add_dependencies(test_programs stand_in_nccl stand_in_tests)
 endif()
 add_subdirectory(aot)
 add_subdirectory(cache)
 add_subdirectory(tools)
+if(TARGET arrayjit_distributed)
+  add_subdirectory(distributed)
+endif()
+if(ARRAYJIT_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

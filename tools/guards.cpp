@@ -25,6 +25,8 @@ Shape other_sizes(const Node& node) {
   if (const auto* size = std::get_if<Dim>(&node.attributes)) return {*size};
   if (const auto* window = std::get_if<Window>(&node.attributes))
     return join(window->starts, window->steps);
+  if (const auto* convolution = std::get_if<Convolution>(&node.attributes))
+    return convolution->leads;
   const auto* requirement = std::get_if<Requirement>(&node.attributes);
   return requirement != nullptr ? join({requirement->slack}, requirement->details) : Shape();
 }
@@ -130,6 +132,9 @@ class Guard {
       assume(builder, node, x);
       if (node.op == Op::require) fail_if_broken(node.get<Requirement>(), node.location);
       if (node.op == Op::measure) x[0] = as_measured(x[0], node.get<Dim>());
+      // A library follows its pivots without looking.
+      if (node.op == Op::library && x.size() == 3)
+        x[2] = convert(clamp(convert(x[2], int64) - 1, x[2].shape()[1] - 1) + 1, int32);
       // An effect reads as many elements as it is told to.
       if (node.op == Op::deliver) x[1] = sizes_of(x[0], node.get<Delivery>().rank);
       if (const auto* message = std::get_if<Message>(&node.attributes))

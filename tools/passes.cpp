@@ -9,10 +9,12 @@
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/common_subexpressions.h"
 #include "compiler/passes/dead_code.h"
+#include "compiler/passes/expand_linalg.h"
 #include "compiler/passes/expand_markers.h"
 #include "compiler/passes/lower_complex.h"
 #include "compiler/passes/multiply_add.h"
 #include "compiler/passes/nan_checks.h"
+#include "compiler/passes/pad_convolutions.h"
 #include "compiler/passes/pipeline.h"
 #include "compiler/passes/region_boundaries.h"
 #include "compiler/passes/rescue_variables.h"
@@ -183,6 +185,9 @@ constexpr std::array rows{
         "inlines checkpoints and custom derivatives"},
     Row{"scope_sizes", plain<passes::scope_sizes>, "makes a region of each measured size's uses"},
     Row{"sink_products", plain<passes::sink_products>, "moves sums of thin products out of scans"},
+    Row{"expand_linalg", for_target<passes::expand_linalg>,
+        "unrolls small matrices, and calls a library for others"},
+    Row{"pad_convolutions", plain<passes::pad_convolutions>, "adds the zeros that windows reach"},
     Row{"lower_complex", plain<passes::lower_complex>, "turns complex numbers into pairs of reals"},
     Row{"widen_halves", plain<passes::widen_halves>, "computes 16-bit floats in float32"},
     Row{"simplify", plain<passes::simplify>, "rewrites nodes into cheaper ones of the same value"},

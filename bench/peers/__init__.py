@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import jax
 
-from peers import arrays, cliffs, compiling, gpt2, kernels, loops, matmuls, network
+from peers import arrays, cliffs, compiling, gpt2, kernels, loops, matmuls, matrices, network
 from peers.row import Goal, Row
 
 jax.config.update("jax_enable_x64", True)
@@ -39,6 +39,7 @@ def suites() -> dict[str, list[Row]]:
         "more": list(rows.values()),
         "matmuls": matmuls.rows(),
         "cliffs": cliffs.rows(),
+        "matrices": matrices.rows(),
         "compiling": compiling.rows(),
         "gpt2": gpt2.rows(),
     }

@@ -99,10 +99,11 @@ Words describe_check(const runtime::Check& check) {
   pieces.push_back(record<glue::Piece>(text.substr(from), -1));
 
   using Kind = ir::Failure::Kind;
-  const int status = kind == Kind::index   ? ARRAYJIT_INDEX_ERROR
-                     : kind == Kind::shape ? ARRAYJIT_SHAPE_ERROR
-                     : kind == Kind::nan   ? ARRAYJIT_NAN_ERROR
-                                           : ARRAYJIT_VALUE_ERROR;
+  const int status = kind == Kind::index    ? ARRAYJIT_INDEX_ERROR
+                     : kind == Kind::shape  ? ARRAYJIT_SHAPE_ERROR
+                     : kind == Kind::nan    ? ARRAYJIT_NAN_ERROR
+                     : kind == Kind::linalg ? ARRAYJIT_LINALG_ERROR
+                                            : ARRAYJIT_VALUE_ERROR;
   return record<glue::Check>(status, list(pieces));
 }
 
@@ -217,7 +218,10 @@ Words describe_function(const Interface& function, const ir::Program& program, c
       list(features, feature), features.empty() ? Word(0) : Symbol{"arrayjit_has_x86_bits"},
       target.is_gpu() ? Word(code.ptx) : 0, list(code.kernels, kernel),
       function.uses_blas ? Word(Symbol{"arrayjit_multiply"}) : 0,
-      runtime::matmul_precision() == precision::tf32);
+      runtime::matmul_precision() == precision::tf32,
+      function.uses_solver
+          ? Word(Symbol{target.is_gpu() ? "arrayjit_call_solver" : "arrayjit_call_lapack"})
+          : 0);
 }
 
 }  // namespace

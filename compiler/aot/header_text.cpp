@@ -108,6 +108,10 @@ std::string function_comment(const Interface& function, bool is_for_gpu) {
   } else if (function.allocates) {
     text += "\nIt allocates temporaries whose sizes depend on data, and frees them.\n";
   }
+  if (function.uses_solver) {
+    text += fmt::format("\nIt calls {}, and may allocate a workspace for that.\n",
+                        is_for_gpu ? "cuSOLVER" : "LAPACK");
+  }
   if (is_for_gpu && function.has_checks) text += "\nIt has checks, so it waits for the GPU.\n";
   return "/*\n" + commented(text) + " */\n";
 }
@@ -134,8 +138,9 @@ std::string declarations(const Interface& function) {
 std::string introduction(const std::string& library, const std::vector<Interface>& functions,
                          const compiler::Target& target) {
   const std::string processor = target.cpu == "generic" ? "AArch64" : target.cpu;
+  const bool uses_solver = std::ranges::any_of(functions, &Interface::uses_solver);
   std::string text = fmt::format(
-      R"(The library {0}, made by arrayjit for {1}. Link with -l{0} -lm.
+      R"(The library {0}, made by arrayjit for {1}. Link with -l{0}{2} -lm.
 
 Arrays are dense and row-major. An empty one may be NULL. Inputs are never written to, and
 an output may overlap nothing else. Each function NAME comes in four forms:
@@ -148,17 +153,18 @@ an output may overlap nothing else. Each function NAME comes in four forms:
 A workspace needs no alignment, and keeps nothing between calls. Calls may run at the same time
 if each has its own. They allocate nothing, unless their comments say so.
 )",
-      library, processor);
+      library, processor, uses_solver && !target.is_gpu() ? " -llapack -lblas" : "");
   if (!target.is_gpu()) return text;
   return text + fmt::format(
                     R"(
 Arrays and the workspace are in the memory of the GPU whose context is current, and arrays start
 at multiples of {} bytes. A call queues its work on the host's stream, or else the default one.
 A function's first call in a context loads its code and constants there.
-At run time it needs NVIDIA's driver{}.
+At run time it needs NVIDIA's driver{}{}.
 )",
                     target.vector_bytes,
-                    std::ranges::any_of(functions, &Interface::uses_blas) ? " and cuBLASLt" : "");
+                    std::ranges::any_of(functions, &Interface::uses_blas) ? " and cuBLASLt" : "",
+                    uses_solver ? " and cuSOLVER" : "");
 }
 
 }  // namespace

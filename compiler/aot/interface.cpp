@@ -109,6 +109,7 @@ Interface::Interface(const std::string& library, const Function& function,
     allocates |= kernel != nullptr && !follows_from_arguments(kernel->scratch_bytes);
     has_checks |= std::holds_alternative<ir::Check>(step);
     uses_blas |= std::holds_alternative<ir::Product>(step);
+    uses_solver |= std::holds_alternative<ir::LibraryCall>(step);
   });
 }
 

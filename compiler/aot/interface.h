@@ -35,6 +35,7 @@ struct Interface {
   bool allocates = false;  ///< temporaries or outputs, whose sizes depend on data
   bool has_checks = false;
   bool uses_blas = false;
+  bool uses_solver = false;  ///< LAPACK, or cuSOLVER
 };
 
 /// Whether a size is known before the code runs.

@@ -109,6 +109,12 @@ void write_library(const std::string& name, const std::vector<Function>& functio
   for (const Function& function : functions) {
     compiler::Lowered lowered(function.graph, target);
     ir::Program& program = lowered.program;
+    if (ir::has_op(lowered.optimized, ir::Op::collective)) {
+      throw trace_error(
+          fmt::format("aot_library: {} has a collective, and a C library has no group; export the "
+                      "steps between the collectives",
+                      function.name));
+    }
     const Interface& interface = interfaces.emplace_back(name, function, program);
     compiler::dump_if_asked(lowered, interface.symbol);
     for (ir::Tensor& constant : program.constants)

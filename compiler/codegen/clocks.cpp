@@ -13,7 +13,7 @@ bool runs_in_registers(const ir::Control& control) {
   for (const ir::Program& body : control.bodies) {
     ir::for_each_step(body, [&](const ir::Step& step) {
       const auto* kernel = std::get_if<ir::Kernel>(&step);
-      is_inlined &= kernel == nullptr || kernel->is_inlined;
+      is_inlined &= kernel != nullptr ? kernel->is_inlined : !ir::is_in_a_library(step);
     });
   }
   return is_inlined && ir::is_loop(control.op);
@@ -26,11 +26,10 @@ std::span<const ir::Step> Clocks::timed_from(const ir::Step& step) const {
   if (launched_ != nullptr) {
     if (const auto found = launched_->launches.find(&step); found != launched_->launches.end())
       return found->second.steps;
-    return {&step, std::holds_alternative<ir::Product>(step) ? 1U : 0U};
+    return {&step, ir::is_in_a_library(step) ? 1U : 0U};
   }
   const auto* control = std::get_if<ir::Control>(&step);
-  const bool is_timed =
-      control != nullptr ? runs_in_registers(*control) : std::holds_alternative<ir::Kernel>(step);
+  const bool is_timed = control != nullptr ? runs_in_registers(*control) : ir::is_kernel(step);
   return {&step, is_timed ? 1U : 0U};
 }
 

@@ -51,9 +51,12 @@ void HostCalls::release_workspace() { call(offsetof(Host, release_workspace), {}
 
 void HostCalls::run_tasks(Code function, const Codes& frame, Code tasks, Code scratch_bytes,
                           Code parallel) {
-  const Code outcome =
-      call(offsetof(Host, run_tasks), {function, table_of(frame), tasks, scratch_bytes, parallel},
-           status_type);
+  return_unless_success(call(offsetof(Host, run_tasks),
+                             {function, table_of(frame), tasks, scratch_bytes, parallel},
+                             status_type));
+}
+
+void HostCalls::return_unless_success(Code outcome) {
   builder_.return_if(not_equal(outcome, status(Status::success)), [&] { return outcome; });
 }
 
@@ -70,6 +73,32 @@ void HostCalls::perform(const ir::Request& request, Frame& frame) {
   Codes operands;
   for (const ir::BufferId id : request.operands) operands.push_back(frame.address_of(id));
   call(offsetof(Host, perform), {builder_.constant(effects_++), table_of(operands)});
+}
+
+void HostCalls::call_library(const ir::LibraryCall& library, Frame& frame) {
+  Codes fields;  // of a `runtime::LibraryCall`
+  for (const ir::Dim& number : ir::Shape{static_cast<std::int64_t>(library.routine),
+                                         static_cast<std::int64_t>(library.type), library.batches,
+                                         library.rows, library.columns})
+    fields.push_back(frame.sizes.evaluate(number));
+  for (const ir::BufferId id : library.buffers) fields.push_back(frame.address_of(id));
+  while (fields.size() * sizeof(std::int64_t) < sizeof(runtime::LibraryCall))
+    fields.push_back(frame.sizes.evaluate(0));
+  return_unless_success(call(offsetof(Host, call_library), {table_of(fields)}, status_type));
+}
+
+void HostCalls::exchange(const ir::Exchange& exchange, Frame& frame) {
+  const auto& [pattern, group, ranks, argument, stated] = exchange.collective;
+  const auto& [element, shape] = exchange.operand;
+  Codes fields;  // of a `runtime::ExchangeRequest`
+  for (const ir::Dim& number :
+       ir::Shape{pattern, group, ranks, argument, stated, static_cast<std::int64_t>(element),
+                 std::ssize(shape), exchange.is_joined ? 1 : 0})
+    fields.push_back(frame.sizes.evaluate(number));
+  for (const ir::BufferId id : ir::take_front(exchange.buffers, 2))
+    fields.push_back(frame.address_of(id));
+  for (const ir::Dim& size : shape) fields.push_back(frame.sizes.evaluate(size));
+  return_unless_success(call(offsetof(Host, exchange), {table_of(fields)}, status_type));
 }
 
 void HostCalls::launch(std::int64_t kernel, Code blocks, const Codes& parameters) {

@@ -24,6 +24,8 @@ class HostCalls {
   void fail_if(Code fails, const std::function<Codes()>& details);
   void perform(const ir::Request& request, Frame& frame);
 
+  void call_library(const ir::LibraryCall& library, Frame& frame);
+  void exchange(const ir::Exchange& exchange, Frame& frame);
   void launch(std::int64_t kernel, Code blocks, const Codes& parameters);
   void copy(Code to, Code from, Code bytes);
   void multiply(const ir::Product& product, Frame& frame);
@@ -36,6 +38,7 @@ class HostCalls {
   Code call(std::size_t member, const Codes& arguments,
             const std::optional<CodeType>& result = std::nullopt);
   Code table_of(const Codes& words);
+  void return_unless_success(Code outcome);
 
   CodeBuilder& builder_;
   Code host_;

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/matrices.h"
 #include "compiler/ir/region.h"
 #include "compiler/primitives/primitive.h"
 
@@ -287,6 +288,8 @@ std::string title_of(const Numbering::Entry& entry) {
 }
 
 std::string facts_of(const Provenance::Kernel& kernel) {
+  if (const auto* call = std::get_if<ir::LibraryCall>(kernel.step))
+    return fmt::format("a library's {}", ir::name_of(call->routine));
   const auto* code = std::get_if<ir::Kernel>(kernel.step);
   if (code == nullptr) return "cuBLAS";
   std::vector<std::string> facts;

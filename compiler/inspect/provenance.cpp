@@ -86,7 +86,9 @@ void Provenance::add_plan(ir::Program& planned, const ir::Graph& graph, int firs
   for (auto& [requirement, location] : planned.requirements)
     location = marked(location, add_site(mark_of(location), none));
   ir::NodeId next = 0;  // regions and effects keep the order of their nodes
-  const auto is_step = [](Op op) { return ir::is_region(op) || ir::is_ordered(op); };
+  const auto is_step = [](Op op) {
+    return ir::is_region(op) || ir::is_ordered(op) || op == Op::collective;
+  };
   for (ir::Step& step : planned.steps) {
     if (is_kernel(step)) {
       const int kernel = add_kernel(step, plan);
@@ -102,6 +104,8 @@ void Provenance::add_plan(ir::Program& planned, const ir::Graph& graph, int firs
       continue;
     }
     unlocated.push_back(add_site(node, none));
+    if (const auto* exchange = std::get_if<ir::Exchange>(&step))
+      note_content(plans[plan], exchange->buffers[1], node);
     if (auto* control = std::get_if<ir::Control>(&step)) add_control(*control, node, plan);
   }
 }
@@ -138,6 +142,11 @@ int Provenance::add_kernel(ir::Step& step, int plan) {
     const auto& [left, right, result] = product->operands;
     kernels.back().loads = {left.buffer, right.buffer};
     claim(product->location, result.buffer);
+    return number;
+  }
+  if (auto* call = std::get_if<ir::LibraryCall>(&step)) {
+    kernels.back().loads = {call->buffers.begin(), call->buffers.end()};
+    claim(call->location, call->buffers.front());
     return number;
   }
   for_each_instruction(std::get<ir::Kernel>(step), [&](Instruction& instruction) {

@@ -9,11 +9,6 @@
 
 namespace jit::inspect {
 
-/// Whether a step counts as a kernel, as a library's product does.
-inline bool is_kernel(const ir::Step& step) {
-  return std::holds_alternative<ir::Kernel>(step) || std::holds_alternative<ir::Product>(step);
-}
-
 /// What became of each node. It compiles a graph once more, with marks, and reads them back.
 class Provenance {
  public:
@@ -26,7 +21,7 @@ class Provenance {
     int twin = none;            ///< the same site of the first kernel that is equal to this one
   };
 
-  /// A kernel or a library's product, numbered as in the fused text.
+  /// A kernel or a library's work, numbered as in the fused text.
   struct Kernel {
     const ir::Step* step;
     int plan;

@@ -41,6 +41,7 @@ ir::Program exposed(ir::Program program) {
   for (ir::Step& step : program.steps) {
     if (auto* check = std::get_if<ir::Check>(&step)) expose(check->location);
     if (auto* product = std::get_if<ir::Product>(&step)) expose(product->location);
+    if (auto* call = std::get_if<ir::LibraryCall>(&step)) expose(call->location);
     if (auto* kernel = std::get_if<ir::Kernel>(&step)) {
       ir::for_each_nest(kernel->body, [](ir::Nest& nest) {
         for (ir::Instruction& instruction : nest.body) expose(instruction.location);

@@ -5,6 +5,7 @@
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/literals.h"
+#include "compiler/ir/matrices.h"
 #include "compiler/ir/text.h"
 #include "compiler/primitives/primitive.h"
 
@@ -14,6 +15,7 @@ namespace {
 constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
 constexpr std::int64_t largest_int64 = std::numeric_limits<std::int64_t>::max();
 
+using ir::name_of;
 std::string_view name_of(Op op) { return primitives::primitive(op).name; }
 
 Scanner& after_key(Scanner& scanner, std::string_view key) {
@@ -62,6 +64,12 @@ class AttributeParser : NodeText {
       case Op::scatter: return combiner();
       case Op::reduce:
       case Op::cumulative: return reduction();
+      case Op::convolve:
+      case Op::filter_gradient: return convolution();
+      case Op::solve: return named(Part::upper, "whole, lower or upper");
+      case Op::linalg: return named(MatrixFunction::pseudo_inverse, "a function such as det");
+      case Op::library: return named(Routine::eig, "a routine such as lu");
+      case Op::collective: return collective();
       case Op::check: return failure();
       case Op::print: return message();
       case Op::assign:
@@ -81,11 +89,33 @@ class AttributeParser : NodeText {
     return *stated;
   }
 
-  Axes axes() {
+  template <class Enum>
+  Enum named(Enum last, std::string_view what) {
+    for (int i = 0; i <= static_cast<int>(last); ++i) {
+      if (scanner.accept(name_of(static_cast<Enum>(i)))) return static_cast<Enum>(i);
+    }
+    scanner.fail_expecting(what);
+  }
+
+  Convolution convolution() {
+    after_key(scanner, "leads");
+    Convolution parsed{{}, types.sizes(), {}, {}};
+    scanner.expect(",");
+    parsed.strides = numbers("strides", "a stride");
+    scanner.expect(",");
+    parsed.dilations = numbers("dilations", "a dilation");
+    if (const Shape& shape = result().shape; shape.size() >= 3)
+      parsed.shape = op == Op::convolve ? drop_front(drop_back(shape, 2), 1) : drop_back(shape, 3);
+    return parsed;
+  }
+
+  Axes axes() { return numbers("axes", "an axis"); }
+
+  Axes numbers(std::string_view key, std::string_view what) {
     Axes list;
-    after_key(scanner, "axes").expect("[");
+    after_key(scanner, key).expect("[");
     scanner.list_until(
-        "]", [&] { list.push_back(static_cast<int>(scanner.integer("an axis", largest_int))); });
+        "]", [&] { list.push_back(static_cast<int>(scanner.integer(what, largest_int))); });
     return list;
   }
 
@@ -120,7 +150,20 @@ class AttributeParser : NodeText {
       scanner.expect(",");
       return {static_cast<Failure::Kind>(kind), std::move(reporter), scanner.string()};
     }
-    scanner.fail_expecting("a kind of error: index, dtype, shape or nan");
+    scanner.fail_expecting("a kind of error: index, dtype, shape, nan or linalg");
+  }
+
+  Collective collective() {
+    const auto number = [&](std::string_view key) {
+      scanner.expect(",");
+      return after_key(scanner, key).integer("a number", largest_int);
+    };
+    Collective parsed{static_cast<std::int64_t>(named(Pattern::rotate, "a pattern such as sum")),
+                      number("group"), number("ranks"), number("argument"), 0};
+    scanner.expect(",");
+    after_key(scanner, "type");
+    parsed.stated_number = static_cast<std::int64_t>(types.element());
+    return parsed;
   }
 
   Delivery delivery() {

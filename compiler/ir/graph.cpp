@@ -33,7 +33,8 @@ std::vector<Region::Carry> Region::carries() const {
 }
 
 bool has_effects(const Node& node) {
-  return is_ordered(node.op) || (is_region(node.op) && node.region().has_effects);
+  return is_ordered(node.op) || node.op == Op::collective ||
+         (is_region(node.op) && node.region().has_effects);
 }
 
 void for_each_node(const Graph& graph, const std::function<void(const Node&)>& visit) {

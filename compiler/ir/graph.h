@@ -11,17 +11,22 @@
 
 #include "compiler/ir/op.h"
 #include "compiler/ir/type.h"
+#include "runtime/collective.h"
 #include "runtime/diagnostics.h"
 #include "runtime/effect.h"
+#include "runtime/library_call.h"
 
 namespace jit::ir {
 
 using Tensor = detail::tensor;
 using runtime::Assignment;
+using runtime::Collective;
 using runtime::Delivery;
 using runtime::Failure;
 using runtime::Location;
 using runtime::Message;
+using runtime::Pattern;
+using runtime::Routine;
 
 /// A node's position in its graph.
 using NodeId = int;
@@ -66,6 +71,45 @@ struct Combiner {
   bool operator==(const Combiner&) const = default;
 };
 
+/// Along each spatial axis, output `o` and tap `k` meet input `o * stride + k * dilation - lead`,
+/// or a zero if there is no such input.
+struct Convolution {
+  Shape shape;  ///< the result's spatial sizes
+  Shape leads;
+  Axes strides;
+  Axes dilations;
+
+  bool operator==(const Convolution&) const = default;
+};
+
+/// The part of a square matrix that is read. The rest counts as zeros.
+enum class Part : std::uint8_t { whole, lower, upper };
+
+/// What a `linalg` node gives of each matrix. Those of one decomposition fit together.
+enum class MatrixFunction : std::uint8_t {
+  // of a square matrix
+  cholesky,     ///< L, from the lower triangle; its diagonal has a NaN if there is none
+  is_singular,  ///< whether elimination meets a pivot of zero
+  det,
+  det_sign,
+  log_det,  ///< of the magnitude
+  cofactors,
+  eigh_values,  ///< from the lower triangle
+  eigh_vectors,
+  eig_values,
+  eig_vectors,
+  // of any matrix
+  q,
+  complete_q,
+  r,
+  singular_values,
+  u,
+  vh,
+  complete_u,
+  complete_vh,
+  pseudo_inverse,  ///< singular values count if they exceed operand 1 times the largest
+};
+
 /// Something that must be true of sizes: that `slack` is not negative.
 struct Requirement {
   Dim slack;
@@ -77,9 +121,10 @@ struct Requirement {
 struct Region;
 using RegionPointer = std::shared_ptr<const Region>;
 
-using Attributes = std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes,
-                                Window, int, Reduction, Combiner, Failure, dtype, Message,
-                                Assignment, Delivery, Requirement, RegionPointer>;
+using Attributes =
+    std::variant<std::monostate, Type, Tensor, Fill, Placement, Dim, Shape, Axes, Window, int,
+                 Reduction, Combiner, Failure, dtype, Message, Assignment, Delivery, Requirement,
+                 RegionPointer, Convolution, Part, MatrixFunction, Routine, Collective>;
 
 struct Node {
   Op op;
@@ -149,7 +194,7 @@ struct Region {
   [[nodiscard]] std::vector<Carry> carries() const;
 };
 
-/// Whether a node is ordered, or runs one that is.
+/// Whether a node is ordered or a collective, or runs one that is.
 bool has_effects(const Node& node);
 
 /// Calls `visit` on every node, those in regions too, in program order.

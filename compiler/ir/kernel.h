@@ -79,6 +79,7 @@ struct Nest {
   std::vector<Instruction> body;
   /// A matmul's sum needs only a BLAS's accuracy, where others keep that of pairwise summation.
   bool is_matmul = false;
+  bool is_convolution = false;  ///< a matmul whose factors are plain loads, one of them in windows
   /// The nest ends in a store of keys, which are to be sorted along its last axis.
   bool is_sort = false;
   bool stores_order = false;  ///< a sort stores where each key came from, and not the key

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/matrices.h"
 #include "compiler/primitives/primitive.h"
 
 namespace jit::ir {
@@ -30,8 +31,9 @@ std::string_view reduction_name(Op combiner) {
 Operation operation_of(const Nest& nest, const Instruction& instruction) {
   const Location& at = instruction.location;
   if (instruction.kind == Instruction::Kind::reduce) {
-    return nest.is_matmul ? Operation{"matmul", 2 * structural, at}
-                          : Operation{reduction_name(instruction.op), structural, at};
+    return nest.is_matmul
+               ? Operation{nest.is_convolution ? "convolve" : "matmul", 2 * structural, at}
+               : Operation{reduction_name(instruction.op), structural, at};
   }
   if (instruction.kind == Instruction::Kind::compute) {
     const primitives::Primitive& primitive =
@@ -68,6 +70,8 @@ void add_operations(std::span<const Step> steps, std::vector<Operation>& operati
       add_operations(*kernel, operations);
     } else if (const auto* product = std::get_if<Product>(&step)) {
       operations.push_back({"cublas_matmul", 2 * structural, product->location});
+    } else if (const auto* call = std::get_if<LibraryCall>(&step)) {
+      operations.push_back({name_of(call->routine), 2 * structural, call->location});
     } else if (const auto* check = std::get_if<Check>(&step)) {
       operations.push_back({"check", 1, check->location});
     } else if (const auto* control = std::get_if<Control>(&step)) {
@@ -142,7 +146,7 @@ KernelNames::KernelNames(const Program& program) {
   int kernels = 0;
   for_each_step(program, [&](const Step& step) {
     numbers_[&step] = kernels;
-    if (std::holds_alternative<Kernel>(step) || std::holds_alternative<Product>(step)) ++kernels;
+    if (is_kernel(step)) ++kernels;
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/matrices.h"
 #include "compiler/ir/scanner.h"
 #include "compiler/ir/text.h"
 #include "compiler/primitives/primitive.h"
@@ -66,7 +67,10 @@ class KernelPrinter {
 
   void print(const Nest& nest, int depth) {
     if (nest.waits) line(depth, "barrier");
-    std::string head = (nest.is_matmul ? "matmul " : "nest ") + axes_text(nest.axes);
+    std::string head = (nest.is_convolution ? "convolution "
+                        : nest.is_matmul    ? "matmul "
+                                            : "nest ") +
+                       axes_text(nest.axes);
     if (nest.team.size > 1)
       head += fmt::format(" in teams of {}, {} apart", nest.team.size, nest.team.spacing);
     if (nest.runs != 1) head += fmt::format(" if {}", nest.runs);
@@ -180,6 +184,16 @@ std::string step_text(const Step& step, int& kernels) {
                        product->batches, product->rows, product->columns, product->depth,
                        matrices_text(result), matrices_text(left), matrices_text(right),
                        comment_on(product->location));
+  }
+  if (const auto* call = std::get_if<LibraryCall>(&step)) {
+    return fmt::format("kernel {} library {} ({} of {} by {}, {}){}{}\n", kernels++,
+                       name_of(call->routine), call->batches, call->rows, call->columns, call->type,
+                       buffer_list(call->buffers), comment_on(call->location));
+  }
+  if (const auto* exchange = std::get_if<Exchange>(&step)) {
+    return fmt::format("collective {} b{} -> b{}{}\n", name_of(exchange->collective.pattern()),
+                       exchange->buffers[0], exchange->buffers[1],
+                       exchange->is_joined ? ", sent with the next" : "");
   }
   const auto& control = std::get<Control>(step);
   const Region& region = *control.region;

@@ -30,6 +30,15 @@ enum class Op : std::uint8_t {
   sort,
   argsort,
   matmul,
+  // see `convolution.h`
+  convolve,
+  filter_gradient,
+  // see `matrices.h`
+  solve,
+  linalg,
+  library,
+  // ordered, and yet with a value; see `collective.h`
+  collective,
   // ordered
   check,
   print,
@@ -120,8 +129,12 @@ inline constexpr int op_count = static_cast<int>(Op::shift_right) + 1;
 
 constexpr bool is_elementwise(Op op) { return op >= Op::convert; }
 
+constexpr bool convolves(Op op) { return op == Op::convolve || op == Op::filter_gradient; }
+
+constexpr bool is_linear_algebra(Op op) { return op >= Op::solve && op <= Op::library; }
+
 /// Whether each element of a result accumulates over axes that the result lacks.
-constexpr bool accumulates(Op op) { return op == Op::reduce || op == Op::matmul; }
+constexpr bool accumulates(Op op) { return op == Op::reduce || op == Op::matmul || convolves(op); }
 
 /// Whether a result starts as a copy of its first operand, which may then be written over.
 constexpr bool overwrites(Op op) { return op == Op::copy || op == Op::update || op == Op::scatter; }
@@ -135,7 +148,7 @@ constexpr bool is_loop(Op op) { return op == Op::scan || op == Op::while_loop; }
 /// Whether a region's bodies include rules for its derivative.
 constexpr bool is_custom(Op op) { return op >= Op::custom_jvp && op <= Op::custom_linear; }
 
-/// Whether a node has an effect. No pass drops, repeats or reorders such nodes.
+/// Whether a node is there only for its effect. No pass drops, repeats or reorders such nodes.
 constexpr bool is_ordered(Op op) { return op >= Op::check && op <= Op::deliver; }
 
 constexpr bool has_value(Op op) { return op < Op::check || op >= Op::result; }

@@ -14,9 +14,7 @@ BufferId Program::add_buffer(Buffer::Kind kind, dtype element, Dim count, std::s
 
 int Program::kernel_count() const {
   int count = 0;
-  for_each_step(*this, [&](const Step& step) {
-    count += std::holds_alternative<Kernel>(step) || std::holds_alternative<Product>(step) ? 1 : 0;
-  });
+  for_each_step(*this, [&](const Step& step) { count += is_kernel(step) ? 1 : 0; });
   return count;
 }
 
@@ -52,6 +50,8 @@ std::vector<BufferId> buffers_of(const Step& step) {
     const auto& [left, right, result] = product->operands;
     return {left.buffer, right.buffer, result.buffer};
   }
+  if (const auto* call = std::get_if<LibraryCall>(&step)) return call->buffers;
+  if (const auto* exchange = std::get_if<Exchange>(&step)) return exchange->buffers;
   const auto& control = std::get<Control>(step);
   std::vector<BufferId> buffers = join(control.operands, control.results);
   for (const auto& [result, spare] : control.spares) buffers.push_back(spare);

@@ -65,6 +65,27 @@ struct Product {
   Location location{};
 };
 
+/// Has LAPACK or cuSOLVER work on records: `runtime::LibraryCall`, before its sizes are known.
+struct LibraryCall {
+  Routine routine;
+  dtype type;
+  std::vector<BufferId> buffers;  ///< the records, and then what is given with them
+  Dim batches;
+  Dim rows;
+  Dim columns;
+  Location location{};
+};
+
+/// Has a group of processes run a collective: `runtime::ExchangeRequest`, before its sizes are
+/// known.
+struct Exchange {
+  Collective collective;
+  Type operand;
+  std::vector<BufferId>
+      buffers;             ///< the operand, the result, and those of the steps joined to this
+  bool is_joined = false;  ///< to the next step, with which it is sent
+};
+
 /// Who takes the steps of a program.
 enum class Runner : std::uint8_t {
   thread,  ///< one thread, of the CPU or of a GPU, which keeps small arrays in registers
@@ -98,7 +119,17 @@ struct Control {
   }
 };
 
-using Step = std::variant<Kernel, Check, Request, Control, Product>;
+using Step = std::variant<Kernel, Check, Request, Control, Product, LibraryCall, Exchange>;
+
+/// Whether a library does a step's work.
+inline bool is_in_a_library(const Step& step) {
+  return std::holds_alternative<Product>(step) || std::holds_alternative<LibraryCall>(step);
+}
+
+/// Whether a step counts as a kernel, as a library's work does.
+inline bool is_kernel(const Step& step) {
+  return std::holds_alternative<Kernel>(step) || is_in_a_library(step);
+}
 
 /// What is known of a program's arguments, and what it may do with their memory.
 struct Arguments {

@@ -143,7 +143,7 @@ Values replay_available(Builder& builder, const Graph& graph, const Values& argu
   rewrite_into(
       builder, graph, arguments,
       [&](NodeId id, const Node& node, const Values& x) {
-        if (!is_ordered(node.op) && std::ranges::all_of(x, &Value::operator bool))
+        if (!has_effects(node) && std::ranges::all_of(x, &Value::operator bool))
           became[id] = builder.replay(node, x);
         return became[id];
       },

@@ -22,6 +22,8 @@ void for_each_held(MaybeConst& attributes, const Visit& visit) {
           each(held);
         } else if constexpr (std::same_as<T, Window>) {
           each(held.shape, held.starts, held.steps);
+        } else if constexpr (std::same_as<T, Convolution>) {
+          each(held.shape, held.leads);
         } else if constexpr (std::same_as<T, Requirement>) {
           visit(held.slack);
           each(held.details);

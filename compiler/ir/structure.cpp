@@ -54,12 +54,18 @@ struct Encoder {
   void operator()(const Combiner& combiner) const {
     all(combiner.op.value_or(Op::copy), combiner.is_distinct);
   }
+  void operator()(const Convolution& convolution) const {
+    all(convolution.shape, convolution.leads, convolution.strides, convolution.dilations);
+  }
   void operator()(const Failure& failure) const { all(failure.kind, failure.op, failure.problem); }
   void operator()(const Message::Gap& gap) const { all(gap.specification, gap.type, gap.sizes); }
   void operator()(const Message& message) const { all(message.texts, message.gaps); }
   void operator()(const Assignment& assignment) const { all(assignment.variable); }
   void operator()(const Delivery& delivery) const {
     all(delivery.output, delivery.type, delivery.rank);
+  }
+  void operator()(const Collective& how) const {
+    all(how.pattern_number, how.group, how.ranks, how.argument, how.stated_number);
   }
   void operator()(const Requirement& needed) const {
     all(needed.slack, needed.details, needed.failure);

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "compiler/ir/literals.h"
+#include "compiler/ir/matrices.h"
 #include "compiler/ir/sizes.h"
 #include "compiler/primitives/primitive.h"
 
@@ -78,6 +79,19 @@ struct AttributeText {
     return quoted_text(format) +
            (is_implied ? "" : fmt::format(", types=[{}]", fmt::join(types, ", ")));
   }
+  std::string operator()(const Convolution& convolution) const {
+    return fmt::format("leads=[{}], strides=[{}], dilations=[{}]",
+                       fmt::join(convolution.leads, ", "), fmt::join(convolution.strides, ", "),
+                       fmt::join(convolution.dilations, ", "));
+  }
+  std::string operator()(const Collective& how) const {
+    return fmt::format("{}, group={}, ranks={}, argument={}, type={}", name_of(how.pattern()),
+                       how.group, how.ranks, how.argument, how.stated());
+  }
+  std::string operator()(Part part) const { return std::string(name_of(part)); }
+  std::string operator()(MatrixFunction function) const { return std::string(name_of(function)); }
+  std::string operator()(Routine routine) const { return std::string(name_of(routine)); }
+
   std::string operator()(std::monostate) const { return {}; }
   std::string operator()(const Type&) const { return {}; }
   std::string operator()(const Shape&) const { return {}; }
@@ -231,8 +245,9 @@ std::string region_attributes(Op op, const Region& region) {
 }
 
 std::span<const std::string_view> failure_kinds() {
-  static constexpr std::array<std::string_view, 4> names{"index", "dtype", "shape", "nan"};
-  static_assert(static_cast<std::size_t>(Failure::Kind::nan) + 1 == names.size());
+  static constexpr std::array<std::string_view, 5> names{"index", "dtype", "shape", "nan",
+                                                         "linalg"};
+  static_assert(static_cast<std::size_t>(Failure::Kind::linalg) + 1 == names.size());
   return names;
 }
 

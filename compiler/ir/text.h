@@ -35,7 +35,7 @@ std::string role_text(Role role);
 /// What comes after its operands.
 std::string region_attributes(Op op, const Region& region);
 
-/// "index", "dtype", "shape" or "nan", in the order of `Failure::Kind`.
+/// "index", "dtype" and so on, in the order of `Failure::Kind`.
 std::span<const std::string_view> failure_kinds();
 
 /// How `print` shows a value of this type, unless its text says otherwise.

@@ -74,6 +74,8 @@ std::optional<Work> work_of(std::span<const Step> steps, const Program& program)
       add(work_of(*kernel, program), 1);
     } else if (const auto* product = std::get_if<Product>(&step)) {
       add(work_of(*product, program), 1);
+    } else if (std::holds_alternative<LibraryCall>(step)) {
+      return std::nullopt;
     } else if (const auto* control = std::get_if<Control>(&step)) {
       const Program& body = control->bodies.front();
       const std::optional<Work> each = work_of(body.steps, body);

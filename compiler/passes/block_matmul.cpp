@@ -32,70 +32,13 @@ constexpr std::int64_t unpacked_left_bytes = 64 << 10;
 constexpr std::int64_t unpacked_right_bytes = 32 << 10;
 constexpr std::int64_t rows_worth_packing = 8;
 constexpr std::int64_t tasks_for_a_thread = 2;
-// With these, the last few percent that unrolling the sum gives are worth its time to compile.
-constexpr std::int64_t long_sum = 128;
-constexpr std::int64_t long_product = std::int64_t{1} << 27;
 constexpr int register_epilogue_cost = 16;
-
-/// Who is who in a matmul nest. "Right" is the operand that varies along the last kept axis.
-struct Roles {
-  InstructionId sum;
-  InstructionId left;
-  InstructionId right;
-  std::size_t m;
-  std::size_t n;
-  std::size_t k;
-};
-
-std::optional<Roles> find_roles(const Nest& nest) {
-  if (!nest.is_matmul || nest.axes.size() < 3 ||
-      std::ranges::count_if(nest.axes, &Axis::is_reduced) != 1) {
-    return std::nullopt;
-  }
-  const auto sum = std::ranges::find(nest.body, Kind::reduce, &Instruction::kind);
-  const std::size_t k = nest.axes.size() - 1;
-  Roles roles{static_cast<InstructionId>(sum - nest.body.begin()),
-              sum->operands[0],
-              sum->operands[1],
-              k - 1,
-              k - 1,
-              k};
-  const std::vector<AxisSet> varies = dependences(nest);
-  if (has_axis(varies[roles.left], roles.n)) std::swap(roles.left, roles.right);
-  if (has_axis(varies[roles.left], roles.n)) return std::nullopt;
-  while (roles.m-- > 0) {
-    if (!has_axis(varies[roles.right], roles.m)) return roles;
-  }
-  return std::nullopt;
-}
-
-/// The even size, a multiple of `step`, of the fewest blocks of at most about `limit`.
-std::int64_t even_block(const Dim& extent, std::int64_t limit, std::int64_t step) {
-  const Dim size = constant_bound(extent).value_or(limit);
-  return std::max(step, round_up(ceil_div(size, ceil_div(size, limit)), step).constant());
-}
-
-/// As many accumulators as leave registers for one row of the panel and a broadcast or two.
-void choose_tile(Nest& nest, const Roles& roles, const compiler::Target& target) {
-  const int registers = target.vector_registers;
-  Axis& rows = nest.axes[roles.m];
-  Axis& columns = nest.axes[roles.n];
-  columns.lanes = target.vector_bytes / itemsize(nest.body[roles.sum].type);
-  columns.unroll = static_cast<int>(std::min<std::int64_t>(
-      registers / 8, (estimate(columns.extent) + columns.lanes - 1) / columns.lanes));
-  const std::int64_t tallest = std::min(((registers - 2) / columns.unroll) - 1, 8);
-  rows.unroll =
-      static_cast<int>(rows.extent.is_constant() ? even_block(rows.extent, tallest, 1) : tallest);
-  if (nest.axes[roles.k].extent.is_constant() && estimate(nest.axes[roles.k].extent) >= long_sum &&
-      estimate(points_of(nest)) >= long_product)
-    nest.axes[roles.k].unroll = 4;
-}
 
 class Blocker {
  public:
-  Blocker(Nest& nest, const Roles& roles, Workshop& workshop)
+  Blocker(Nest& nest, const MatmulRoles& roles, Workshop& workshop)
       : nest_(nest), roles_(roles), workshop_(workshop), type_(nest.body[roles.sum].type) {
-    choose_tile(nest, roles, workshop.target);
+    choose_matmul_tile(nest, workshop.target);
     panel_ = nest.axes[roles.n].step();
     choose_depth();
     choose_packing();
@@ -232,7 +175,7 @@ class Blocker {
 
   /// Makes `nest`, cut down to two of the matmul's axes, a map with a tile of its own.
   [[nodiscard]] Nest as_map(Nest nest, std::size_t outer, std::size_t inner) const {
-    nest.is_matmul = false;
+    nest.is_matmul = nest.is_convolution = false;
     nest.axes = {{nest.axes[outer].variable, nest.axes[outer].extent},
                  {nest.axes[inner].variable, nest.axes[inner].extent}};
     for (Instruction& instruction : nest.body) instruction.inner = false;
@@ -316,7 +259,7 @@ class Blocker {
   }
 
   Nest& nest_;
-  Roles roles_;  ///< valid until `block` edits the nest
+  MatmulRoles roles_;  ///< valid until `block` edits the nest
   Workshop& workshop_;
   dtype type_;
   bool left_is_first_ = nest_.body[roles_.sum].operands[0] == roles_.left;
@@ -333,19 +276,8 @@ class Blocker {
 
 }  // namespace
 
-bool is_wide_matmul(const Nest& nest, const compiler::Target& target) {
-  const std::optional<Roles> roles = find_roles(nest);
-  return roles && estimate(nest.axes[roles->m].extent) >= 4 &&
-         2 * estimate(nest.axes[roles->n].extent) * itemsize(nest.body[roles->sum].type) >
-             target.vector_bytes;
-}
-
-void choose_matmul_tile(Nest& nest, const compiler::Target& target) {
-  if (const std::optional<Roles> roles = find_roles(nest)) choose_tile(nest, *roles, target);
-}
-
 std::optional<Kernel> block_matmul(Nest& nest, Workshop& workshop, bool for_threads) {
-  const std::optional<Roles> roles = find_roles(nest);
+  const std::optional<MatmulRoles> roles = find_roles(nest);
   if (!roles) runtime::unreachable("blocking a nest that is no wide matmul");
   Blocker blocker(nest, *roles, workshop);
   if (!blocker.needs_blocks()) return std::nullopt;

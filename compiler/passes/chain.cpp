@@ -111,6 +111,7 @@ class Chainer {
     }
     while (!ready_.empty()) {
       Members members{take(first_to_run())};
+      note_leading_reduction(members.front());
       while (extend(members)) {
       }
       emit(members);
@@ -173,6 +174,7 @@ class Chainer {
       if (const auto* control = std::get_if<Control>(&*step)) {
         for (const BufferId result : control->results) writer[result] = i;
       }
+      if (const auto* exchange = std::get_if<Exchange>(&*step)) writer[exchange->buffers[1]] = i;
       if (last_step) link(*last_step, i);
       last_step = i;
     }
@@ -181,13 +183,30 @@ class Chainer {
     }
   }
 
-  /// A write waits, if it can, until nothing else is to read its array, and so needs no copy.
+  /// A write waits, if it can, until nothing else is to read its array, and so needs no copy. A
+  /// collective waits too, but follows another at once, so that they can be sent together.
   [[nodiscard]] std::size_t first_to_run() const {
-    const auto found = std::ranges::find_if(ready_, [&](std::size_t stage) {
+    const auto is_exchange = [](const Stage& stage) {
+      return stage.step && std::holds_alternative<Exchange>(*stage.step);
+    };
+    const auto exchanges = [&](std::size_t stage) { return is_exchange(stages_[stage]); };
+    if (!chains_.empty() && is_exchange(chains_.back().stages.back())) {
+      if (const auto next = std::ranges::find_if(ready_, exchanges); next != ready_.end())
+        return *next;
+    }
+    auto found = std::ranges::find_if(ready_, [&](std::size_t stage) {
       const std::optional<BufferId>& copied = stages_[stage].copied;
-      return !copied || readers_left_[*copied] <= 1;
+      return !exchanges(stage) && (!copied || readers_left_[*copied] <= 1);
     });
+    if (found == ready_.end()) found = std::ranges::find_if(ready_, exchanges);
     return found != ready_.end() ? *found : *ready_.begin();
+  }
+
+  /// A reduction over the rows may lead a chain, for the sake of what it stores on its way.
+  void note_leading_reduction(std::size_t stage) {
+    if (target_.is_gpu() || !is_one_nest(stage) || stages_[stage].nests.front().is_matmul) return;
+    if (std::optional<RowReduction> reduction = as_row_reduction(stages_[stage].nests.front()))
+      row_reductions_.emplace(stage, std::move(*reduction));
   }
 
   /// Adds a stage that reads what the chain made. It may be waiting, but only for stages that can
@@ -237,7 +256,8 @@ class Chainer {
 
   [[nodiscard]] bool is_one_nest(std::size_t index) const {
     const Stage& stage = stages_[index];
-    return stage.nests.size() == 1 && !stage.step && !stage.copied && !stage.nests.front().is_sort;
+    return stage.nests.size() == 1 && !stage.step && !stage.copied &&
+           !stage.nests.front().is_sort && !stage.nests.front().is_convolution;
   }
 
   /// A matmul whose shared operand is large would read it again for every tile. That is the lesser

@@ -33,7 +33,7 @@ Graph merge_common_subexpressions(const Graph& graph) {
   Builder builder;
   std::unordered_multimap<std::size_t, Value> seen;
   const auto merge = [&](NodeId, const Node& node, const Values& values) {
-    if (!has_value(node.op)) return builder.replay(node, values);
+    if (!has_value(node.op) || has_effects(node)) return builder.replay(node, values);
     NodeIds operands;
     for (const Value& value : values) operands.push_back(value.id());
     const std::size_t hash = hash_of(node, operands);

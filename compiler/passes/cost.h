@@ -5,6 +5,8 @@
 
 namespace jit::passes {
 
+inline constexpr std::int64_t cache_line_bytes = 64;
+
 /// The least work, in vector instructions, that makes a good task: a microsecond or two.
 inline constexpr std::int64_t task_work = 8192;
 /// The least work that gains from a second thread.

@@ -120,7 +120,7 @@ class Grouper {
         if (!reasons_[source].empty()) stage.copied = source;
       }
       if (graph_[id].op == Op::update) stage.hole = hole_of(graph_, graph_[id]);
-      if (!has_value(graph_[id].op)) stage.step = step_of(id);
+      if (has_step(graph_[id].op)) stage.step = step_of(id);
     }
     for (const auto& [pair, cause] : refused_) {
       const auto [value, reader] = pair;
@@ -154,7 +154,7 @@ class Grouper {
     for (const Nest& nest : build_nests(graph_, reasons_, root.group, nothing_stored)) {
       record_reads(id, nest);
     }
-    if (!has_value(graph_[id].op)) add_step(id);
+    if (has_step(graph_[id].op)) add_step(id);
 
     for (const Read& read : root.reads) {
       if (is_given(read.value)) continue;
@@ -177,7 +177,6 @@ class Grouper {
   void add_step(NodeId id) {
     if (last_step_) roots_[*last_step_].readers.push_back(id);
     last_step_ = id;
-    if (!works_on_buffers(graph_[id].op)) return;
     for (const BufferId operand : operand_buffers(id)) roots_[operand].readers.push_back(id);
     for (const BufferId result : result_buffers(id)) {
       roots_[result].leader = id;
@@ -187,7 +186,7 @@ class Grouper {
 
   [[nodiscard]] std::vector<BufferId> operand_buffers(NodeId id) const {
     std::vector<BufferId> buffers;
-    for (const NodeId operand : graph_[id].operands)
+    for (const NodeId operand : passed_in_memory(graph_[id]))
       buffers.push_back(behind_reshapes(graph_, operand));
     return buffers;
   }
@@ -202,6 +201,19 @@ class Grouper {
     const Node& node = graph_[id];
     switch (node.op) {
       case Op::check: return Check{id, node.get<Failure>(), node.location};
+      case Op::library: {
+        const auto& [real, shape] = graph_[node.operands[0]].type;
+        return LibraryCall{node.get<Routine>(),
+                           shape[3] == 2 ? complex_dtype(real) : real,
+                           join({id}, operand_buffers(id)),
+                           shape[0],
+                           shape[2],
+                           shape[1],
+                           node.location};
+      }
+      case Op::collective:
+        return Exchange{node.get<Collective>(), graph_[node.operands[0]].type,
+                        join(operand_buffers(id), {id})};
       case Op::print: return Request{node.get<Message>(), operand_buffers(id)};
       case Op::assign: return Request{node.get<Assignment>(), operand_buffers(id)};
       case Op::deliver: return Request{node.get<Delivery>(), operand_buffers(id)};

@@ -1,5 +1,6 @@
 #include "compiler/passes/group.h"
 
+#include "compiler/ir/convolution.h"
 #include "compiler/passes/nest_builder.h"
 #include "compiler/passes/roots.h"
 #include "compiler/passes/solitary.h"
@@ -25,6 +26,10 @@ Group squeezed(Group::Kind kind, const Shape& domain, const Axes& reduced, NodeI
 /// The element of an array of `shape` that is as far along as `point` is in `domain`.
 Shape same_element(const Shape& point, const Shape& domain, const Shape& shape) {
   return shape == domain ? point : unflatten(flatten(point, domain), shape);
+}
+
+ConvolutionSum sum_of(const Graph& graph, const Node& node) {
+  return {node, graph[node.operands[0]].type.shape, graph[node.operands[1]].type.shape};
 }
 
 bool is_pairing(const Graph& graph, const Node& node) {
@@ -65,6 +70,13 @@ Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask
       value = builder.reduce(
           Op::add, {builder.read(node.operands[0], join(drop_back(index, 1), {k})),
                     builder.read(node.operands[1], join(drop_back(index, 2), {k, index.back()}))});
+    } else if (convolves(node.op)) {
+      const ConvolutionSum sum = sum_of(graph, node);
+      const auto [left, right] =
+          sum.factors_at(index, same_element(pick(builder.point(), group.reduced),
+                                             pick(group.domain, group.reduced), sum.reduced));
+      value = builder.reduce(
+          Op::add, {builder.read(node.operands[0], left), builder.read(node.operands[1], right)});
     } else {
       value = builder.compute(id, index);
     }
@@ -73,7 +85,8 @@ Nest shared_nest(const Graph& graph, Roots roots, const Group& group, const Mask
     if (stored[id]) builder.store(id, flatten(index, node.type.shape), value);
   }
   Nest nest = builder.finish();
-  nest.is_matmul = group.kind == Group::Kind::matmul;
+  nest.is_convolution = group.kind == Group::Kind::convolution;
+  nest.is_matmul = group.kind == Group::Kind::matmul || nest.is_convolution;
   return nest;
 }
 
@@ -99,6 +112,12 @@ Group group_of(const Graph& graph, NodeId root) {
       return squeezed(Group::Kind::matmul,
                       join(node.type.shape, {graph[node.operands[0]].type.shape.back()}),
                       {node.type.rank()}, root);
+    case Op::convolve:
+    case Op::filter_gradient: {
+      const Shape domain = join(node.type.shape, sum_of(graph, node).reduced);
+      return squeezed(Group::Kind::convolution, domain,
+                      axis_range(node.type.rank(), static_cast<int>(domain.size())), root);
+    }
     case Op::concatenate:
       if (is_short_concatenation(node)) break;
       [[fallthrough]];
@@ -106,6 +125,8 @@ Group group_of(const Graph& graph, NodeId root) {
     case Op::scatter:
     case Op::cumulative:
     case Op::copy:
+    case Op::library:
+    case Op::collective:
     case Op::sort:
     case Op::argsort: return squeezed(Group::Kind::solitary, {}, {}, root);
     default: break;

@@ -14,6 +14,7 @@ struct Group {
     map,
     reduction,
     matmul,
+    convolution,
     solitary,  ///< it has loops of its own kind, and shares with nothing
   };
 

@@ -33,6 +33,8 @@ void for_each_use(std::vector<Chain>& chains, const Visit& visit) {
       std::optional<Step>& step = stage.step;
       if (!step) continue;
       if (auto* request = std::get_if<Request>(&*step)) visit_all(request->operands);
+      if (auto* call = std::get_if<LibraryCall>(&*step)) visit_all(call->buffers);
+      if (auto* exchange = std::get_if<Exchange>(&*step)) visit_all(exchange->buffers);
       if (auto* control = std::get_if<Control>(&*step)) {
         visit_all(control->operands);
         visit_all(control->results);

@@ -41,10 +41,11 @@ Parts extreme(Op op, const Parts& a, const Parts& b) {
   return choose(wins | has_nan(a), a, b);
 }
 
-Parts matrix_product(const Parts& a, const Parts& b) {
-  const Value real = matmul(a.real, b.real);
-  const Value imag = matmul(a.real, b.imag);
-  return {real - matmul(a.imag, b.imag), imag + matmul(a.imag, b.real)};
+Parts sum_of_products(const Node& node, const Parts& a, const Parts& b) {
+  const auto product = [&](Value x, Value y) { return x.builder().replay(node, std::array{x, y}); };
+  const Value real = product(a.real, b.real);
+  const Value imag = product(a.real, b.imag);
+  return {real - product(a.imag, b.imag), imag + product(a.imag, b.real)};
 }
 
 class ComplexLowering {
@@ -94,6 +95,9 @@ class ComplexLowering {
     for (std::size_t i = 0; i < x.size(); ++i) {
       z.push_back(parts_[node.operands[i]].real ? parts_[node.operands[i]] : Parts{x[i], {}});
     }
+    if (is_linear_algebra(node.op) && (z[0].imag || is_complex(node.type.element))) {
+      runtime::Site{"lower_complex", node.location}.fail<error>("expand_linalg must come first");
+    }
     if (!is_complex(node.type.element)) {
       return is_elementwise(node.op) && z[0].imag ? real_result(node, z) : builder_.replay(node, x);
     }
@@ -140,7 +144,9 @@ class ComplexLowering {
       case Op::select: return choose(z[0].real, z[1], z[2]);
       case Op::maximum:
       case Op::minimum: return extreme(node.op, z[0], z[1]);
-      case Op::matmul: return matrix_product(z[0], z[1]);
+      case Op::matmul:
+      case Op::convolve:
+      case Op::filter_gradient: return sum_of_products(node, z[0], z[1]);
       default:
         return is_elementwise(node.op) ? complex_elementwise(node.op, z) : each_part(node, z);
     }

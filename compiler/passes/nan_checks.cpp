@@ -1,5 +1,6 @@
 #include "compiler/passes/nan_checks.h"
 
+#include "compiler/ir/matrices.h"
 #include "compiler/ir/region.h"
 #include "compiler/primitives/primitive.h"
 
@@ -9,12 +10,14 @@ namespace {
 using namespace ir;
 
 bool can_make_nan(const Node& node) {
-  return is_inexact(node.type.element) && (is_elementwise(node.op) || accumulates(node.op) ||
-                                           node.op == Op::cumulative || node.op == Op::scatter);
+  return is_inexact(node.type.element) &&
+         (is_elementwise(node.op) || accumulates(node.op) || node.op == Op::cumulative ||
+          node.op == Op::scatter || node.op == Op::solve || node.op == Op::linalg);
 }
 
 /// What a user calls it.
 std::string name_of(const Node& node) {
+  if (node.op == Op::linalg) return std::string(ir::name_of(node.get<MatrixFunction>()));
   const auto* reduction = std::get_if<Reduction>(&node.attributes);
   if (reduction == nullptr)
     return std::string(primitives::primitive(node.op == Op::scale ? Op::multiply : node.op).name);

@@ -158,6 +158,11 @@ void simplify_axes(Nest& nest, AxisNames& names) {
   }
 }
 
+std::vector<Statement> looped(const std::vector<Axis>& axes, std::vector<Statement> body) {
+  for (std::size_t i = axes.size(); i-- > 0;) body = {Loop{axes[i], std::move(body)}};
+  return body;
+}
+
 void unwrap_single_steps(std::vector<Statement>& body) {
   std::vector<Statement> flat;
   for (Statement& statement : body) {

@@ -39,6 +39,10 @@ void restrict_axis(ir::Nest& nest, std::size_t i, const ir::Dim& first, const ir
 /// those that an offset divides, and merges neighbours that every offset walks as one.
 void simplify_axes(ir::Nest& nest, AxisNames& names);
 
+/// `body` in a loop along each of the axes, outermost first.
+std::vector<ir::Statement> looped(const std::vector<ir::Axis>& axes,
+                                  std::vector<ir::Statement> body);
+
 /// Replaces each loop that is known to run once by its body.
 void unwrap_single_steps(std::vector<ir::Statement>& body);
 

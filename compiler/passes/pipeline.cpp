@@ -4,14 +4,18 @@
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/common_subexpressions.h"
 #include "compiler/passes/dead_code.h"
+#include "compiler/passes/expand_linalg.h"
 #include "compiler/passes/expand_markers.h"
 #include "compiler/passes/fuse.h"
 #include "compiler/passes/gpu/runners.h"
 #include "compiler/passes/gpu/schedule.h"
 #include "compiler/passes/in_place.h"
+#include "compiler/passes/join_exchanges.h"
+#include "compiler/passes/lower_collectives.h"
 #include "compiler/passes/lower_complex.h"
 #include "compiler/passes/multiply_add.h"
 #include "compiler/passes/own_carries.h"
+#include "compiler/passes/pad_convolutions.h"
 #include "compiler/passes/plan_memory.h"
 #include "compiler/passes/region_boundaries.h"
 #include "compiler/passes/registers.h"
@@ -60,6 +64,7 @@ ir::Program plan_steps(const ir::Graph& graph, const compiler::Target& target,
   } else {
     schedule(std::move(chains), program, target);
   }
+  join_exchanges(program);
 
   for (ir::Step& step : program.steps) {
     auto* control = std::get_if<ir::Control>(&step);
@@ -101,6 +106,8 @@ ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target) {
   result = scope_sizes(result);
   // This comes before `simplify` makes thin products elementwise.
   result = sink_products(result);
+  // These three write complex arithmetic.
+  result = lower_collectives(pad_convolutions(expand_linalg(result, target)));
   // From here on there are no complex numbers, and 16-bit floats are only moved and converted.
   result = widen_halves(lower_complex(std::move(result)));
   if (target.is_gpu() && ir::has_op(result, ir::Op::sort)) result = with_sorts_as_gathers(result);

@@ -99,6 +99,10 @@ std::string_view reason_of_its_own(const Node& node) {
     case Op::constant: return "a constant";
     case Op::reduce: return "a reduction";
     case Op::matmul: return "a matmul";
+    case Op::convolve:
+    case Op::filter_gradient: return "a convolution";
+    case Op::library: return "a library's records";
+    case Op::collective: return "a collective";
     case Op::concatenate: return is_short_concatenation(node) ? "" : "a concatenation";
     case Op::update: return "an update";
     case Op::scatter: return "a scatter";
@@ -165,6 +169,11 @@ bool is_short_concatenation(const Node& node) {
          is_at_most(element_count(drop_front(node.type.shape, node.get<int>())), 4);
 }
 
+NodeIds passed_in_memory(const Node& node) {
+  if (node.op == Op::library) return drop_front(node.operands, 1);
+  return works_on_buffers(node.op) || node.op == Op::collective ? node.operands : NodeIds();
+}
+
 NodeId behind_reshapes(const Graph& graph, NodeId id) {
   while (graph[id].op == Op::reshape) id = graph[id].operands[0];
   return id;
@@ -176,9 +185,10 @@ std::vector<std::string_view> choose_roots(const Graph& graph, bool has_library)
   for (const NodeId output : graph.outputs) reasons[behind_reshapes(graph, output)] = "a result";
 
   for (const Node& node : graph.nodes) {
-    if (!works_on_buffers(node.op)) continue;
-    for (const NodeId operand : node.operands)
+    for (const NodeId operand : passed_in_memory(node))
       reasons[behind_reshapes(graph, operand)] = "passed on in memory";
+    for (const NodeId operand : convolves(node.op) ? node.operands : NodeIds())
+      reasons[behind_reshapes(graph, operand)] = "read many times by a convolution";
   }
   mark_early_reads(graph, reasons);
   std::vector<Expression> expressions(graph.size());

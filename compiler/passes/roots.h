@@ -21,6 +21,14 @@ bool rounds_library_product(const ir::Graph& graph, const ir::Node& node);
 /// Whether a node becomes a step that is handed its operands' buffers, and has no nest.
 constexpr bool works_on_buffers(ir::Op op) { return !ir::has_value(op) && op != ir::Op::check; }
 
+/// Whether a node becomes a step, after any nest that it has.
+constexpr bool has_step(ir::Op op) {
+  return !ir::has_value(op) || op == ir::Op::library || op == ir::Op::collective;
+}
+
+/// The operands whose buffers a node's step is handed.
+ir::NodeIds passed_in_memory(const ir::Node& node);
+
 /// Whether a node joins rows so short that they unroll. It is then a choice among its parts, which
 /// folds away. A longer concatenation is a root, written a part at a time.
 bool is_short_concatenation(const ir::Node& node);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/block_convolution.h"
 #include "compiler/passes/block_matmul.h"
 #include "compiler/passes/chain_kernel.h"
 #include "compiler/passes/copy_around.h"
@@ -20,7 +21,6 @@ namespace {
 using namespace ir;
 
 constexpr std::int64_t most_tasks = 1024;
-constexpr std::int64_t cache_line_bytes = 64;
 constexpr std::int64_t crowding_stride_bytes = 1024;
 constexpr std::int64_t enough_tasks = 16;
 constexpr std::int64_t narrowest_column_tile = 256;  // elements; narrower ones defeat prefetching
@@ -104,6 +104,16 @@ Kernel finish_kernel(Nest nest, const Dim& work, Kernel kernel, Workshop& worksh
   return kernel;
 }
 
+Kernel convolution_kernel(BlockedConvolution& blocked, const Dim& work, Workshop& workshop) {
+  Kernel kernel{.grid = blocked.grid,
+                .body = {},
+                .shares = floor_div(work, parallel_work),
+                .scratch_bytes = 0};
+  if (kernel.shares != 0) add_tasks(blocked.nest, kernel, workshop);
+  kernel.body = looped(blocked.blocks, {std::move(blocked.nest)});
+  return kernel;
+}
+
 void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) {
   const Nest origin = nest;
   const auto add = [&](Kernel kernel, const Nest& from) {
@@ -118,6 +128,14 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
   const auto add_total = [&](const Nest& total) {
     add(finish_kernel(total, work_of(total, workshop.target), {}, workshop), total);
   };
+  // With one axis of rows and one of terms, a convolution is a matmul like any other.
+  if (nest.is_convolution && !(nest.axes.size() == 3 && is_wide_matmul(nest, workshop.target))) {
+    BlockedConvolution blocked = block_convolution(std::move(nest), workshop);
+    if (blocked.packing) schedule_nest(*blocked.packing, workshop, kernels);
+    add(convolution_kernel(blocked, work, workshop), origin);
+    if (blocked.total) add_total(*blocked.total);
+    return;
+  }
   if (std::optional<StreamedProduct> streamed = stream_matrix(nest, workshop)) {
     add(std::move(streamed->chunks), origin);
     add_total(streamed->total);

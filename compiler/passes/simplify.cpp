@@ -45,6 +45,7 @@ class Simplifier {
     // A check that always holds is the one ordered node that can go, so it must never be added.
     if (op == Op::check && filled_with(x[0]) == Scalar(true)) return x[0];
     const Value plain = builder_.add(op, x, attributes);
+    if (op == Op::collective) return plain;
     if (element_count(plain.shape()) == 0) return builder_.zeros(plain.type());
     const Value simpler = is_elementwise(op) ? elementwise(plain, x) : structural(plain, x);
     return simpler ? simpler : plain;
@@ -68,6 +69,11 @@ class Simplifier {
       case Op::argsort: return y.shape().back() == 1 ? full_like(y, 0) : y;
       case Op::reduce: return reduction(y, x[0]);
       case Op::matmul: return product(y, x[0], x[1]);
+      case Op::convolve:
+      case Op::filter_gradient:
+        return element_count(x[0].shape()) == 0 || element_count(x[1].shape()) == 0
+                   ? full_like(y, 0)
+                   : y;
       default: return y;
     }
   }

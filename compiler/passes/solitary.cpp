@@ -1,12 +1,15 @@
 #include "compiler/passes/solitary.h"
 
 #include "compiler/ir/dim_analysis.h"
+#include "compiler/passes/cost.h"
 #include "compiler/passes/nest_builder.h"
 
 namespace jit::passes {
 namespace {
 
 using namespace ir;
+
+constexpr std::size_t most_interleaved_parts = 64;
 
 /// Frees the sequential axes along which a scatter's writes cannot meet: those that some
 /// coordinate of `at` counts along, with no other sequential axis to undo it.
@@ -46,6 +49,7 @@ class SolitaryRoot {
       case Op::cumulative: return {running_total()};
       case Op::sort:
       case Op::argsort: return {sort()};
+      case Op::library: return {records()};
       case Op::check: return {verdict()};
       default: return {};
     }
@@ -72,8 +76,31 @@ class SolitaryRoot {
     return builder.finish();
   }
 
+  /// Whether the parts are alike and share cache lines, which a nest for each would fetch again.
+  [[nodiscard]] bool interleaves(int axis) const {
+    const Shape& each = graph_[node_.operands[0]].type.shape;
+    const auto is_alike = [&](NodeId part) { return graph_[part].type.shape == each; };
+    return element_count(take_front(each, axis)) != 1 &&
+           node_.operands.size() <= most_interleaved_parts &&
+           is_at_most(element_count(drop_front(each, axis)) * itemsize(node_.type.element),
+                      cache_line_bytes) &&
+           std::ranges::all_of(node_.operands, is_alike);
+  }
+
+  [[nodiscard]] Nest interleaving(int axis) const {
+    NestBuilder builder = over(node_.operands[0]);
+    Window window = whole();
+    for (const NodeId part : node_.operands) {
+      builder.store(id_, flatten(window.place_of(builder.point()), shape()),
+                    builder.read(part, builder.point()));
+      window.starts[axis] = window.starts[axis] + graph_[part].type.shape[axis];
+    }
+    return builder.finish();
+  }
+
   [[nodiscard]] std::vector<Nest> concatenation() const {
     const int axis = node_.get<int>();
+    if (interleaves(axis)) return {interleaving(axis)};
     std::vector<Nest> nests;
     Window window = whole();
     for (const NodeId part : node_.operands) {
@@ -123,6 +150,16 @@ class SolitaryRoot {
     keys.is_sort = true;
     keys.stores_order = node_.op == Op::argsort;
     return keys;
+  }
+
+  /// Puts each matrix at the start of its record.
+  [[nodiscard]] Nest records() const {
+    const NodeId matrices = node_.operands[0];
+    NestBuilder builder = over(matrices);
+    const Shape& point = builder.point();
+    const Dim within = flatten(drop_front(point, 1), drop_front(graph_[matrices].type.shape, 1));
+    builder.store(id_, flatten({point[0], within}, shape()), builder.read(matrices, point));
+    return builder.finish();
   }
 
   [[nodiscard]] Nest verdict() const {

@@ -62,8 +62,9 @@ SplitReduction in_chunks(const Nest& nest, const Axis& chunks, Workshop& worksho
   SplitReduction split{chunks, nest, nest};
   const Axis all_chunks{workshop.names.fresh(split.chunks.extent), split.chunks.extent,
                         Axis::Role::reduced};
-  split.total.axes = join({all_chunks}, kept);
-  split.total.is_matmul = false;
+  split.total.axes = {all_chunks};
+  for (const Axis& axis : kept) split.total.axes.push_back({axis.variable, axis.extent});
+  split.total.is_matmul = split.total.is_convolution = false;
   const auto offset = [&](const Dim& chunk) {
     return chunk * element_count(shape) + flatten(point, shape);
   };

@@ -7,11 +7,13 @@
 namespace jit::primitives {
 namespace {
 
-/// Whether running a body on any inputs does no harm. A matmul's derivative lets a NaN through even
-/// beside a zero cotangent.
+/// Whether running a body on any inputs does no harm. The derivative of a product of matrices lets
+/// a NaN through even beside a zero cotangent.
 bool is_harmless(const Graph& body) {
-  return std::ranges::all_of(
-      body.nodes, [](const Node& node) { return has_value(node.op) && node.op != Op::matmul; });
+  return std::ranges::all_of(body.nodes, [](const Node& node) {
+    return has_value(node.op) && node.op != Op::matmul && !convolves(node.op) &&
+           !is_linear_algebra(node.op);
+  });
 }
 
 Value select_rows(Value takes, Value if_true, Value if_false) {

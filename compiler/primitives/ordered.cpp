@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/ir/matrices.h"
 #include "compiler/primitives/region_rules.h"
 
 namespace jit::primitives {
@@ -18,7 +19,10 @@ Type check_type(const Node& node, const OperandTypes& x) {
 
 Value check_batch(const BatchCall& call) {
   const Value holds = call.mapped(0);
-  return check(holds, call.mapped_from(1), call.node.get<Failure>());
+  const auto& failure = call.node.get<Failure>();
+  if (failure.kind == Failure::Kind::linalg)
+    return check_elements(holds, call.mapped_from(1), failure);
+  return check(holds, call.mapped_from(1), failure);
 }
 
 Type print_type(const Node& node, const OperandTypes& x) {

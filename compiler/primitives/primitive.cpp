@@ -10,8 +10,9 @@ const Primitive& primitive(Op op) {
     std::array<const Primitive*, op_count> by_op{};
     for (const auto family :
          {source_primitives(), movement_primitives(), indexing_primitives(), reduction_primitives(),
-          sequence_primitives(), contraction_primitives(), ordered_primitives(),
-          control_primitives(), marker_primitives(), elementwise_primitives()}) {
+          sequence_primitives(), contraction_primitives(), convolution_primitives(),
+          matrix_primitives(), collective_primitives(), ordered_primitives(), control_primitives(),
+          marker_primitives(), elementwise_primitives()}) {
       for (const Primitive& row : family) by_op.at(static_cast<std::size_t>(row.op)) = &row;
     }
     runtime::ensure(std::ranges::count(by_op, nullptr) == 0, "every op has a row in some family");
@@ -71,8 +72,11 @@ Value linear_jvp(const JvpCall& call) {
 
 Value bilinear_jvp(const JvpCall& call) {
   const Values& t = call.tangents;
-  const Value left = t[0] ? apply(call.node.op, t[0], call.x[1]) : Value();
-  return add_tangents(left, t[1] ? apply(call.node.op, call.x[0], t[1]) : Value());
+  const auto product = [&](Value a, Value b) {
+    return a && b ? a.builder().replay(call.node, std::array{a, b}) : Value();
+  };
+  const Value left = product(t[0], call.x[1]);
+  return add_tangents(left, product(call.x[0], t[1]));
 }
 
 }  // namespace jit::primitives

@@ -28,7 +28,7 @@ Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedV
   };
 
   const auto of_node = [&](NodeId id, const Node& node, const Values& x) {
-    const Value y = saved_or(id, builder.replay(node, x));
+    const Value y = saved.contains(id) ? saved_or(id, {}) : builder.replay(node, x);
     if (const Values tangents = tangents_into(node); !tangents.empty() && is_inexact(y.element()))
       tangent_of[id] = primitives::primitive(node.op).jvp({node, x, y, tangents});
     return y;

@@ -12,3 +12,8 @@ else()
 endif()
 
 add_subdirectory(../aot aot)
+
+if(TARGET arrayjit::distributed)
+  add_executable(heat_by_rows ../heat_by_rows.cpp)
+  target_link_libraries(heat_by_rows PRIVATE arrayjit::distributed)
+endif()

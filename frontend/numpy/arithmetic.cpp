@@ -2,6 +2,7 @@
 #include <jit/elementwise.h>
 
 #include "compiler/passes/algebra.h"
+#include "frontend/numpy/array_api.h"
 #include "frontend/ufunc.h"
 
 namespace jit {
@@ -82,6 +83,12 @@ Value truncated_remainder(Value a, Value b) {
   return ir::select(ir::equal(a, 0) & ir::equal(rest, 0), a, rest);
 }
 
+Value floor_of_quotient(Value a, Value b) {
+  const Value floored = ir::apply(Op::floor_divide, a, b);
+  if (!is_floating(a.element())) return floored;
+  return ir::select(is_infinite(a), ir::apply(Op::floor, a / b), floored);
+}
+
 Value least_common_multiple(Value a, Value b) {
   const dtype bits = detail::integer_dtype(itemsize(a.element()), false);
   const Value x = ir::convert(magnitude(a), bits);
@@ -160,6 +167,9 @@ array true_divide(const operand& a, const operand& b) {
 }
 array floor_divide(const operand& a, const operand& b) {
   return binary("floor_divide", a, b, in_real_numbers, Op::floor_divide);
+}
+array frontend::standard_floor_divide(const operand& a, const operand& b) {
+  return binary("floor_divide", a, b, in_real_numbers, formula<floor_of_quotient>);
 }
 array remainder(const operand& a, const operand& b) {
   return binary("remainder", a, b, in_real_numbers, Op::remainder);

@@ -1,11 +1,13 @@
 #include <jit/products.h>
 
 #include <jit/creation.h>
+#include <jit/linalg.h>
 
 #include <cmath>
 #include <limits>
 
 #include "frontend/composite.h"
+#include "frontend/movement.h"
 #include "frontend/numpy/along_axes.h"
 #include "frontend/numpy/any_size.h"
 #include "frontend/shapes.h"
@@ -17,6 +19,7 @@ namespace {
 using namespace frontend;
 using ir::Axes;
 using ir::Op;
+using ir::Shape;
 using ir::Value;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -85,12 +88,22 @@ array matrix_norms(const Composite& call, const array& x, const norm_order& orde
   if (!order.power && order.name.value_or("fro") == "fro")
     return vector_norms(call, x, 2, plane, keep);
   const double power = order.power.value_or(0);
+  if (std::abs(power) == 2 || order.name == "nuc") {
+    const Shape sizes = type_of(x, call.site).shape;
+    const Axes others = ir::other_axes(plane, static_cast<int>(sizes.size()));
+    const array values =
+        linalg::svdvals(transposed(call.site, {x, call.site}, ir::join(others, plane))
+                            .astype(call.as_quotient(x.dtype())));
+    const array norms = vector_norms(call, values, order.name ? 1 : std::copysign(infinity, power),
+                                     -1, reduced_axes::dropped);
+    return reshaped(call.site, {norms, call.site},
+                    AlongAxes(call.site, {x, call.site}, plane).reduced_shape(keep));
+  }
   if (std::abs(power) != 1 && !std::isinf(power)) {
-    const bool is_spectral = std::abs(power) == 2 || order.name == "nuc";
     call.site.fail<error>(
-        "the matrix norm of order {} {}; use \"fro\", 1, -1 or an infinity",
-        order.name.value_or(fmt::format("{}", power)),
-        is_spectral ? "needs singular values, which are not available" : "does not exist");
+        "the matrix norm of order {} does not exist; use \"fro\", \"nuc\", 1, 2, their negatives "
+        "or an infinity",
+        order.name.value_or(fmt::format("{}", power)));
   }
   const int summed = std::isinf(power) ? 1 : 0;
   const array sums = vector_norms(call, x, 1, plane[summed], keepdims);

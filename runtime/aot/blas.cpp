@@ -6,8 +6,6 @@
 #include "runtime/cuda/blas_operand.h"
 #include "runtime/cuda/functions.h"
 
-#define JIT_EXPANDED_TEXT_OF(macro) JIT_TEXT_OF(macro)
-
 namespace jit::glue {
 namespace {
 

@@ -71,7 +71,8 @@ Call::Call(const Function& called, const arrayjit_host* lent, const Argument* ar
                  Call& call = call_of(table);
                  const Effect& effect = call.function.effects[number];
                  if (!call.has_failed()) effect.perform(call, effect, operands);
-               }},
+               },
+           .call_library = called.call_library},
       function(called),
       host(lent != nullptr ? *lent : nothing_lent),
       arguments_(arguments) {}
@@ -236,6 +237,14 @@ void Call::fail_check(std::int64_t check, const std::int64_t* details) {
   }
 }
 
+bool Call::admits(const runtime::LibraryCall& request) {
+  if (request.is_too_large()) {
+    fail(ARRAYJIT_BAD_SIZE, "a matrix of %" PRId64 " by %" PRId64 " is too large", request.rows,
+         request.columns);
+  }
+  return !has_failed();
+}
+
 void* Call::allocate(std::int64_t bytes) {
   void* block = nullptr;
   if (bytes >= 0 && bytes <= most_bytes)
@@ -353,6 +362,7 @@ extern "C" const char* arrayjit_status_text(int status) {
     case ARRAYJIT_SHAPE_ERROR: return "the sizes do not suit an operation";
     case ARRAYJIT_VALUE_ERROR: return "a number does not suit an operation";
     case ARRAYJIT_NAN_ERROR: return "an operation made a NaN";
+    case ARRAYJIT_LINALG_ERROR: return "a matrix is singular, or not positive definite";
     default: return "an unknown status";
   }
 }

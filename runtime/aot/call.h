@@ -37,6 +37,9 @@ class Call : public runtime::Host {
   [[nodiscard]] bool has_failed() const { return status_ != ARRAYJIT_SUCCESS; }
   void fail_check(std::int64_t check, const std::int64_t* details);
 
+  /// Whether the call goes on to a library with these matrices. It fails if they are too large.
+  bool admits(const runtime::LibraryCall& request);
+
   /// Memory from the workspace, or else from the allocator. Null if the call has failed.
   void* push_block(std::int64_t bytes);
   void pop_block();

@@ -104,6 +104,9 @@ struct Function {
   List<Kernel> kernels;
   void (*multiply)(runtime::Host* host, const runtime::MatrixProduct* product);  ///< if it does
   std::int64_t allows_tf32;
+
+  runtime::Status (*call_library)(runtime::Host* host,
+                                  const runtime::LibraryCall* call);  ///< if it does
 };
 
 }  // namespace jit::glue

@@ -48,6 +48,8 @@ class GpuCall final : public Call {
   [[nodiscard]] CUstream stream() const { return static_cast<CUstream>(host.stream); }
   /// Where the function keeps its handle of cuBLASLt, for this context.
   [[nodiscard]] void*& blas() const { return loaded_->blas; }
+  /// And that of cuSOLVER.
+  [[nodiscard]] void*& solver() const { return loaded_->solver; }
   /// Guards what is kept for each context.
   static inline constinit pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -64,6 +66,7 @@ class GpuCall final : public Call {
     CUfunction* kernels;
     void** constants;
     void* blas;
+    void* solver;
   };
 
   /// The start of the workspace.

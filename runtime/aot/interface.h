@@ -13,11 +13,12 @@ enum arrayjit_status {
   ARRAYJIT_BAD_POINTER = 2, /* an array is NULL, overlaps an output, or is misaligned for a GPU */
   ARRAYJIT_OUT_OF_MEMORY = 3,
   ARRAYJIT_UNSUPPORTED_CPU = 4, /* it lacks instructions that the code uses */
-  ARRAYJIT_DEVICE_ERROR = 5,    /* the CUDA driver or cuBLAS is missing, or refused */
+  ARRAYJIT_DEVICE_ERROR = 5,    /* the CUDA driver or a library of it is missing, or refused */
   ARRAYJIT_INDEX_ERROR = 6,     /* an index is out of range */
   ARRAYJIT_SHAPE_ERROR = 7,     /* the sizes do not suit an operation */
   ARRAYJIT_VALUE_ERROR = 8,     /* a number does not suit an operation, or its type */
-  ARRAYJIT_NAN_ERROR = 9        /* only if the library was made with NaN checks */
+  ARRAYJIT_NAN_ERROR = 9,       /* only if the library was made with NaN checks */
+  ARRAYJIT_LINALG_ERROR = 10    /* a matrix is singular, or not positive definite */
 };
 
 /* What a caller lends to one call. Set it to zero, and then fill in what you have. */

@@ -8,7 +8,8 @@
 #include <jit/dtype.h>
 
 #include "runtime/cuda/blas_operand.h"
-#include "runtime/cuda/shared_library.h"
+#include "runtime/cuda/functions.h"
+#include "runtime/shared_library.h"
 
 namespace jit::runtime::cuda {
 namespace {
@@ -30,7 +31,7 @@ struct Plan {
 };
 
 struct Functions {
-  SharedLibrary library{fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR).c_str(),
+  SharedLibrary library{"cuda", fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR).c_str(),
                         "large matrix products need cuBLAS on the library path"};
 
   JIT_BLAS_FUNCTIONS;

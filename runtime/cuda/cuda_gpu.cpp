@@ -21,6 +21,9 @@ CudaGpu::CudaGpu(int index) {
     return value;
   };
   multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  for (const auto part : {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID,
+                          CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID})
+    bus_address = (bus_address << 16) | attribute(part);
   capability = (10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)) +
                attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   if (capability < oldest_capability) {
@@ -87,6 +90,11 @@ void CudaGpu::download(void* to, const void* from, std::int64_t bytes) {
 void CudaGpu::wait() {
   const CurrentContext current(context);
   require(driver().cuStreamSynchronize(stream), "finish the GPU's work");
+}
+
+void CudaGpu::with_stream(const std::function<void(void*)>& queue) {
+  const CurrentContext current(context);
+  queue(stream);
 }
 
 std::shared_ptr<void> CudaGpu::mark() {

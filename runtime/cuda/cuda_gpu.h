@@ -4,6 +4,7 @@
 
 #include "runtime/cuda/blas.h"
 #include "runtime/cuda/driver.h"
+#include "runtime/cuda/solver_call.h"
 #include "runtime/gpu.h"
 
 namespace jit::runtime::cuda {
@@ -18,6 +19,8 @@ class CudaGpu final : public Gpu {
   void upload(void* to, const void* from, std::int64_t bytes) override;
   void download(void* to, const void* from, std::int64_t bytes) override;
   void wait() override;
+  void call_library(const LibraryCall& call) override;
+  void with_stream(const std::function<void(void*)>& queue) override;
   std::shared_ptr<void> mark() override;
   double seconds_between(void* earlier, void* later) override;
   std::shared_ptr<GpuModule> load(const std::string& ptx,
@@ -33,6 +36,7 @@ class CudaGpu final : public Gpu {
 
  private:
   CUmemoryPool pool_ = nullptr;
+  cusolverDnHandle_t solver_ = nullptr;  ///< used under `mutex`
 };
 
 /// Queues a transfer. The stream's context is current.

@@ -4,13 +4,15 @@
 
 #include <bit>
 
-#include "runtime/cuda/shared_library.h"
+#include "runtime/cuda/functions.h"
+#include "runtime/shared_library.h"
 
 namespace jit::runtime::cuda {
 
 /// Every function of the driver that is used.
 struct Driver {
-  SharedLibrary library{"libcuda.so.1", "a GPU needs NVIDIA's driver, for CUDA 12.1 or later"};
+  SharedLibrary library{"cuda", "libcuda.so.1",
+                        "a GPU needs NVIDIA's driver, for CUDA 12.1 or later"};
 
   JIT_FUNCTION(cuInit);
   JIT_FUNCTION(cuGetErrorString);

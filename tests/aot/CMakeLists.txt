@@ -34,6 +34,16 @@ function(add_check target device)
   add_dependencies(aot_checks check_${target})
 endfunction()
 
+function(add_solver_check target device)
+  add_generated(solver_${target} solver ${target})
+  add_executable(solve_on_${device} program/solver.c program/${device}.c)
+  target_compile_options(solve_on_${device} PRIVATE ${c_options})
+  # The devices' files include the suite's header.
+  target_link_libraries(solve_on_${device} PRIVATE solver_${target} suite_${target})
+  target_link_libraries(solver_${target} INTERFACE ${ARGN})
+  add_dependencies(aot_checks solve_on_${device})
+endfunction()
+
 # add_run(NAME COMMAND... [PRINTS REGEX])
 function(add_run name)
   cmake_parse_arguments(PARSE_ARGV 1 run "" PRINTS "")
@@ -47,6 +57,10 @@ endfunction()
 add_generated(other other portable)
 add_check(host cpu)
 add_run("the host gives the JIT's bits" $<TARGET_FILE:check_host> ${recording} exact)
+add_solver_check(host cpu ${ARRAYJIT_LAPACK})
+add_run("a library calls LAPACK" $<TARGET_FILE:solve_on_cpu>)
+add_run("a header says to link with LAPACK" ${CMAKE_COMMAND} -E cat solver_host.aot/solver.h
+  PRINTS "Link with -lsolver -llapack -lblas -lm")
 add_run("a library can go into a shared one" ${CMAKE_C_COMPILER} -shared -o libshared.so
   -Wl,--no-undefined,--fatal-warnings,-z,text
   -Wl,--whole-archive suite_host.aot/libsuite.a other.aot/libother.a -Wl,--no-whole-archive ${only_libc})
@@ -59,6 +73,8 @@ if(arrayjit_has_cuda)
   set(check $<TARGET_FILE:check_sm_80>)
   set(on_stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_driver>)
   add_run("sm_80 agrees on the stand-in" ${on_stand_in} ${check} ${recording} near)
+  add_solver_check(sm_80 gpu arrayjit_cuda_headers)
+  add_run("a library calls cuSOLVER" ${on_stand_in} $<TARGET_FILE:solve_on_gpu>)
   add_run("a GPU needs a context" ${on_stand_in} ${check}
     PRINTS "GPU cannot be used.suite_root: cannot find this thread's CUDA context")
   add_run("a GPU needs a driver" ${check}

@@ -92,6 +92,13 @@ std::vector<jit::spec> spec_of_each_dtype() {
   return specs;
 }
 
+/// None of this needs a library.
+Arrays matrices(const Arrays& x) {
+  const array a = x[0].reshape(x[0].dim(0), 2, 2) + 5 * jit::eye(2);
+  const array smoothed = jit::conv1d(x[0].T(), drawn(float64, {3, 4, 2}, 7), {.padding = "same"});
+  return {jit::linalg::solve(a, jit::ones(2)), jit::linalg::det(a), smoothed};
+}
+
 Arrays show(const Arrays& x) {
   jit::debug::print("100%s {} {:+7.2f} {} {}", x[0], jit::sum(x[0]), x[0](x[0] > 1), "%n");
   jit::debug::print("{} {} {} {}", x[1], x[1] > 0, x[1].astype(jit::float16),
@@ -146,6 +153,10 @@ std::vector<Function> functions() {
       {"shuffle", {{jit::uint32, {2}}, vector}, shuffle, {{{0}}, {{1}}, {{300}}}},
       {"library", {vector, {float64, {"n"}}}, library, lengths},
       {"dtypes", spec_of_each_dtype(), dtypes, lengths},
+      {"matrices",
+       {{float64, {"n", 4}}},
+       matrices,
+       {{{0}}, {{37}}, {{2}, {asarray({{0.0, 0.0, 0.0, 0.0}, {-4.0, 1.0, 1.0, -4.0}})}}}},
       {"show", {{float32, {"n", 2}}, {jit::int8, {}}}, show, {}},
   };
 }

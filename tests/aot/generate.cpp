@@ -1,5 +1,5 @@
-// usage: generate PATH (suite | other | recording)
-// Writes one of two libraries into a folder, or else the file that program/recording.h describes.
+// usage: generate PATH (suite | other | solver | recording)
+// Writes one of three libraries into a folder, or else the file that program/recording.h describes.
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -43,6 +43,14 @@ void write_other(const char* folder) {
       .summary("*/\n#error out of the comment\n/* *\\\n/ *?\?/\r/ \xe2\x80\xae \x1b[2J \\");
   library.add("total", total, terms, number, 10).inputs({"", "NULL"}).outputs({"0); int x("});
   library.add("answer", [] { return jit::asarray(42); });
+  library.write(folder);
+}
+
+/// For program/solver.c.
+void write_solver(const char* folder) {
+  const auto spectrum = [](const array& a) { return jit::linalg::eigvalsh(jit::linalg::inv(a)); };
+  jit::aot_library library("solver");
+  library.add("spectrum", spectrum, jit::spec(jit::float64, {"count", "n", "n"}));
   library.write(folder);
 }
 
@@ -101,6 +109,8 @@ class Recorder {
       put_result(ARRAYJIT_SHAPE_ERROR, error.what(), {});
     } catch (const jit::dtype_error& error) {
       put_result(ARRAYJIT_VALUE_ERROR, error.what(), {});
+    } catch (const jit::linalg_error& error) {
+      put_result(ARRAYJIT_LINALG_ERROR, error.what(), {});
     } catch (const jit::nan_error& error) {
       put_result(ARRAYJIT_NAN_ERROR, error.what(), {});
     }
@@ -140,6 +150,7 @@ void write_recording(const char* path) {
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const char*)> writers{{"suite", tests::write_suite},
                                                              {"other", tests::write_other},
+                                                             {"solver", tests::write_solver},
                                                              {"recording", tests::write_recording}};
   writers.at(argc == 3 ? argv[2] : "")(argv[1]);
 } catch (const std::exception& problem) {

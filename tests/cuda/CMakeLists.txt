@@ -11,7 +11,7 @@ function(add_stand_in_test name settings)
 endfunction()
 
 set(tests $<TARGET_FILE:arrayjit_tests> --filenames-as-tags)
-foreach(file driver_calls failures kernels placement)
+foreach(file driver_calls failures kernels nccl placement)
   add_stand_in_test(${file} STAND_IN_ARCHITECTURE=sm_90
     ${tests} "[#${file}_test][cuda],[#${file}_test][stand-in]")
 endforeach()
@@ -19,7 +19,8 @@ endforeach()
 # The tests that every device shares.
 set(as_sm_80 ARRAYJIT_TEST_DEVICE=cuda STAND_IN_ARCHITECTURE=sm_80)
 file(GLOB shared CONFIGURE_DEPENDS ../compiler/*_test.cpp ../frontend/*_test.cpp)
-foreach(path IN LISTS shared ITEMS arrays_guide_test dynamic_shapes_guide_test transforms_guide_test)
+foreach(path IN LISTS shared ITEMS arrays_guide_test convolution_guide_test dynamic_shapes_guide_test
+                                   linalg_guide_test transforms_guide_test)
   cmake_path(GET path STEM file)
   add_stand_in_test(${file} "${as_sm_80}" ${tests} "[#${file}]~[cpu]~[large]~[.]")
 endforeach()

@@ -24,6 +24,8 @@ SECTIONS = {
     "matrices": "Diagonals and triangles",
     "matmul": "Matrix product",
     "products": "Other products and norms",
+    "linalg": "Linear algebra",
+    "convolution": "Convolution and pooling",
     "dtype_info": "Dtypes",
     "random": "Random numbers",
     "files": "Files",

@@ -45,11 +45,11 @@ class DumpFolder {
 TEST_CASE("every stage has a text", "[lowering][cpu]") {
   const jit::function f([](const array& x) { return jit::tanh(x * 1); });
   const std::string line = fmt::format("lowering_test.cpp:{}", __LINE__ - 1);
-  const array x = floats({100});
+  const array x = floats({1000});
   const std::int64_t compilations = executables_made();
   const jit::lowered lowered = f.lower(x);
   CHECK(
-      mentions(lowered.text(stage::graph), {"graph(%0: float32[100])", "multiply", "tanh", line}));
+      mentions(lowered.text(stage::graph), {"graph(%0: float32[1000])", "multiply", "tanh", line}));
   CHECK(mentions(lowered.text(stage::optimized), {"tanh %0", line}));
   CHECK_FALSE(mentions(lowered.text(stage::optimized), {"multiply"}));
   CHECK(mentions(lowered.text(stage::fused), {"kernel", "tanh"}));

@@ -42,6 +42,10 @@ auto leaves = jit::leaves(std::deque<jit::array>());
 auto pair = jit::vjp([](const jit::array& x, double s) { return x * s; }, jit::array(), 2.0);
 #endif
 
+#ifdef PLAIN_NUMBER_SENT
+auto sums = all_sum(std::vector{1.0, 2.0}, jit::distributed::group());
+#endif
+
 void misuse([[maybe_unused]] jit::array& x, [[maybe_unused]] const jit::array& y,
             [[maybe_unused]] jit::variable& v) {
 #ifdef STATEMENT

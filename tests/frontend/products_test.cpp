@@ -99,7 +99,10 @@ TEST_CASE("norms of matrices", "[norms]") {
   CHECK(gives([](X x) { return jit::linalg::matrix_norm(x); }, {2, 2, 3}, {2},
               {24.979991993593593, 24.20743687382041}, 1e-15));
   const array x = scattered({2, 3});
-  CHECK(throws_here<jit::error>([&] { jit::norm(x, 2); }, {"norm", "singular values"}));
+  const array stretch = make(float64, {2, 3}, {0, -3, 0, 4, 0, 0});
+  CHECK(always_gives(
+      [](X a) { return jit::stack({jit::norm(a, 2), jit::norm(a, -2), jit::norm(a, "nuc")}); },
+      stretch, make(float64, {4, 3, 7}), 1e-15));
   CHECK(throws_here<jit::error>([&] { jit::norm(x, 3); }, {"norm", "does not exist"}));
   CHECK(throws_here<shape_error>([] { jit::norm(1, 2); }, {"norm", "one axis or two"}));
 }

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import importlib
 import itertools
 import sys
 import time
@@ -52,7 +53,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--driver", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--cases", type=int, default=20_000, metavar="N", help="20,000 by default")
     parser.add_argument("--seed", type=int, default=1, metavar="S")
-    parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), metavar="NAME")
+    parser.add_argument("--only", nargs="+", metavar="NAME")
+    parser.add_argument("--torch", action="store_true", help="compare with PyTorch where it can be")
     parser.add_argument(
         "--way", type=Way, help=f"run every case in one way: {', '.join(x.value for x in Way)}"
     )
@@ -63,6 +65,8 @@ def parse_options() -> argparse.Namespace:
         "--shard", type=int, nargs=2, default=(0, 1), metavar=("I", "N"), help="run part I of N"
     )
     options = parser.parse_args()
+    names = importlib.import_module("torch_twins").use_torch() if options.torch else FUNCTIONS
+    options.only = options.only or list(names)
     if unknown := [name for name in options.only if name not in FUNCTIONS]:
         parser.error(f"no function {unknown[0]}; there are: {' '.join(sorted(FUNCTIONS))}")
     return options
@@ -91,6 +95,7 @@ def main() -> int:
             or other_error(driver, case, actual)
         ):
             replay = f"--seed {options.seed} --only '{case.name}' --first {number} --cases 1"
+            replay += " --torch" * options.torch
             report(case, fault, expected, actual, f"{replay} --way {case.way.value}")
             failed[case.name] += 1
         ran += 1

@@ -6,12 +6,14 @@ from pathlib import Path
 HEADERS = Path(__file__).resolve().parents[2] / "frontend/include/jit"
 
 EXEMPT_HEADERS = {
+    "collectives.h": "has no twin in NumPy",
     "control_flow.h": "has no twin in NumPy",
     "custom_derivatives.h": "has no twin in NumPy",
     "debug.h": "has no twin in NumPy",
     "files.h": "reads and writes files; files_test.cpp checks it",
     "function.h": "has no twin in NumPy, and runs half of the cases",
     "gradient_tape.h": "has no twin in NumPy",
+    "python.h": "converts to Python's types; tests/python checks it",
     "random.h": "follows JAX's streams, not NumPy's",
     "settings.h": "has no twin in NumPy",
     "sharing.h": "is about memory, not values",

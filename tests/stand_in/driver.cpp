@@ -223,7 +223,10 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return enter(__func__, [&] {
     require_device(device);
-    *value = attribute_value(attribute);
+    const bool is_address = attribute == CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID ||
+                            attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ||
+                            attribute == CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID;
+    *value = is_address ? device : attribute_value(attribute);
   });
 }
 
@@ -232,6 +235,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
     require_device(device);
     *context = context_of(device);
   });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  return enter(__func__, [&] { *device = current_device(); });
 }
 
 // Pushing and popping still work after a fault.

@@ -1,4 +1,4 @@
-// What the driver's entry points share with those of cuBLASLt.
+// What the driver's entry points share with those of cuBLASLt and cuSOLVER.
 #pragma once
 
 #include <functional>

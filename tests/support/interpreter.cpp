@@ -6,6 +6,7 @@
 
 #include "compiler/ir/sizes.h"
 #include "tests/support/device.h"
+#include "tests/support/reference_matrices.h"
 
 namespace tests {
 namespace {
@@ -116,10 +117,21 @@ class Evaluation {
       case Op::argsort: argsort(); break;
       case Op::reduce: reduce(); break;
       case Op::matmul: matmul(); break;
+      case Op::convolve:
+      case Op::filter_gradient: convolution(); break;
+      case Op::solve:
+      case Op::linalg:
+      case Op::library:
+        reference_matrices(node_, x_, y_);
+        generate([&](const Index& index) { return rounded(read(y_, index)); });
+        break;
       case Op::check: check(); break;
       case Op::require:
         if (evaluate(node_.get<ir::Requirement>().slack, sizes_) < 0)
           throw FailedCheck(evaluate(node_.get<ir::Requirement>().details, sizes_));
+        break;
+      case Op::collective:  // of a group of one, and no shift
+        y_.values = x_[0]->values;
         break;
       case Op::copy: return *x_[0];
       case Op::print:
@@ -377,6 +389,35 @@ class Evaluation {
       }
       write(y_, i, rounded(total.result(total.terms())));
     }
+  }
+
+  /// Every element of the output meets every tap and input channel of its filter.
+  void convolution() {
+    const auto& how = node_.get<ir::Convolution>();
+    const Sizes leads = evaluate(how.leads, sizes_);
+    const bool is_forward = node_.op == Op::convolve;
+    const Data& output = is_forward ? y_ : *x_[1];
+    const Data& filter = is_forward ? *x_[1] : y_;
+    const std::size_t rank = leads.size();
+    std::vector<Sum> sums(y_.count(), Sum(y_.type));
+    Index place(rank + 3);
+    for_each_index(filter, [&](const Index& tap, std::size_t in_filter) {
+      for_each_index(output, [&](const Index& index, std::size_t in_output) {
+        if (index[rank + 1] != tap[rank] || index.back() != tap.back()) return;
+        place = index;
+        place.back() = tap[rank + 1];
+        bool is_inside = true;
+        for (std::size_t i = 0; i < rank; ++i) {
+          place[i + 1] = (index[i + 1] * how.strides[i]) + (tap[i] * how.dilations[i]) - leads[i];
+          is_inside &= place[i + 1] >= 0 && place[i + 1] < x_[0]->sizes[i + 1];
+        }
+        sums[is_forward ? in_output : in_filter].add(
+            is_inside ? read(*x_[0], place) : Element{0},
+            read(*x_[1], is_forward ? in_filter : in_output));
+      });
+    });
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      write(y_, i, rounded(sums[i].result(sums[i].terms())));
   }
 
   void check() const {

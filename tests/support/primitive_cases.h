@@ -25,6 +25,7 @@ struct PrimitiveCase {
 
 std::vector<PrimitiveCase> elementwise_cases();
 std::vector<PrimitiveCase> structural_cases();
+std::vector<PrimitiveCase> matrix_cases();
 std::vector<PrimitiveCase> region_cases();
 std::vector<PrimitiveCase> primitive_cases();
 

@@ -1,7 +1,7 @@
 // What should hold of any function along axes, whatever it computes.
 #pragma once
 
-#include "tests/support/arrays.h"
+#include "tests/support/behaviour.h"
 
 namespace tests {
 
@@ -34,6 +34,26 @@ inline Verdict shares_its_code(const Unary& f, const array& first, const array& 
 /// The gradient of the sum of `f`.
 inline Unary gradient_of(const Unary& f) {
   return jit::grad([f](X x) { return jit::sum(f(x)); });
+}
+
+/// Whether `f`, its gradient and its forward derivative all have the gradients that central
+/// differences predict.
+inline Verdict differentiates_twice(const Unary& f, const array& x) {
+  const array weights = sample(float64, data_of(f(x)).sizes, 3);
+  const array direction = sample(float64, data_of(x).sizes, 4);
+  const Unary reverse = gradient_of([&](X a) { return f(a) * weights; });
+  const Unary forward = [&](X a) {
+    return jit::jvp(f, std::tuple(a), std::tuple(direction)).second;
+  };
+  for (const auto& [way, verdict] : std::initializer_list<std::pair<std::string, Verdict>>{
+           {"at first order", has_gradient(f, x)},
+           {"between the modes",
+            near(jit::sum(forward(x) * weights), jit::sum(reverse(x) * direction), 1e-9)},
+           {"over reverse mode", has_gradient(jit::function(reverse), x)},
+           {"over forward mode", has_gradient(jit::function(forward), x)}}) {
+    if (!verdict) return {way + ", " + verdict.problem};
+  }
+  return {};
 }
 
 /// Like `throws_here`, for `f(x)` both eagerly and compiled.

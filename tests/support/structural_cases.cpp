@@ -381,7 +381,7 @@ Cases effects() {
 std::vector<PrimitiveCase> structural_cases() {
   Cases cases;
   for (const auto family : {sources, movements, indexing, sequences, complex_parts, reductions,
-                            contractions, effects, region_cases}) {
+                            contractions, matrix_cases, effects, region_cases}) {
     std::ranges::move(family(), std::back_inserter(cases));
   }
   return cases;

@@ -92,7 +92,7 @@ class DeviceEmitter {
       if (control != nullptr && control->runner == ir::Runner::host) {
         for (const ir::Program& body : control->bodies) emit(body, sizes_inside(*control, sizes));
       } else if (!std::holds_alternative<ir::Request>(step) &&
-                 !std::holds_alternative<ir::Product>(step)) {
+                 !std::holds_alternative<ir::Exchange>(step) && !ir::is_in_a_library(step)) {
         add_launch(together, program, sizes);
       }
     }

@@ -155,7 +155,9 @@ class Call {
 
 std::optional<LibraryProduct> library_product(Nest nest, Workshop& workshop) {
   const bool sums = std::ranges::any_of(nest.axes, &Axis::is_reduced);
-  if (!nest.is_matmul || !sums || workshop.runner != Runner::host) return std::nullopt;
+  // The factors of a convolution would have to be unfolded.
+  if (!nest.is_matmul || nest.is_convolution || !sums || workshop.runner != Runner::host)
+    return std::nullopt;
   simplify_axes(nest, workshop.names);
   Call call(std::move(nest), workshop);
   return call.is_worthwhile() ? std::optional(call.make()) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/passes/cost.h"
+#include "compiler/passes/expand_linalg.h"
 
 namespace jit::passes::gpu {
 namespace {
@@ -51,10 +52,11 @@ bool has_any(const Region& region, Op op) {
   return std::ranges::any_of(region.bodies, [&](const Graph& body) { return has_op(body, op); });
 }
 
-/// A kernel can neither print nor allocate.
+/// A kernel can neither print, nor allocate, nor call a library.
 bool needs_the_host(const Region& region) {
   return has_any(region, Op::print) || has_any(region, Op::deliver) ||
-         has_any(region, Op::recompute);
+         has_any(region, Op::recompute) || has_any(region, Op::library) ||
+         has_any(region, Op::collective);
 }
 
 /// As `width_of`, before there is a plan. Stacked results are made a row at a time.
@@ -88,7 +90,8 @@ bool suits_a_thread_each(const Graph& scan) {
   const auto found = std::ranges::find(scan.nodes, Op::scan, &Node::op);
   if (found == scan.nodes.end()) return false;
   const Region& each = found->region();
-  return !needs_the_host(each) && width_of(each.bodies.front()) <= thread_points;
+  return !will_call_a_library(each.bodies.front()) && !needs_the_host(each) &&
+         width_of(each.bodies.front()) <= thread_points;
 }
 
 }  // namespace jit::passes::gpu

@@ -20,11 +20,6 @@ constexpr int fewest_threads = 128;
 constexpr std::int64_t points_in_a_thread = 32;  // of a row
 constexpr std::int64_t points_in_a_small_chain = 64 << 10;
 
-std::vector<Statement> looped(const std::vector<Axis>& axes, std::vector<Statement> body) {
-  for (std::size_t i = axes.size(); i-- > 0;) body = {Loop{axes[i], std::move(body)}};
-  return body;
-}
-
 void add_kernel(Kernel kernel, Workshop& workshop) {
   if (workshop.runner == Runner::block) {
     // One round's scratch space is the next one's.

@@ -21,6 +21,7 @@ struct exported_tree {
   std::vector<std::string> paths;
 };
 using exported_trees = std::vector<exported_tree>;
+using exported_body = std::function<exported_trees(const arrays&)>;
 
 template <class... Trees>
 exported_trees as_exported(const Trees&... trees) {
@@ -88,13 +89,15 @@ class aot_library {
     }
   }
 
+  /// `add` for a binding to another language, which has flattened the arguments itself.
+  aot_function add_flat(const function_name& name, const signature& shapes,
+                        const detail::exported_trees& arguments, const detail::exported_body& run);
+
   /// Compiles the functions, and writes `NAME.h` and `libNAME.a` into a folder, making it if need
   /// be.
   void write(const std::filesystem::path& folder) const;
 
  private:
-  using body = std::function<detail::exported_trees(const detail::arrays&)>;
-
   template <class Argument>
   static std::optional<spec> entry_for(const Argument& argument) {
     if constexpr (std::same_as<Argument, spec>) return argument;
@@ -135,9 +138,6 @@ class aot_library {
       }
     });
   }
-
-  aot_function add_flat(const function_name& name, const signature& shapes,
-                        const detail::exported_trees& arguments, const body& run);
 
   std::string name_;
   target target_;

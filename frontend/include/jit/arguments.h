@@ -6,8 +6,8 @@
 #include <initializer_list>
 #include <optional>
 #include <ranges>
-#include <source_location>
 
+#include <jit/detail/here.h>
 #include <jit/shape.h>
 #include <jit/sizes.h>
 
@@ -81,11 +81,10 @@ namespace detail {
 template <class T>
 struct located {
   template <std::convertible_to<T> U>
-  located(U&& argument, std::source_location at = std::source_location::current())
-      : value(std::forward<U>(argument)), where(at) {}
+  located(U&& argument, here at = here::current()) : value(std::forward<U>(argument)), where(at) {}
 
   T value;
-  std::source_location where;
+  here where;
 };
 
 }  // namespace detail

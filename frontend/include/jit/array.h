@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <iosfwd>
 #include <memory>
-#include <source_location>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,7 +27,6 @@ namespace detail {
 struct array_access;
 class subscript;
 struct traced_value;
-using here = std::source_location;
 
 /// To trees and transforms a selection is an array.
 template <class T>

@@ -4,8 +4,10 @@
 // IWYU pragma: begin_exports
 #include <jit/aot.h>
 #include <jit/array.h>
+#include <jit/collectives.h>
 #include <jit/constants.h>
 #include <jit/control_flow.h>
+#include <jit/convolution.h>
 #include <jit/counters.h>
 #include <jit/creation.h>
 #include <jit/cumulative.h>
@@ -19,6 +21,7 @@
 #include <jit/function.h>
 #include <jit/gradient_tape.h>
 #include <jit/indexing.h>
+#include <jit/linalg.h>
 #include <jit/manipulation.h>
 #include <jit/matmul.h>
 #include <jit/matrices.h>

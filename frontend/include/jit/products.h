@@ -40,7 +40,7 @@ array einsum(const detail::located<std::string_view>& subscripts, const Operands
   return einsum(subscripts, std::vector<array>{array(operands)...});
 }
 
-/// Which norm is meant: a number, which may be infinite, "fro", or `none` for the Euclidean one.
+/// Which norm is meant: a number, which may be infinite, "fro", "nuc", or `none` for Euclid's.
 struct norm_order {
   norm_order(std::nullopt_t) {}
   template <class T>

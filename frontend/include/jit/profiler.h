@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <vector>
 
+#include <jit/detail/here.h>
 #include <jit/device.h>
 
 namespace jit {
@@ -51,7 +51,7 @@ class [[nodiscard]] profiler {
 
   /// Writes a timeline for Perfetto or chrome://tracing. Throws `io_error` if it cannot.
   void write_chrome_trace(const std::filesystem::path& path,
-                          std::source_location where = std::source_location::current()) const;
+                          detail::here where = detail::here::current()) const;
 
  private:
   std::unique_ptr<runtime::Profile> profile_;

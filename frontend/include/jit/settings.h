@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <source_location>
 
+#include <jit/detail/here.h>
 #include <jit/device.h>
 #include <jit/dtype.h>
 
@@ -33,8 +33,8 @@ class [[nodiscard]] promotion_scope {
 /// Sets the dtype of floats that nothing else gives a width, until the end of the scope.
 class [[nodiscard]] default_float_scope {
  public:
-  [[nodiscard]] explicit default_float_scope(
-      dtype type, std::source_location where = std::source_location::current());
+  [[nodiscard]] explicit default_float_scope(dtype type,
+                                             detail::here where = detail::here::current());
   default_float_scope(const default_float_scope&) = delete;
   default_float_scope& operator=(const default_float_scope&) = delete;
   ~default_float_scope();
@@ -46,8 +46,7 @@ class [[nodiscard]] default_float_scope {
 /// Runs every operation on a device, and moves its inputs there, until the end of the scope.
 class [[nodiscard]] device_scope {
  public:
-  [[nodiscard]] explicit device_scope(device place,
-                                      std::source_location where = std::source_location::current());
+  [[nodiscard]] explicit device_scope(device place, detail::here where = detail::here::current());
   device_scope(const device_scope&) = delete;
   device_scope& operator=(const device_scope&) = delete;
   ~device_scope();

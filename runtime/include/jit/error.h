@@ -10,10 +10,16 @@ class error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Shapes that do not fit together, or an axis that an array does not have.
+/// Shapes that do not fit together.
 class shape_error : public error {
  public:
   using error::error;
+};
+
+/// An axis that an array does not have.
+class axis_error : public shape_error {
+ public:
+  using shape_error::shape_error;
 };
 
 /// An element type that an operation does not accept.
@@ -34,7 +40,7 @@ class trace_error : public error {
   using error::error;
 };
 
-/// A device or compilation target that cannot be used.
+/// A device, a compilation target or a numerical library that cannot be used.
 class device_error : public error {
  public:
   using error::error;
@@ -54,6 +60,12 @@ class limit_error : public error {
 
 /// A NaN, made while `debug::nan_check_scope` is on.
 class nan_error : public error {
+ public:
+  using error::error;
+};
+
+/// A matrix that is singular, or not positive definite, where an operation needs otherwise.
+class linalg_error : public error {
  public:
   using error::error;
 };

@@ -14,21 +14,22 @@
 #define LIST_30(x) LIST_8(x) LIST_8(x + 8) LIST_8(x + 16) LIST_6(x + 24)
 
 /* The name, the numbers of sizes and of pointers, the outputs, and whether it allocates. */
-#define SUITE(ROW)                   \
-  ROW(layer, 1, 3, "..", false)      \
-  ROW(product, 3, 3, ".", false)     \
-  ROW(take, 2, 3, ".", false)        \
-  ROW(pairwise, 2, 3, ".", false)    \
-  ROW(power, 1, 3, ".", false)       \
-  ROW(root, 1, 2, ".", false)        \
-  ROW(select, 2, 8, "?.?.", true)    \
-  ROW(energy, 1, 2, ".", true)       \
-  ROW(shrink, 1, 2, ".", true)       \
-  ROW(recurrence, 1, 2, ".", false)  \
-  ROW(aliases, 1, 6, ".....", false) \
-  ROW(shuffle, 1, 3, ".", false)     \
-  ROW(library, 1, 4, "..", false)    \
-  ROW(dtypes, 1, 30, "...............", false)
+#define SUITE(ROW)                             \
+  ROW(layer, 1, 3, "..", false)                \
+  ROW(product, 3, 3, ".", false)               \
+  ROW(take, 2, 3, ".", false)                  \
+  ROW(pairwise, 2, 3, ".", false)              \
+  ROW(power, 1, 3, ".", false)                 \
+  ROW(root, 1, 2, ".", false)                  \
+  ROW(select, 2, 8, "?.?.", true)              \
+  ROW(energy, 1, 2, ".", true)                 \
+  ROW(shrink, 1, 2, ".", true)                 \
+  ROW(recurrence, 1, 2, ".", false)            \
+  ROW(aliases, 1, 6, ".....", false)           \
+  ROW(shuffle, 1, 3, ".", false)               \
+  ROW(library, 1, 4, "..", false)              \
+  ROW(dtypes, 1, 30, "...............", false) \
+  ROW(matrices, 1, 4, "...", false)
 
 #define DEFINE(name, size_count, pointer_count, outputs, allocates)                          \
   static size_t workspace_of_##name(const arrayjit_host* host, const int64_t* sizes) {       \

@@ -12,8 +12,9 @@ namespace {
 
 Table whole_table() {
   Table table;
-  for (const auto family : {creation_table, elementwise_table, indexing_table, manipulation_table,
-                            methods_table, products_table, reductions_table, statistics_table}) {
+  for (const auto family :
+       {creation_table, elementwise_table, indexing_table, linalg_table, manipulation_table,
+        methods_table, products_table, reductions_table, statistics_table, windows_table}) {
     table.merge(family());
   }
   return table;
@@ -174,6 +175,7 @@ const char* kind_of(const jit::error& error) {
   if (dynamic_cast<const jit::shape_error*>(&error)) return "shape_error";
   if (dynamic_cast<const jit::dtype_error*>(&error)) return "dtype_error";
   if (dynamic_cast<const jit::index_error*>(&error)) return "index_error";
+  if (dynamic_cast<const jit::linalg_error*>(&error)) return "linalg_error";
   if (dynamic_cast<const jit::trace_error*>(&error)) return "trace_error";
   return typeid(error) == typeid(jit::error) ? "error" : nullptr;
 }

@@ -34,11 +34,13 @@ using Table = std::multimap<std::string, Overload>;
 Table creation_table();
 Table elementwise_table();
 Table indexing_table();
+Table linalg_table();
 Table manipulation_table();
 Table methods_table();
 Table products_table();
 Table reductions_table();
 Table statistics_table();
+Table windows_table();
 
 /// An empty array, which stands for its dtype in a reply.
 inline array array_of(dtype type) { return jit::zeros({0}, type); }

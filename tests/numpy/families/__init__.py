@@ -5,11 +5,13 @@ from families import (
     elementwise,
     indexing,
     indexing_at,
+    linalg,
     manipulation,
     methods,
     products,
     reductions,
     statistics,
+    windows,
 )
 
 __all__ = [
@@ -17,9 +19,11 @@ __all__ = [
     "elementwise",
     "indexing",
     "indexing_at",
+    "linalg",
     "manipulation",
     "methods",
     "products",
     "reductions",
     "statistics",
+    "windows",
 ]

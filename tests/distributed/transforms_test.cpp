@@ -1,0 +1,115 @@
+// Each collective is checked beside its twin on the stacked inputs of all ranks, in one process.
+#include "examples/classifier.h"
+#include "tests/distributed/ranks.h"
+
+namespace tests {
+namespace {
+
+using Unary = std::function<array(const array&)>;
+
+struct Twins {
+  const char* name;
+  Unary apart;
+  Unary stacked;
+};
+
+std::vector<Twins> twins(const distributed::group& world) {
+  const int size = world.size();
+  const auto to_all = [=](const array& x) { return jit::stack(std::vector(size, x)); };
+  const auto shifted = [=](const array& all, int offset) {
+    const array source = jit::expand_dims(jit::arange(size) - offset, 1);
+    return jit::where((source >= 0) & (source < size), jit::roll(all, offset, 0), 0);
+  };
+  return {
+      {"sum", [=](const array& x) { return all_sum(x, world); },
+       [=](const array& all) { return to_all(jit::sum(all, 0)); }},
+      {"mean", [=](const array& x) { return all_mean(x, world); },
+       [=](const array& all) { return to_all(jit::mean(all, 0)); }},
+      {"max", [=](const array& x) { return all_max(x, world); },
+       [=](const array& all) { return to_all(jit::max(all, 0)); }},
+      {"gather", [=](const array& x) { return all_gather(x, world); }, to_all},
+      {"broadcast", [=](const array& x) { return broadcast(x, world, size - 1); },
+       [=](const array& all) { return to_all(all[-1]); }},
+      {"shift", [=](const array& x) { return shift(x, world, -1); },
+       [=](const array& all) { return shifted(all, -1); }},
+      {"rotate", [=](const array& x) { return shift(x, world, 1, distributed::ends::periodic); },
+       [=](const array& all) { return jit::roll(all, 1, 0); }},
+  };
+}
+
+/// The gradient of the sum, over the ranks, of a weighted sum of squares.
+Unary slope(const Unary& f, const array& weights) {
+  return jit::grad([=](const array& x) { return jit::sum(jit::square(f(x)) * weights); });
+}
+
+TEST_CASE_METHOD(Ranks, "derivatives are those of the program of all ranks") {
+  for (const auto& [name, apart, stacked] : twins(world)) {
+    CAPTURE(name);
+    const auto first_and_second = [](const Unary& f, const array& x, const array& dx,
+                                     const array& weights) {
+      const auto [once, twice] = jit::jvp(slope(f, weights), std::tuple(x), std::tuple(dx));
+      return jit::stack({once, twice, slope(slope(f, weights), dx)(x)}, -1);
+    };
+    const jit::signature by_rank{jit::spec(jit::float64, {"n"}), jit::spec(jit::float64, {"n"}),
+                                 jit::spec(jit::float64, {})};
+    const jit::function compiled(
+        [&, f = apart](const array& x, const array& dx, const array& w) {
+          return first_and_second(f, x, dx, w);
+        },
+        by_rank);
+    for (const int count : {6, 5000}) {
+      const array all = inputs(jit::float64, {count});
+      const array directions = inputs(jit::float64, {count}, 1);
+      const array weights = jit::expand_dims(
+          jit::arange(size) + 1.0, stacked(all).ndim() == 2 ? jit::axes(1) : jit::axes{1, 2});
+      const array wanted = first_and_second(stacked, all, directions, weights)[rank];
+      CHECK(near(compiled(all[rank], directions[rank], rank + 1.0), wanted));
+      CHECK(near(slope(apart, rank + 1.0)(all[rank]), wanted(jit::slice(), 0)));
+    }
+  }
+}
+
+TEST_CASE_METHOD(Ranks, "vmap sends a whole batch at once") {
+  const array all = inputs(jit::float64, {4, 3});
+  for (const auto& [name, apart, stacked] : twins(world)) {
+    CAPTURE(name);
+    CHECK(near(jit::vmap(apart)(all[rank]), jit::vmap(stacked, {1}, 1)(all)[rank]));
+    CHECK(near(jit::vmap(slope(apart, 1.0))(all[rank]),
+               jit::vmap(slope(stacked, 1.0), {1}, 1)(all)[rank]));
+  }
+}
+
+TEST_CASE_METHOD(Ranks, "gradients go back through loops and checkpoints") {
+  const auto looped = [](const Unary& f) -> Unary {
+    return [f](const array& x) {
+      const auto step = [&](const array& c) { return jit::sin(c) + 0.1 * f(c * x); };
+      const array scanned = jit::fori_loop(
+          0, 3, [&](const array&, const array& c) { return jit::checkpoint(step)(c); }, x);
+      using Carry = std::pair<array, array>;
+      return jit::while_loop([](const Carry& c) { return c.first < 2; },
+                             [&](const Carry& c) { return Carry(c.first + 1, step(c.second)); },
+                             Carry(0, scanned))
+          .second;
+    };
+  };
+  const array all = inputs(jit::float64, {3}) / 9;
+  const Twins sum = twins(world).front();
+  CHECK(near(jit::function(slope(looped(sum.apart), 1.0))(all[rank]),
+             slope(looped(sum.stacked), 1.0)(all)[rank]));
+}
+
+TEST_CASE_METHOD(Ranks, "the classifier's gradients match those of one process") {
+  const Dataset data = classifier::load("t10k");
+  const classifier::Model model = classifier::initial_model(jit::random::key(0));
+  const array batch = jit::arange(128) * 7;
+  const jit::function gradient(classifier::loss_and_gradient);
+  const std::vector<array> shared = jit::leaves(gradient(model, data, batch, world));
+  const std::vector<array> alone = jit::leaves(gradient(model, data, batch, distributed::group()));
+  for (std::size_t i = 0; i < alone.size(); ++i) {
+    const array scale = jit::max(jit::abs(alone[i]));
+    CHECK(near(shared[i] / scale, alone[i] / scale, 1e-6));
+  }
+}
+
+}  // namespace
+}  // namespace tests
