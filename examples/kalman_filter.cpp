@@ -31,7 +31,7 @@ Belief track(const array& guess, const array& measurements) {
 
 }  // namespace
 
-int main() {
+int main() try {
   const auto [first, second] = jit::random::split<2>(jit::random::key(0));
   const array start = jit::asarray({2.0, 0.0, -1.0, 0.0, 1.5, 0.5});
   const array truth = simulate(first, start);
@@ -48,4 +48,7 @@ int main() {
              std::sqrt(sensor_variance));
   fmt::print("the squared errors are {:.2f} of what the covariances predict\n", surprise);
   return miss < 0.05 && std::abs(surprise - 1) < 0.1 ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& problem) {
+  std::fprintf(stderr, "%s\n", problem.what());
+  return EXIT_FAILURE;
 }

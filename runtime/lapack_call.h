@@ -7,15 +7,18 @@
 #include "runtime/host.h"
 
 /// Applies a macro to the functions of each routine: float32, float64, complex64 and complex128.
-#define JIT_EACH_LAPACK_FUNCTION(X)                                                                \
-  X(spotrf_)                                                                                       \
-  X(dpotrf_)                                                                                       \
-  X(cpotrf_)                                                                                       \
-  X(zpotrf_) X(sgetrf_) X(dgetrf_) X(cgetrf_) X(zgetrf_) X(sgetrs_) X(dgetrs_) X(cgetrs_)          \
-      X(zgetrs_) X(strsm_) X(dtrsm_) X(ctrsm_) X(ztrsm_) X(sgeqrf_) X(dgeqrf_) X(cgeqrf_)          \
-          X(zgeqrf_) X(sorgqr_) X(dorgqr_) X(cungqr_) X(zungqr_) X(ssyevd_) X(dsyevd_) X(cheevd_)  \
-              X(zheevd_) X(sgesdd_) X(dgesdd_) X(cgesdd_) X(zgesdd_) X(sgeev_) X(dgeev_) X(cgeev_) \
-                  X(zgeev_)
+// clang-format off
+#define JIT_EACH_LAPACK_FUNCTION(X) \
+  X(spotrf_) X(dpotrf_) X(cpotrf_) X(zpotrf_) \
+  X(sgetrf_) X(dgetrf_) X(cgetrf_) X(zgetrf_) \
+  X(sgetrs_) X(dgetrs_) X(cgetrs_) X(zgetrs_) \
+  X(strsm_) X(dtrsm_) X(ctrsm_) X(ztrsm_) \
+  X(sgeqrf_) X(dgeqrf_) X(cgeqrf_) X(zgeqrf_) \
+  X(sorgqr_) X(dorgqr_) X(cungqr_) X(zungqr_) \
+  X(ssyevd_) X(dsyevd_) X(cheevd_) X(zheevd_) \
+  X(sgesdd_) X(dgesdd_) X(cgesdd_) X(zgesdd_) \
+  X(sgeev_) X(dgeev_) X(cgeev_) X(zgeev_)
+// clang-format on
 
 namespace jit::runtime {
 

@@ -43,7 +43,7 @@ struct RecordLayout {
     using std::min;
     const Size fewer = min(rows, columns);
     const auto take = [&](const Size& count) {
-      const Size first = total;
+      Size first = total;
       total = total + aligned(count);
       return first;
     };

@@ -109,6 +109,7 @@ struct Atom {
 /// Division that rounds down. The divisor is positive wherever the result is used.
 Dim floor_div(const Dim& a, const Dim& b);
 Dim ceil_div(const Dim& a, const Dim& b);
+inline Dim modulo(const Dim& a, const Dim& b) { return a - floor_div(a, b) * b; }
 Dim round_up(const Dim& a, const Dim& multiple);
 Dim min(const Dim& a, const Dim& b);
 Dim max(const Dim& a, const Dim& b);

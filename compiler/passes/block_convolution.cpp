@@ -76,20 +76,20 @@ void split_sum(BlockedConvolution& made, Workshop& workshop) {
 
 BlockedConvolution block_convolution(Nest nest, Workshop& workshop) {
   BlockedConvolution made{{}, {}, {}, std::move(nest), {}};
-  const std::optional<MatmulRoles> roles =
-      is_wide_matmul(made.nest, workshop.target) ? find_roles(made.nest) : std::nullopt;
-  (roles ? choose_matmul_tile : choose_register_tile)(made.nest, workshop.target);
+  const std::optional<MatmulRoles> roles = find_roles(made.nest);
+  const bool is_wide = roles && is_wide_matmul(made.nest, workshop.target);
+  (is_wide ? choose_matmul_tile : choose_register_tile)(made.nest, workshop.target);
 
   const std::int64_t results = points_along(made.nest, Axis::Role::parallel);
   const std::int64_t terms = points_along(made.nest, Axis::Role::reduced);
-  if (roles) {
+  if (roles && is_wide) {
     const Axis& columns = made.nest.axes[roles->n];
     if (columns.extent != columns.step() && is_multiple_of(columns.extent, columns.step()) &&
         results / estimate(columns.extent) >= rows_worth_packing)
       made.packing = pack_right(made.nest, *roles, workshop);
   }
   if (terms >= long_sum && results / terms < rows_worth_packing) split_sum(made, workshop);
-  if (roles)
+  if (roles && is_wide)
     made.grid.push_back(
         split_axis(made.nest, roles->n, made.nest.axes[roles->n].step(), workshop.names));
   return made;

@@ -31,7 +31,7 @@ constexpr std::int64_t rows_if_unknown = 96;  // so that middling matrices have 
 constexpr std::int64_t unpacked_left_bytes = 64 << 10;
 constexpr std::int64_t unpacked_right_bytes = 32 << 10;
 constexpr std::int64_t rows_worth_packing = 8;
-constexpr std::int64_t tasks_for_a_thread = 2;
+constexpr std::int64_t blocks_for_a_thread = 2;
 constexpr int register_epilogue_cost = 16;
 
 class Blocker {
@@ -153,7 +153,7 @@ class Blocker {
       const std::int64_t tasks =
           batches * (ceil_div(height, rows_) * ceil_div(width, columns_)).constant();
       const std::int64_t limit = tasks == 1 ? parallel_work : 16 * parallel_work;
-      if (tasks >= tasks_for_a_thread * workshop_.target.threads || work / tasks < limit) return;
+      if (tasks >= blocks_for_a_thread * workshop_.target.threads || work / tasks < limit) return;
       if (rows_ > columns_ && rows_ >= 2 * tile_rows) {
         rows_ = even_block(height, (rows_ + 1) / 2, tile_rows);
       } else if (columns_ >= 2 * panel_) {

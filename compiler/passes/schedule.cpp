@@ -129,7 +129,7 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
     add(finish_kernel(total, work_of(total, workshop.target), {}, workshop), total);
   };
   // With one axis of rows and one of terms, a convolution is a matmul like any other.
-  if (nest.is_convolution && !(nest.axes.size() == 3 && is_wide_matmul(nest, workshop.target))) {
+  if (nest.is_convolution && (nest.axes.size() != 3 || !is_wide_matmul(nest, workshop.target))) {
     BlockedConvolution blocked = block_convolution(std::move(nest), workshop);
     if (blocked.packing) schedule_nest(*blocked.packing, workshop, kernels);
     add(convolution_kernel(blocked, work, workshop), origin);

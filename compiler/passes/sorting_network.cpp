@@ -36,7 +36,6 @@ int lanes_for(const Dim& length, dtype key, const compiler::Target& target) {
   return lanes;
 }
 
-Dim modulo(const Dim& a, const Dim& b) { return a - floor_div(a, b) * b; }
 Dim is_zero(const Dim& count) { return 1 - min(count, 1); }
 
 InstructionId lower(Script& s, InstructionId a, InstructionId b) {

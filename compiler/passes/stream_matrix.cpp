@@ -16,8 +16,8 @@ using namespace ir;
 constexpr std::int64_t smallest_matrix_bytes = 128 << 10;
 constexpr std::int64_t most_rows = 12;
 constexpr std::int64_t band_rows = 8;
-constexpr std::int64_t shortest_chunk = 64;
-constexpr std::int64_t most_chunks = 32;
+constexpr std::int64_t shortest_streamed_chunk = 64;
+constexpr std::int64_t most_streamed_chunks = 32;
 constexpr std::int64_t most_plain_terms = 1024;  // of a chunk's bands, added without compensation
 
 /// Whether an inner load walks along the last kept axis, and from row to row with the sum.
@@ -45,10 +45,10 @@ std::optional<StreamedProduct> stream_matrix(const Nest& nest, Workshop& worksho
   const std::int64_t rows = k == 2 ? estimate(nest.axes[0].extent) : 1;
   const Dim& depth = nest.axes[k].extent;
   // The partial results are to be few beside the matrix.
-  const std::int64_t shortest = shortest_chunk * std::min<std::int64_t>(rows, 4);
+  const std::int64_t shortest = shortest_streamed_chunk * std::min<std::int64_t>(rows, 4);
   if (rows > most_rows || estimate(depth) < 2 * shortest) return std::nullopt;
 
-  const Dim length = min(round_up(max(ceil_div(depth, most_chunks), shortest), band_rows),
+  const Dim length = min(round_up(max(ceil_div(depth, most_streamed_chunks), shortest), band_rows),
                          most_plain_terms * band_rows);
   Nest partial = nest;
   const Axis chunks = split_axis(partial, k, length, workshop.names);

@@ -52,7 +52,7 @@ Value collective_batch(const BatchCall& call) {
   return how.pattern() == Pattern::gather ? move_axis(y, 1, 0) : y;
 }
 
-constexpr std::array rows = {
+constexpr std::array collective_rows = {
     Primitive{Op::collective,
               "collective",
               {1},
@@ -64,6 +64,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> collective_primitives() { return rows; }
+std::span<const Primitive> collective_primitives() { return collective_rows; }
 
 }  // namespace jit::primitives

@@ -42,13 +42,13 @@ Value matmul_batch(const BatchCall& call) {
   return swap_last_axes(stack_rows(columns, swap_last_axes(a)));
 }
 
-constexpr std::array rows = {
+constexpr std::array contraction_rows = {
     Primitive{
         Op::matmul, "matmul", {2}, matmul_type, bilinear_jvp, matmul_transpose, matmul_batch, 1},
 };
 
 }  // namespace
 
-std::span<const Primitive> contraction_primitives() { return rows; }
+std::span<const Primitive> contraction_primitives() { return contraction_rows; }
 
 }  // namespace jit::primitives

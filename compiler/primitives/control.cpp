@@ -163,7 +163,7 @@ constexpr RegionRules scan_rules{region_jvp, split_with_residuals, region_transp
 constexpr RegionRules while_rules{region_jvp, while_split, nullptr, while_batch};
 constexpr RegionRules cond_rules{region_jvp, split_with_residuals, region_transpose, cond_batch};
 
-constexpr std::array rows = {
+constexpr std::array control_rows = {
     region_row(Op::scan, "scan", scan_rules),
     region_row(Op::while_loop, "while", while_rules),
     region_row(Op::cond, "cond", cond_rules),
@@ -172,6 +172,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> control_primitives() { return rows; }
+std::span<const Primitive> control_primitives() { return control_rows; }
 
 }  // namespace jit::primitives

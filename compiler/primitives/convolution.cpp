@@ -70,7 +70,7 @@ Value convolution_batch(const BatchCall& call) {
   return move_axis(reshape(operands[0].builder().replay(call.node, operands), split), axis, 0);
 }
 
-constexpr std::array rows = {
+constexpr std::array convolution_rows = {
     Primitive{Op::convolve,
               "convolve",
               {2},
@@ -91,6 +91,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> convolution_primitives() { return rows; }
+std::span<const Primitive> convolution_primitives() { return convolution_rows; }
 
 }  // namespace jit::primitives

@@ -264,7 +264,7 @@ constexpr auto integers = same_type<is_integer>;
 constexpr auto logical = same_type<bits>;
 constexpr int library = 60;  // a call into the C library
 
-constexpr std::array rows = {
+constexpr std::array elementwise_rows = {
     row(Op::convert, "convert", 1, convert_type, 1, linear_jvp, convert_transpose),
     row(Op::bitcast, "bitcast", 1, bitcast_type, 0, flat),
     row(Op::complex, "complex", 2, complex_type, 0, linear_jvp, complex_transpose),
@@ -336,6 +336,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> elementwise_primitives() { return rows; }
+std::span<const Primitive> elementwise_primitives() { return elementwise_rows; }
 
 }  // namespace jit::primitives

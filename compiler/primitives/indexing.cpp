@@ -169,7 +169,7 @@ Value scatter_batch(const BatchCall& call) {
                                  join({target, updates}, own_part_then(call.mapped_from(2))));
 }
 
-constexpr std::array rows = {
+constexpr std::array indexing_rows = {
     Primitive{Op::gather, "gather", at_least(2), gather_type, linear_jvp, gather_transpose,
               gather_batch, 4},
     Primitive{Op::scatter, "scatter", at_least(3), scatter_type, scatter_jvp, scatter_transpose,
@@ -178,6 +178,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> indexing_primitives() { return rows; }
+std::span<const Primitive> indexing_primitives() { return indexing_rows; }
 
 }  // namespace jit::primitives

@@ -151,7 +151,7 @@ constexpr RegionRules custom_vjp_rules{custom_vjp_jvp, split_meaning, nullptr, c
 constexpr RegionRules linear_rules{jvp_of_meaning, linear_split, linear_transpose, batch_meaning};
 constexpr RegionRules mapped_rules{jvp_of_meaning, split_meaning, nullptr, batch_meaning};
 
-constexpr std::array rows = {
+constexpr std::array markers_rows = {
     region_row(Op::checkpoint, "checkpoint", checkpoint_rules),
     region_row(Op::recompute, "recompute", recompute_rules),
     region_row(Op::mapped, "mapped", mapped_rules),
@@ -166,6 +166,6 @@ Graph meaning_of(const Node& marker) {
   return marker.op == Op::custom_linear ? forward_map(marker) : marker.region().bodies.front();
 }
 
-std::span<const Primitive> marker_primitives() { return rows; }
+std::span<const Primitive> marker_primitives() { return markers_rows; }
 
 }  // namespace jit::primitives

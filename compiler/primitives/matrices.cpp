@@ -119,7 +119,7 @@ Value library_batch(const BatchCall& call) {
                  join({call.size}, call.node.type.shape));
 }
 
-constexpr std::array rows = {
+constexpr std::array matrices_rows = {
     Primitive{Op::solve, "solve", {2}, solve_type, solve_jvp, solve_transpose, solve_batch},
     Primitive{Op::linalg, "linalg", {1, 2}, linalg_type, linalg_jvp, nullptr, linalg_batch},
     Primitive{Op::library, "library", {1, 3}, library_type, library_jvp, nullptr, library_batch},
@@ -127,6 +127,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> matrix_primitives() { return rows; }
+std::span<const Primitive> matrix_primitives() { return matrices_rows; }
 
 }  // namespace jit::primitives

@@ -129,7 +129,7 @@ Value concatenate_batch(const BatchCall& call) {
   return concatenate(call.mapped_from(0), call.node.get<int>() + 1);
 }
 
-constexpr std::array rows = {
+constexpr std::array movement_rows = {
     Primitive{Op::copy, "copy", {1}, copy_type, linear_jvp, copy_transpose, copy_batch},
     Primitive{Op::broadcast,
               "broadcast",
@@ -156,6 +156,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> movement_primitives() { return rows; }
+std::span<const Primitive> movement_primitives() { return movement_rows; }
 
 }  // namespace jit::primitives

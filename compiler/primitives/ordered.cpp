@@ -71,7 +71,7 @@ Type require_type(const Node& node, const OperandTypes&) {
   return {bool_, {}};
 }
 
-constexpr std::array rows = {
+constexpr std::array ordered_rows = {
     Primitive{.op = Op::check,
               .name = "check",
               .arity = at_least(1),
@@ -102,6 +102,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> ordered_primitives() { return rows; }
+std::span<const Primitive> ordered_primitives() { return ordered_rows; }
 
 }  // namespace jit::primitives

@@ -95,13 +95,13 @@ Value reduce_batch(const BatchCall& call) {
   return reduce(combiner, call.x[0], behind_batch(axes));
 }
 
-constexpr std::array rows = {
+constexpr std::array reduction_rows = {
     Primitive{
         Op::reduce, "reduce", {1}, reduce_type, reduce_jvp, reduce_transpose, reduce_batch, 1},
 };
 
 }  // namespace
 
-std::span<const Primitive> reduction_primitives() { return rows; }
+std::span<const Primitive> reduction_primitives() { return reduction_rows; }
 
 }  // namespace jit::primitives

@@ -113,7 +113,7 @@ Type argsort_type(const Node&, const OperandTypes& x) {
 
 Value along_last_batch(const BatchCall& call) { return apply(call.node.op, call.x[0]); }
 
-constexpr std::array rows = {
+constexpr std::array sequences_rows = {
     Primitive{Op::cumulative,
               "cumulative",
               {1},
@@ -136,6 +136,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> sequence_primitives() { return rows; }
+std::span<const Primitive> sequence_primitives() { return sequences_rows; }
 
 }  // namespace jit::primitives

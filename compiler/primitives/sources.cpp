@@ -28,7 +28,7 @@ Type dimension_type(const Node& node, const OperandTypes&) {
   return {int64, {}};
 }
 
-constexpr std::array rows = {
+constexpr std::array sources_rows = {
     Primitive{Op::parameter, "parameter", {0}, parameter_type},
     Primitive{Op::constant, "constant", {0}, constant_type},
     Primitive{Op::fill, "fill", {0}, fill_type},
@@ -38,6 +38,6 @@ constexpr std::array rows = {
 
 }  // namespace
 
-std::span<const Primitive> source_primitives() { return rows; }
+std::span<const Primitive> source_primitives() { return sources_rows; }
 
 }  // namespace jit::primitives

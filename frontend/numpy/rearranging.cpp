@@ -30,13 +30,12 @@ using ir::Axes;
 using ir::Dim;
 using ir::Shape;
 
-std::int64_t modulo(std::int64_t a, std::int64_t n) { return ((a % n) + n) % n; }
-
-/// The same for sizes. There is nothing to shift along an empty axis, so any answer will do there.
-Dim modulo(const Dim& a, const Dim& n) {
-  const Dim period = ir::max(n, 1);
-  if (ir::is_constant({a, n})) return modulo(a.constant(), period.constant());
-  return a - ir::floor_div(a, period) * period;
+/// There is nothing to shift along an empty axis, so any answer will do there.
+Dim wrapped_shift(const Dim& shift, const Dim& size) {
+  const Dim period = ir::max(size, 1);
+  // The remainder first, since a shift may be so large that its multiple of the period overflows.
+  return modulo(ir::is_constant({shift, size}) ? Dim(shift.constant() % period.constant()) : shift,
+                period);
 }
 
 array flipped(const UnaryCall& op, const Axes& along) {
@@ -166,7 +165,7 @@ array rot90(const operand& x, std::int64_t turns, const axes& plane) {
   const Axes pair = checked_axes(plane, op.x.shape(), call.site);
   if (!plane.list || pair.size() != 2)
     call.site.fail<shape_error>("it turns in a plane, so it needs two axes");
-  switch (modulo(turns, std::int64_t{4})) {
+  switch (turns & 3) {
     case 0: return op.x.to_array();
     case 1: return swapaxes(flipped(op, {pair[1]}), pair[0], pair[1]);
     case 2: return flipped(op, pair);
@@ -188,8 +187,8 @@ array roll(const operand& x, const shape& shifts, const axes& along) {
   Shape totals(sizes.size(), 0);  // an axis may be named twice
   for (std::size_t i = 0; i < (shifts.size() == 1 ? named : shifts).size(); ++i) {
     const int axis = along.list ? op.axis(named[i % named.size()]) : 0;
-    const Dim shift = modulo(to_dim(shifts.dim(i % shifts.size())), sizes[axis]);
-    totals[axis] = totals[axis] == 0 ? shift : modulo(totals[axis] + shift, sizes[axis]);
+    const Dim shift = wrapped_shift(to_dim(shifts.dim(i % shifts.size())), sizes[axis]);
+    totals[axis] = totals[axis] == 0 ? shift : wrapped_shift(totals[axis] + shift, sizes[axis]);
   }
   for (int axis = 0; axis < std::ssize(sizes); ++axis) {
     if (totals[axis] == 0) continue;

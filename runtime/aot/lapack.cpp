@@ -6,7 +6,7 @@
 #define JIT_LISTED(name) name,
 
 extern "C" {
-JIT_EACH_LAPACK_FUNCTION(JIT_DECLARED)
+JIT_EACH_LAPACK_FUNCTION(JIT_DECLARED)  // NOLINT(readability-identifier-naming): Fortran's
 [[gnu::weak]] int openblas_get_parallel();
 }
 

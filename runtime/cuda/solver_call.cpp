@@ -8,9 +8,9 @@
 
 #define JIT_PLAIN(name) \
   Function<decltype(&cusolverDn##name)> { "", #name }
-#define JIT_TYPED(name, if_complex)                          \
-  Function<decltype(&cusolverDnD##name)> {                   \
-    letter(), is_complex(call_.type()) ? #if_complex : #name \
+#define JIT_TYPED(name, if_complex)                                    \
+  Function<decltype(&cusolverDnD##name)> {                             \
+    letter(), std::array{#name, #if_complex}[is_complex(call_.type())] \
   }
 
 namespace jit::runtime::cuda {

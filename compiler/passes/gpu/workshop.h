@@ -39,7 +39,4 @@ struct Workshop : passes::Workshop {
   }
 };
 
-/// `a` modulo `b`.
-inline ir::Dim modulo(const ir::Dim& a, const ir::Dim& b) { return a - floor_div(a, b) * b; }
-
 }  // namespace jit::passes::gpu

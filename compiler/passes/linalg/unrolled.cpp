@@ -1,5 +1,8 @@
 #include "compiler/passes/linalg/unrolled.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <limits>
 
 namespace jit::passes {
@@ -79,7 +82,7 @@ class UnrolledElimination final : public Elimination {
     if (is_transposed) {
       substitute(lu_, rows, Part::upper, true, false);
       substitute(lu_, rows, Part::lower, true, true);
-      std::for_each(swaps_.rbegin(), swaps_.rend(), swap);
+      std::ranges::for_each(std::views::reverse(swaps_), swap);
     } else {
       std::ranges::for_each(swaps_, swap);
       substitute(lu_, rows, Part::lower, false, true);
