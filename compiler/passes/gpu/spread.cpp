@@ -121,6 +121,15 @@ Dim steps_below(const Dim& end, const Dim& first, const Dim& stride) {
   return max(ceil_div(end - first, stride), 0);
 }
 
+/// Whether a store goes to one place at every step of an axis, as that of a real value does in the
+/// nest of a complex one. Threads that shared the axis would race there.
+bool stores_again_along(const Nest& nest, std::size_t axis) {
+  return std::ranges::any_of(nest.body, [&](const Instruction& store) {
+    return store.kind == Kind::store && !store.is_atomic &&
+           !mentions(store.index, nest.axes[axis].variable);
+  });
+}
+
 Spread spread_map(Nest nest, const Crew& crew, Workshop& workshop) {
   const bool is_ordered = !axes_that_are(nest, Role::sequential).empty();
   const std::int64_t points = workshop.typical(count_of(nest, Role::parallel));
@@ -131,7 +140,8 @@ Spread spread_map(Nest nest, const Crew& crew, Workshop& workshop) {
     int lanes = lanes_along(nest, last, last == 0 && crew.has_grid, workshop);
     while (lanes > 1 && points < lanes * busy) lanes /= 2;
     take_lanes(nest, lanes, workshop);
-    if (lanes == 1 && last > 0 && is_short(nest.axes.back()) && !is_own(nest.axes.front()))
+    if (lanes == 1 && (last > 0 || stores_again_along(nest, last)) && is_short(nest.axes.back()) &&
+        !is_own(nest.axes.front()))
       unroll_whole(nest, nest.axes.end() - 1);
   }
   const bool takes_several = std::ranges::any_of(nest.axes, is_own);
