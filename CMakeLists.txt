@@ -7,6 +7,7 @@ option(ARRAYJIT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ARRAYJIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ARRAYJIT_BUILD_PYTHON "Build the Python module" OFF)
 option(ARRAYJIT_DISTRIBUTED "Build arrayjit-distributed, if MPI is there" ON)
+option(ARRAYJIT_UNITY "Compile several files at once, which nearly halves a cold build" OFF)
 option(ARRAYJIT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,6 +29,21 @@ include(GNUInstallDirs)
 # Parsing these is a third of the time that a source file takes.
 set(common_headers <algorithm> <array> <atomic> <complex> <deque> <functional> <map> <memory>
   <optional> <ranges> <span> <string> <variant> <vector> <fmt/format.h>)
+
+# With ARRAYJIT_UNITY, a target's files are compiled in so many groups.
+# A file's group follows from its name, so a new file brings no two old ones together.
+function(arrayjit_group_sources target count)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD "${ARRAYJIT_UNITY}" UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    string(MD5 hash ${name})
+    string(SUBSTRING ${hash} 0 4 hash)
+    math(EXPR group "0x${hash} % ${count}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
 
 # One layer of the library: the sources in a folder, which see the layers named after it.
 function(arrayjit_layer name)
@@ -62,6 +78,7 @@ target_link_options(arrayjit PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
   LINKER:--gc-sections LINKER:--as-needed LINKER:--no-undefined LINKER:-Bsymbolic-functions
   LINKER:--build-id=sha1  # which the disk cache's keys cover
+  LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit  # see runtime/no_exit_destructors.cpp
   LINKER:-z,nodelete)  # worker threads run its code until the process ends
 set_target_properties(arrayjit PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 if(NOT SKBUILD)  # a wheel has no links, and would hold three copies

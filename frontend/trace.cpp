@@ -10,6 +10,9 @@
 
 namespace jit::frontend {
 
+/// A level takes a few kilobytes of stack, beside the user's own.
+constexpr int deepest_traces = 128;
+
 bool Context::creates(const Variable& written) const {
   return std::ranges::count(reads, written) == 0;
 }
@@ -44,6 +47,14 @@ Trace::Pause::~Pause() { innermost = paused_; }
 
 Closure Trace::run(std::span<const ir::Type> types, const ir::Mask& weak, Kind kind,
                    const Site& site, const std::function<Arrays(const Arrays&)>& body) {
+  int depth = 0;
+  for (const Trace* outer = innermost; outer != nullptr; outer = outer->outer_) ++depth;
+  if (depth == deepest_traces) {
+    site.fail<limit_error>(
+        "functions, transforms and control flow nest more than {} deep; a recursion is unrolled, "
+        "so write it as a loop",
+        deepest_traces);
+  }
   Trace trace(kind);
   trace.builder_.location = site.location;
   ir::Values parameters;

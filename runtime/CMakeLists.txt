@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 arrayjit_layer(arrayjit_runtime SOURCES ${sources} USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+arrayjit_group_sources(arrayjit_runtime 4)
 target_include_directories(arrayjit_runtime PUBLIC include)
 set_source_files_properties(lapack.cpp PROPERTIES COMPILE_DEFINITIONS "JIT_DEFAULT_LAPACK=\"${ARRAYJIT_LAPACK}\"")
 

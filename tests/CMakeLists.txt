@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
 # Every test, and every example, inherits one disk cache from CTest. Each is a process, and would
@@ -19,38 +20,50 @@ else()
   target_link_libraries(catch_main PUBLIC Catch2::Catch2WithMain)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp runtime/*.cpp compiler/*.cpp frontend/*.cpp
-  cuda/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
-
-# The examples of the guides run as tests, and the reference must follow the headers.
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-foreach(page arrays convolution dynamic-shapes linalg transforms)
-  set(extract ${CMAKE_CURRENT_SOURCE_DIR}/docs/extract_examples.py ${PROJECT_SOURCE_DIR}/docs/${page}.md)
-  string(REPLACE - _ test ${page}_guide_test.cpp)
-  add_custom_command(OUTPUT ${test} COMMAND Python3::Interpreter ${extract} ${test} DEPENDS ${extract})
-  set_source_files_properties(${test} PROPERTIES COMPILE_OPTIONS -Wno-unused)
-  list(APPEND sources ${test})
-endforeach()
-add_test(NAME "the function reference follows the headers"
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/function_reference.py
-          --compiler ${CMAKE_CXX_COMPILER})
-
-add_executable(arrayjit_tests ${sources})
-target_include_directories(arrayjit_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(arrayjit_tests PRIVATE arrayjit::arrayjit Threads::Threads ${CMAKE_DL_LIBS})
-
-target_link_libraries(arrayjit_tests PRIVATE catch_main)
-
 # Tests build sooner unoptimized; only the reference's loops repay optimizing. Its
 # arithmetic must round as it is written.
-target_compile_options(arrayjit_tests PRIVATE -O0 -ffp-contract=off)
-set_source_files_properties(support/data.cpp support/interpreter.cpp support/reference_math.cpp
-                            support/reference_matrices.cpp
-  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
+add_library(test_support OBJECT ${sources})
+arrayjit_group_sources(test_support 2)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC arrayjit::arrayjit Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(test_support PUBLIC -O0 -ffp-contract=off)
+target_precompile_headers(test_support PRIVATE ${common_headers} <jit/jit.h>)
+list(FILTER sources INCLUDE REGEX "/(data|reference_[a-z]+).cpp$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp compiler/*.cpp frontend/*.cpp cuda/*.cpp
+  reliability/*.cpp)
+
+add_executable(arrayjit_tests ${sources})
+arrayjit_group_sources(arrayjit_tests 12)
+
+# Adds the examples of a page to a program's tests.
+function(add_examples_of page target)
+  set(extract ${PROJECT_SOURCE_DIR}/tests/docs/extract_examples.py)
+  cmake_path(GET page STEM name)
+  file(GLOB given ${PROJECT_SOURCE_DIR}/tests/docs/given/${name}.inc)
+  string(REPLACE - _ test ${name}_guide_test.cpp)
+  add_custom_command(OUTPUT ${test} COMMAND Python3::Interpreter ${extract} ${page} ${test}
+                     DEPENDS ${extract} ${page} ${given})
+  set_source_files_properties(${test} PROPERTIES COMPILE_OPTIONS "-Wno-unused;-Wno-unused-result")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${test})
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS pages)
+  file(STRINGS ${page} examples REGEX "^```cpp$")
+  if(examples AND NOT page MATCHES "/distributed.md$")
+    add_examples_of(${page} arrayjit_tests)
+  endif()
+endforeach()
+
+target_link_libraries(arrayjit_tests PRIVATE test_support catch_main)
 target_precompile_headers(arrayjit_tests PRIVATE ${common_headers} <jit/jit.h> support/catch.h)
 
-catch_discover_tests(arrayjit_tests PROPERTIES TIMEOUT 300)
+set(ARRAYJIT_TEST_SPEC "" CACHE STRING "Which of Catch2's test cases CTest runs; by default all")
+catch_discover_tests(arrayjit_tests TEST_SPEC ${ARRAYJIT_TEST_SPEC} PROPERTIES TIMEOUT 300 LABELS catch)
 
 # A process reads its settings once, so these tests need processes of their own.
 function(add_test_with_setting name setting filter)
@@ -68,6 +81,9 @@ add_test_with_setting("with no GPU there is only the CPU" CUDA_VISIBLE_DEVICES=-
 add_test(NAME "results have the same bits at any thread count"
   COMMAND ${CMAKE_COMMAND} -DTESTS=$<TARGET_FILE:arrayjit_tests>
           -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/same_bits.cmake)
+
+add_test(NAME "includes point one way"
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # See `arrayjit_layer` for why an empty function is a fault.
 foreach(layer runtime compiler codegen frontend)
@@ -121,9 +137,17 @@ target_compile_options(no_malloc_test PRIVATE -O0)
 target_link_libraries(no_malloc_test PRIVATE arrayjit::arrayjit catch_main)
 add_test(NAME "a steady state calls no malloc" COMMAND no_malloc_test)
 
+add_executable(exit_test reliability/exit/main.cpp)
+target_compile_options(exit_test PRIVATE -O0)
+target_link_libraries(exit_test PRIVATE arrayjit::arrayjit Threads::Threads)
+foreach(way from-main from-a-thread)
+  add_test(NAME "globals work until an exit ${way}" COMMAND exit_test ${way})
+  set_tests_properties("globals work until an exit ${way}" PROPERTIES ENVIRONMENT JIT_CACHE_DIR= TIMEOUT 60)
+endforeach()
+
 add_subdirectory(numpy)
 add_custom_target(test_programs)
-add_dependencies(test_programs arrayjit_tests no_malloc_test numpy_driver)
+add_dependencies(test_programs arrayjit_tests exit_test no_malloc_test numpy_driver)
 if(arrayjit_has_cuda)
   add_subdirectory(stand_in)
   add_subdirectory(cuda)
@@ -131,6 +155,8 @@ if(arrayjit_has_cuda)
 endif()
 add_subdirectory(aot)
 add_subdirectory(cache)
+add_subdirectory(docs)
+add_subdirectory(hunt)
 add_subdirectory(tools)
 if(TARGET arrayjit_distributed)
   add_subdirectory(distributed)

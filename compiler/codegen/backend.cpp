@@ -5,6 +5,7 @@
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
 #include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
 #include <mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h>
@@ -35,6 +36,7 @@ namespace {
 class Lowering {
  public:
   explicit Lowering(bool is_for_gpus) {
+    context_.disableMultithreading();  // or its tables would still lock
     context_.loadDialect<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect,
                          mlir::LLVM::LLVMDialect, mlir::math::MathDialect, mlir::scf::SCFDialect,
                          mlir::vector::VectorDialect>();
@@ -109,6 +111,14 @@ class Lowering {
   int programs_ = 0;
 };
 
+/// LLVM would end the process. It is linked in and hidden, so these handlers are ours alone.
+void throw_on_fatal_errors() {
+  llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
+    runtime::unreachable(fmt::format("LLVM gave up: {}", reason));
+  });
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+}
+
 }  // namespace
 
 std::string generate(const compiler::Target& target, Form form,
@@ -117,9 +127,15 @@ std::string generate(const compiler::Target& target, Form form,
   static auto& lowerings = *new std::array<std::unique_ptr<Lowering>, 2>;
   static constinit std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  [[maybe_unused]] static const bool throws = (throw_on_fatal_errors(), true);
   std::unique_ptr<Lowering>& lowering = lowerings.at(target.is_gpu() ? 1 : 0);
   if (!lowering || lowering->is_worn()) lowering = std::make_unique<Lowering>(target.is_gpu());
-  return lowering->generate(target, form, emit, entry_name);
+  try {
+    return lowering->generate(target, form, emit, entry_name);
+  } catch (const std::bad_alloc&) {
+    std::ignore = lowering.release();  // MLIR does not unwind, so it may be in any state
+    throw limit_error("out of memory while compiling");
+  }
 }
 
 }  // namespace jit::codegen

@@ -8,6 +8,9 @@
 namespace jit::ir {
 namespace {
 
+/// A graph this long would take a quarter of an hour to compile, and is nearly always a mistake.
+constexpr NodeId most_nodes = 2'000'000;
+
 Value binary(Op op, const Operand& a, const Operand& b) {
   const Value left = a.beside(b);
   return apply(op, left, b.beside(a));
@@ -27,6 +30,12 @@ Value add_with_list(Op op, Values operands, std::span<const Value> list,
 }  // namespace
 
 Value Builder::add(Op op, std::span<const Value> operands, Attributes attributes) {
+  if (size() == most_nodes) {
+    runtime::Site{"jit::function", location}.fail<limit_error>(
+        "the graph has more than {} operations; a C++ loop is unrolled, so write it as fori_loop "
+        "or scan",
+        most_nodes);
+  }
   Node node{op, {}, std::move(attributes), {}, location};
   OperandTypes types;
   for (const Value& operand : operands) {
@@ -289,12 +298,12 @@ Value clamp(Value x, const Dim& last) {
 }
 
 bool is_ramp(Value x) {
-  constexpr int most_nodes = 32;
+  constexpr int most_seen = 32;
   Values pending{x};
   for (int seen = 0; !pending.empty(); ++seen) {
     const Value next = pending.back();
     pending.pop_back();
-    if (seen == most_nodes || is_inexact(next.element())) return false;
+    if (seen == most_seen || is_inexact(next.element())) return false;
     if (next.op() == Op::iota || next.op() == Op::fill || next.op() == Op::broadcast) continue;
     if (element_count(next.shape()) == 1 || (!is_elementwise(next.op()) && !is_view(next.op())))
       return false;

@@ -23,8 +23,6 @@ namespace {
 
 using Position = Scanner::Position;
 
-constexpr int deepest = 64;
-
 /// A location may outlive any graph, in compiled code, so its path is kept for good.
 const char* kept_path(std::string path) {
   static std::mutex mutex;
@@ -105,8 +103,8 @@ class GraphParser {
       : document_(document), scanner_(document.scanner), types_(document.types), depth_(depth) {}
 
   Parsed parse() {
-    if (depth_ > deepest)
-      scanner_.fail(scanner_.position(), "regions nest at most {} deep", deepest);
+    if (depth_ > deepest_regions)
+      scanner_.exceed(scanner_.position(), "regions nest at most {} deep", deepest_regions);
     const std::size_t outer_symbols = types_.computed.size();
     within_limits([&] { heading(); });
     while (!scanner_.accept("return")) {
@@ -152,8 +150,10 @@ class GraphParser {
     const Position start = scanner_.position();
     try {
       step();
+    } catch (const Scanner::Excess&) {
+      throw;
     } catch (const limit_error& excess) {
-      scanner_.fail(start, "{}", excess.what());
+      scanner_.exceed(start, "{}", excess.what());
     }
   }
 

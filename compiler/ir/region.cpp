@@ -12,6 +12,17 @@ std::size_t forward_bodies(Op op, const Region& region) {
                               : region.bodies.size();
 }
 
+/// Counting the region itself.
+int depth_of(const Region& region) {
+  int deepest = 0;
+  for (const Graph& body : region.bodies) {
+    for (const Node& node : body.nodes) {
+      if (is_region(node.op)) deepest = std::max(deepest, depth_of(node.region()));
+    }
+  }
+  return deepest + 1;
+}
+
 void lift_constants(Builder& builder, Values& operands, Region& region) {
   std::vector<Tensor> constants;
   for (const Graph& body : region.bodies) {
@@ -56,6 +67,12 @@ Values drop_unchanged_carries(Op op, const Values& operands, Region& region) {
 }  // namespace
 
 Values add_region(Builder& builder, Op op, Values operands, Region region) {
+  if (depth_of(region) > deepest_regions) {
+    runtime::Site{"jit::function", builder.location}.fail<limit_error>(
+        "loops, branches and checkpoints nest more than {} deep; choose among many branches with "
+        "switch_case",
+        deepest_regions);
+  }
   lift_constants(builder, operands, region);
   const Graph& first = region.bodies.front();
   const auto result_types = [&] {

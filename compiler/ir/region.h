@@ -18,6 +18,9 @@
 
 namespace jit::ir {
 
+/// Passes recurse into bodies, and into nothing else, so this bounds their stack.
+inline constexpr int deepest_regions = 64;
+
 /// Appends a region and returns its results. Roles that are left out are `whole`. The bodies'
 /// constants become operands, and so does what a loop carries without changing it.
 Values add_region(Builder& builder, Op op, Values operands, Region region);

@@ -166,7 +166,7 @@ void Scanner::fail_expecting(std::string_view what) const {
        excerpt(rest.substr(0, std::max(word_length(rest, "%"), character))));
 }
 
-void Scanner::fail_with(Position position, const std::string& problem) const {
+std::string Scanner::shown_at(Position position, const std::string& problem) const {
   const runtime::Location place = line_and_column(position);
   const Position line_start = line_starts_[place.line - 1];
   const Position line_end = std::min(text_.find_first_of("\r\n", position), text_.size());
@@ -182,8 +182,8 @@ void Scanner::fail_with(Position position, const std::string& problem) const {
     line += is_control(c) && c != '\t' ? '?' : c;
     if (i < position && !continues_character(c)) margin += c == '\t' ? '\t' : ' ';
   }
-  throw io_error(fmt::format("{}:{}:{}: error: {}\n{}{}\n{}^", file_, place.line, place.column,
-                             problem, line, last < line_end ? "..." : "", margin));
+  return fmt::format("{}:{}:{}: error: {}\n{}{}\n{}^", file_, place.line, place.column, problem,
+                     line, last < line_end ? "..." : "", margin);
 }
 
 }  // namespace jit::ir

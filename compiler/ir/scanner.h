@@ -55,12 +55,23 @@ class Scanner {
   template <class... Arguments>
   [[noreturn]] void fail(Position position, fmt::format_string<Arguments...> problem,
                          Arguments&&... values) const {
-    fail_with(position, fmt::format(problem, std::forward<Arguments>(values)...));
+    throw io_error(shown_at(position, fmt::format(problem, std::forward<Arguments>(values)...)));
+  }
+
+  struct Excess : limit_error {
+    using limit_error::limit_error;
+  };
+
+  /// The same for a text that is past a limit.
+  template <class... Arguments>
+  [[noreturn]] void exceed(Position position, fmt::format_string<Arguments...> problem,
+                           Arguments&&... values) const {
+    throw Excess(shown_at(position, fmt::format(problem, std::forward<Arguments>(values)...)));
   }
   [[noreturn]] void fail_expecting(std::string_view what) const;
 
  private:
-  [[noreturn]] void fail_with(Position position, const std::string& problem) const;
+  [[nodiscard]] std::string shown_at(Position position, const std::string& problem) const;
   char escape(Position& backslash) const;
 
   std::string_view text_;

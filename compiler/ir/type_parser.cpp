@@ -65,7 +65,7 @@ Type TypeParser::type() {
 
 void TypeParser::require_within_limits(const Type& type, Scanner::Position position) const {
   if (type.shape.size() > most_axes)
-    scanner_.fail(position, "an array has at most {} axes", most_axes);
+    scanner_.exceed(position, "an array has at most {} axes", most_axes);
   std::int64_t room = most_bytes / itemsize(type.element);
   Dim count = 1;
   for (const Dim& size : type.shape) {
@@ -73,7 +73,8 @@ void TypeParser::require_within_limits(const Type& type, Scanner::Position posit
     if (size == 0) continue;  // an empty array has strides all the same
     if (size.is_constant()) room /= size.constant();
     if (room == 0)
-      scanner_.fail(position, "{} is too large: an array has at most 2^56 bytes", to_string(type));
+      scanner_.exceed(position, "{} is too large: an array has at most 2^56 bytes",
+                      to_string(type));
     count = times(count, size, position);
   }
 }
@@ -83,7 +84,7 @@ Shape TypeParser::sizes() {
   scanner_.expect("[");
   scanner_.list_until("]", [&] {
     if (list.size() == most_axes)
-      scanner_.fail(scanner_.position(), "an array has at most {} axes", most_axes);
+      scanner_.exceed(scanner_.position(), "an array has at most {} axes", most_axes);
     list.push_back(size());
   });
   return list;
@@ -110,7 +111,7 @@ Dim TypeParser::product() {
       const Scanner::Position at = scanner_.position();
       const Dim divisor = factor();
       if (is_nonnegative(-divisor)) scanner_.fail(at, "a divisor must be positive");
-      if (++quotients > deepest) scanner_.fail(at, "a size nests at most {} deep", deepest);
+      if (++quotients > deepest) scanner_.exceed(at, "a size nests at most {} deep", deepest);
       result = floor_div(result, divisor);
       require_simple(count_atoms(result), start);
     } else {
@@ -123,7 +124,7 @@ Dim TypeParser::factor() {
   if (is_digit(scanner_.peek()))
     return scanner_.integer("a size", std::numeric_limits<std::int64_t>::max());
   if (++depth_ > deepest)
-    scanner_.fail(scanner_.position(), "a size nests at most {} deep", deepest);
+    scanner_.exceed(scanner_.position(), "a size nests at most {} deep", deepest);
   Dim result;
   if (scanner_.accept("-")) {
     result = -factor();
@@ -163,7 +164,7 @@ Dim TypeParser::symbol() {
 }
 
 Dim TypeParser::add_size(int id, std::string_view name, Scanner::Position position) {
-  if (id >= most_sizes) scanner_.fail(position, "a graph has at most {} sizes", most_sizes);
+  if (id >= most_sizes) scanner_.exceed(position, "a graph has at most {} sizes", most_sizes);
   if (const std::string_view known = names_.try_emplace(id, name).first->second; known != name)
     scanner_.fail(position, "s{} is the size {}; use that name", id, excerpt(known));
   return Dim::size(id, name);
@@ -202,7 +203,7 @@ Dim TypeParser::times(const Dim& a, const Dim& b, Scanner::Position position) co
 
 void TypeParser::require_simple(std::int64_t atoms, Scanner::Position position) const {
   if (atoms > most_atoms)
-    scanner_.fail(position, "multiplied out, a size has at most {} symbols", most_atoms);
+    scanner_.exceed(position, "multiplied out, a size has at most {} symbols", most_atoms);
 }
 
 }  // namespace jit::ir

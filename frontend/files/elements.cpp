@@ -88,7 +88,7 @@ std::string ByteStream::read_header(int width, std::uint64_t longest) {
   read(&length, width);
   require(length, "its header");
   if (length > longest)
-    subject_.fail("its header of {} bytes is over the limit of {}", length, longest);
+    subject_.fail<limit_error>("its header of {} bytes is over the limit of {}", length, longest);
   std::string text(length, '\0');
   read(text.data(), length);
   return text;

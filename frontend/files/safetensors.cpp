@@ -120,8 +120,8 @@ void write_safetensors(const std::filesystem::path& path, const NamedTensors& na
   std::string header = fmt::format("{{{}}}", fmt::join(entries, ","));
   header.append(-header.size() % length_bytes, ' ');
   if (header.size() > longest_header) {
-    subject.fail("its header would be over the limit of {} bytes; use several files",
-                 longest_header);
+    subject.fail<limit_error>("its header would be over the limit of {} bytes; use several files",
+                              longest_header);
   }
 
   Replacement file(path, subject);

@@ -28,7 +28,7 @@ class HeaderReader final : public Json::json_sax_t {
     if (wanted() != Kind::size) return true;
     shape& numbers = field_ == "shape" ? entry_.sizes : offsets_;
     if (numbers.size() == max_rank)
-      member().fail("its {} has more than {} numbers", field_, max_rank);
+      member().fail<limit_error>("its {} has more than {} numbers", field_, max_rank);
     numbers.push_back(number);
     return true;
   }
@@ -101,7 +101,8 @@ class HeaderReader final : public Json::json_sax_t {
 
   bool open(Kind kind) {
     meet(kind);
-    if (++depth_ > deepest) subject_.fail("its header is nested more than {} deep", deepest);
+    if (++depth_ > deepest)
+      subject_.fail<limit_error>("its header is nested more than {} deep", deepest);
     return true;
   }
 

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(arrayjit_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+arrayjit_group_sources(arrayjit_python 2)
 target_include_directories(arrayjit_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(arrayjit_python PRIVATE arrayjit::arrayjit)
 target_precompile_headers(arrayjit_python PRIVATE <nanobind/nanobind.h> <jit/jit.h>)

@@ -8,7 +8,7 @@
 namespace tests {
 namespace {
 
-struct Layer {
+struct ConvolutionLayer {
   std::int64_t batch;
   std::int64_t height;
   std::int64_t width;
@@ -21,7 +21,7 @@ struct Layer {
 };
 
 /// The output with an epilogue, and both gradients.
-Example all_three(const Layer& layer, Shapes shapes) {
+Example all_three(const ConvolutionLayer& layer, Shapes shapes) {
   const auto& [batch, height, width, groups, inputs, outputs, taps, stride, dilation] = layer;
   Sketch sketch(shapes);
   const Shape image{height, width};
@@ -39,13 +39,13 @@ Example all_three(const Layer& layer, Shapes shapes) {
 }
 
 TEST_CASE("convolutions of every form match the reference", "[convolution]") {
-  for (const Layer& layer : std::vector<Layer>{{2, 3, 7, 1, 3, 17},
-                                               {1, 4, 9, 2, 2, 9, 2, 2, 1},
-                                               {2, 5, 11, 1, 1, 10, 3, 3, 2},
-                                               {2, 4, 5, 19, 1, 1},
-                                               {3, 2, 5, 1, 9, 12, 1},
-                                               {1, 1, 1, 1, 1, 1, 1},
-                                               {2, 3, 3, 1, 0, 2}}) {
+  for (const ConvolutionLayer& layer : std::vector<ConvolutionLayer>{{2, 3, 7, 1, 3, 17},
+                                                                     {1, 4, 9, 2, 2, 9, 2, 2, 1},
+                                                                     {2, 5, 11, 1, 1, 10, 3, 3, 2},
+                                                                     {2, 4, 5, 19, 1, 1},
+                                                                     {3, 2, 5, 1, 9, 12, 1},
+                                                                     {1, 1, 1, 1, 1, 1, 1},
+                                                                     {2, 3, 3, 1, 0, 2}}) {
     CAPTURE(layer.width, layer.groups, layer.inputs, layer.outputs);
     CHECK(compiles_correctly(all_three(layer, Shapes::constant), vector_targets()));
     CHECK(compiles_correctly(all_three(layer, Shapes::symbolic)));
@@ -53,10 +53,10 @@ TEST_CASE("convolutions of every form match the reference", "[convolution]") {
 }
 
 TEST_CASE("packed and chunked convolutions match the reference", "[convolution][large]") {
-  for (const Layer& layer : std::vector<Layer>{{2, 6, 6, 1, 2, 128, 2},
-                                               {37, 9, 13, 1, 2, 9, 2},
-                                               {2, 70, 41, 1, 2, 9, 2},
-                                               {1, 3, 1500, 2, 1, 1, 2}}) {
+  for (const ConvolutionLayer& layer : std::vector<ConvolutionLayer>{{2, 6, 6, 1, 2, 128, 2},
+                                                                     {37, 9, 13, 1, 2, 9, 2},
+                                                                     {2, 70, 41, 1, 2, 9, 2},
+                                                                     {1, 3, 1500, 2, 1, 1, 2}}) {
     CAPTURE(layer.batch, layer.width);
     for (const Shapes shapes : {Shapes::constant, Shapes::symbolic})
       CHECK(compiles_correctly(all_three(layer, shapes)));

@@ -28,13 +28,15 @@ std::string repeated(std::string_view piece, int count) {
   return text;
 }
 
-Verdict is_refused(const std::string& text, const Texts& parts) {
-  return throws<jit::io_error>([&] { graph_of(text); }, parts);
+template <class Error = jit::io_error>
+Verdict text_is_refused(const std::string& text, const Texts& parts) {
+  return throws<Error>([&] { graph_of(text); }, parts);
 }
 
 /// For nodes that start on line 2.
+template <class Error = jit::io_error>
 Verdict are_refused(const std::string& nodes, const Texts& parts) {
-  return is_refused(
+  return text_is_refused<Error>(
       "graph(%x: float32[2, 3], %v: float32[n], %i: int64, %b: bool) {\n" + nodes + "\nreturn }",
       parts);
 }
@@ -187,7 +189,7 @@ TEST_CASE("constants of any length survive, and long ones are compact", "[text][
 
   const std::string abridged = to_text(large, ir::Locations::show, ir::Constants::abridged);
   CHECK(abridged.size() < 300);
-  CHECK(is_refused(abridged, {"abridged"}));
+  CHECK(text_is_refused(abridged, {"abridged"}));
 }
 
 TEST_CASE("a person may name values, and leave out what follows", "[text][cpu]") {
@@ -229,21 +231,22 @@ graph(%0: float32[rows, 2*half + 2], %1: float32[]) {
 }
 
 TEST_CASE("an error shows its line, with a caret", "[text][cpu]") {
-  CHECK(is_refused("graph(%x: float32[3]) {\r\n\t%y = exb %x\r\n  return %y\r\n}",
-                   {"test.jit:2:7: error: there is no op 'exb'\n\t%y = exb %x\n\t     ^"}));
+  CHECK(text_is_refused("graph(%x: float32[3]) {\r\n\t%y = exb %x\r\n  return %y\r\n}",
+                        {"test.jit:2:7: error: there is no op 'exb'\n\t%y = exb %x\n\t     ^"}));
   CHECK(are_refused("print {\"\xC3\xA9\xC3\xA9\"} ?",
                     {"found '?'\nprint {\"\xC3\xA9\xC3\xA9\"} ?\n             ^"}));
   CHECK(are_refused("%c: int8[501] = constant {" + repeated("1, ", 500) + "x}",
                     {":2:1527: ", "\n... 1, 1", ", x}\n" + std::string(103, ' ') + "^"}));
-  CHECK(is_refused("graph() {\n  return\n\n# the end", {":2:9: ", "but the text ends"}));
-  CHECK(is_refused("", {":1:1: ", "expected 'graph'"}));
-  CHECK(is_refused("graph() { return } graph", {"expected the end of the text"}));
-  CHECK(is_refused(std::string("\xFF\xFEg\0r\0", 6), {"UTF-16"}));
+  CHECK(text_is_refused("graph() {\n  return\n\n# the end", {":2:9: ", "but the text ends"}));
+  CHECK(text_is_refused("", {":1:1: ", "expected 'graph'"}));
+  CHECK(text_is_refused("graph() { return } graph", {"expected the end of the text"}));
+  CHECK(text_is_refused(std::string("\xFF\xFEg\0r\0", 6), {"UTF-16"}));
 }
 
 TEST_CASE("a newer version is refused before anything else is read", "[text][cpu]") {
-  CHECK(is_refused("arrayjit 2\nnew syntax", {":1:10: ", "version 2", "up to version 1", "newer"}));
-  CHECK(is_refused("arrayjit 1.5 graph() { return }", {"a version, a whole number"}));
+  CHECK(text_is_refused("arrayjit 2\nnew syntax",
+                        {":1:10: ", "version 2", "up to version 1", "newer"}));
+  CHECK(text_is_refused("arrayjit 1.5 graph() { return }", {"a version, a whole number"}));
 }
 
 TEST_CASE("a malformed node is refused where it is wrong", "[text][cpu]") {
@@ -338,18 +341,19 @@ TEST_CASE("an ill-typed node is the text's error", "[text][cpu]") {
 }
 
 TEST_CASE("a text past the limits is refused at once", "[text][cpu]") {
+  const auto are_too_large = are_refused<jit::limit_error>;
   const auto sized = [](const std::string& sizes) { return "%y: int8[" + sizes + "] = fill {0}"; };
-  CHECK(are_refused(repeated("checkpoint graph() {", 100'000), {"regions nest at most 64 deep"}));
-  CHECK(are_refused(sized(repeated("(", 100'000)), {"nests at most 32 deep"}));
-  CHECK(are_refused(sized(repeated("-", 100'000)), {"nests at most 32 deep"}));
-  CHECK(are_refused(sized("n" + repeated(" // 2", 100'000)), {"nests at most 32 deep"}));
-  CHECK(are_refused(sized(repeated("1, ", 100'000)), {"at most 64 axes"}));
-  CHECK(are_refused(sized(repeated("(n + s1 + s2 + s3) * ", 100)), {"at most 4096 symbols"}));
-  CHECK(are_refused(sized(repeated("n + s1 + s2 + s3, ", 60)), {"at most 4096 symbols"}));
-  CHECK(are_refused(sized("s99999"), {"at most 1024 sizes"}));
+  CHECK(are_too_large(repeated("checkpoint graph() {", 100'000), {"regions nest at most 64 deep"}));
+  CHECK(are_too_large(sized(repeated("(", 100'000)), {"nests at most 32 deep"}));
+  CHECK(are_too_large(sized(repeated("-", 100'000)), {"nests at most 32 deep"}));
+  CHECK(are_too_large(sized("n" + repeated(" // 2", 100'000)), {"nests at most 32 deep"}));
+  CHECK(are_too_large(sized(repeated("1, ", 100'000)), {"at most 64 axes"}));
+  CHECK(are_too_large(sized(repeated("(n + s1 + s2 + s3) * ", 100)), {"at most 4096 symbols"}));
+  CHECK(are_too_large(sized(repeated("n + s1 + s2 + s3, ", 60)), {"at most 4096 symbols"}));
+  CHECK(are_too_large(sized("s99999"), {"at most 1024 sizes"}));
   CHECK(are_refused(sized("99999999999999999999"), {"too large for a size"}));
-  CHECK(are_refused(sized("4294967296 * 4294967296"), {"does not fit in 64 bits"}));
-  CHECK(are_refused(sized("0, 4294967296, 4294967296"), {"at most 2^56 bytes"}));
+  CHECK(are_too_large(sized("4294967296 * 4294967296"), {"does not fit in 64 bits"}));
+  CHECK(are_too_large(sized("0, 4294967296, 4294967296"), {"at most 2^56 bytes"}));
   CHECK(are_refused(R"(%y: int8[1000000000000] = constant {base64 ""})", {"here are 0"}));
 }
 

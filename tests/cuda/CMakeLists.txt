@@ -16,6 +16,8 @@ foreach(file driver_calls failures kernels nccl placement)
     ${tests} "[#${file}_test][cuda],[#${file}_test][stand-in]")
 endforeach()
 
+add_stand_in_test("the guides' examples" STAND_IN_ARCHITECTURE=sm_90 ${tests} "[docs][cuda]")
+
 # The tests that every device shares.
 set(as_sm_80 ARRAYJIT_TEST_DEVICE=cuda STAND_IN_ARCHITECTURE=sm_80)
 file(GLOB shared CONFIGURE_DEPENDS ../compiler/*_test.cpp ../frontend/*_test.cpp)

@@ -18,7 +18,7 @@ std::byte* bytes_of(const array& x) {
 
 /// What a rank should get, of operands that are stacked in `all`.
 array expected(Pattern pattern, const array& all, int rank, int root) {
-  const array total = jit::sum(all, 0, all.dtype());
+  array total = jit::sum(all, 0, all.dtype());
   switch (pattern) {
     case Pattern::sum: return total;
     case Pattern::max: return jit::max(all, 0);

@@ -9,7 +9,6 @@ namespace tests {
 namespace {
 
 using distributed::ends;
-using jit::slice;
 
 TEST_CASE_METHOD(Ranks, "the group is the launcher's") {
   const char* started = std::getenv("OMPI_COMM_WORLD_SIZE");

@@ -42,15 +42,15 @@ std::string written(const aot_library& library, const std::string& file = "model
   return folder.read(file);
 }
 
-struct Layer {
+struct Dense {
   array w, b;
 };
-JIT_TREE(Layer, w, b);
+JIT_TREE(Dense, w, b);
 
 TEST_CASE("a header declares and documents each function", "[aot][cpu]") {
   aot_library library("model");
   library.add("predict", negate, spec(float32, {"n", 32}));
-  const auto loss = [](const Layer& p, const array& x) { return jit::sum(x * p.w + p.b); };
+  const auto loss = [](const Dense& p, const array& x) { return jit::sum(x * p.w + p.b); };
   const spec three(float64, {3});
   library
       .add("gradient", jit::value_and_grad(loss),

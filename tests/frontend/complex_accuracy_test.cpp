@@ -141,12 +141,13 @@ Points special_points(dtype type) {
 }
 
 /// A float whose exponent is drawn evenly from [low, high].
-double scattered(Random& random, double low, double high) {
+double scattered_over(Random& random, double low, double high) {
   return (random.one_in(2) ? -1 : 1) * std::exp2(random.between(low, high));
 }
 
 double anywhere(Random& random, dtype type) {
-  return type == complex64 ? scattered(random, -149, 127.99) : scattered(random, -1074, 1023.99);
+  return type == complex64 ? scattered_over(random, -149, 127.99)
+                           : scattered_over(random, -1074, 1023.99);
 }
 
 /// Each part is ordinary, small, of any size, near 1, or near where exp overflows; or else the
@@ -156,9 +157,9 @@ Points random_points(dtype type, int count) {
   const auto part = [&]() -> double {
     const double sign = random.one_in(2) ? -1 : 1;
     switch (random.below(6)) {
-      case 0: return scattered(random, -60, 8);
+      case 0: return scattered_over(random, -60, 8);
       case 1: return anywhere(random, type);
-      case 2: return sign + scattered(random, -54, -1);
+      case 2: return sign + scattered_over(random, -54, -1);
       case 3:
         return sign * (type == complex64 ? random.between(85, 105) : random.between(700, 750));
       default: return random.between(-4, 4);
@@ -169,7 +170,7 @@ Points random_points(dtype type, int count) {
     const double first = random.one_in(8) ? 0 : part();
     const double second = part();
     points.push_back(first != 0 ? std::complex(first, second)
-                                : std::polar(1 + scattered(random, -54, -2), second));
+                                : std::polar(1 + scattered_over(random, -54, -2), second));
   }
   return points;
 }

@@ -26,7 +26,7 @@ Verdict close(const array& actual, const array& expected, double tolerance = 1e-
 }
 
 /// Whether `f` gives exactly `expected`, eagerly and however it is compiled.
-Verdict gives(const Binary& f, const array& a, const array& b, const array& expected) {
+Verdict pair_gives(const Binary& f, const array& a, const array& b, const array& expected) {
   return always_gives([&](const array& x, const array& y) { return parts(f(x, y)); }, a, b,
                       parts(expected));
 }
@@ -40,7 +40,7 @@ TEST_CASE("no fused multiply-add spoils a complex product", "[complex]") {
     const array w = complex_sample({100}, 1).astype(type);
     const array zeros = jit::zeros({100}, jit::real_dtype(type));
     CHECK(always_gives([](const array& x) { return jit::imag(x * jit::conj(x)); }, z, zeros));
-    CHECK(gives([](const array& a, const array& b) { return a * b; }, z, w, w * z));
+    CHECK(pair_gives([](const array& a, const array& b) { return a * b; }, z, w, w * z));
   }
 }
 
@@ -52,8 +52,8 @@ TEST_CASE("complex quotients have NumPy's infinities and NaNs", "[complex]") {
   const std::vector<Complex> expected = {{3, 4},     {1, 3}, {inf, -inf}, {nan, nan},
                                          {inf, nan}, {0, 0}, {inf, nan}};
   for (const dtype type : {complex64, complex128})
-    CHECK(gives(quotient, numbers(dividends, type), numbers(divisors, type),
-                numbers(expected, type)));
+    CHECK(pair_gives(quotient, numbers(dividends, type), numbers(divisors, type),
+                     numbers(expected, type)));
 }
 
 TEST_CASE("complex quotients neither overflow nor underflow on the way", "[complex]") {

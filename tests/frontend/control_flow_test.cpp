@@ -40,7 +40,6 @@ World advanced(World world) {
   return world;
 }
 
-array real(Number value) { return make(float64, {}, {value}); }
 array whole(Number value) { return make(int64, {}, {value}); }
 array unchanged(X x) { return x; }
 array negated(X x) { return -x; }

@@ -14,7 +14,6 @@ using jit::none;
 using X = const array&;
 using Pair = std::pair<array, array>;
 
-array real(Number value) { return make(float64, {}, {value}); }
 array whole(Number value) { return make(int64, {}, {value}); }
 
 Unary gradient_of_sum(const Unary& f) {

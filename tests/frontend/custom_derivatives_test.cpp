@@ -19,8 +19,6 @@ struct Line {
 };
 JIT_TREE(Line, slope, offset);
 
-array real(Number value) { return make(float64, {}, {value}); }
-array reals(const Numbers& values) { return make(float64, values); }
 array unchanged(X x) { return x; }
 array squared(X x) { return x * x; }
 

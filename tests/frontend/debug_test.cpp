@@ -11,11 +11,7 @@ using jit::debug::nan_check_scope;
 using jit::debug::print;
 using X = const array&;
 
-array real(Number value) { return make(float64, {}, {value}); }
-array reals(const Numbers& values) { return make(float64, values); }
-
 /// `f` as it is, and compiled.
-std::vector<Unary> both_ways(const Unary& f) { return {f, jit::function(f)}; }
 
 std::string printed(const std::function<void()>& action) { return written_to(stdout, action); }
 

@@ -15,14 +15,16 @@ array loaded(const Bytes& content) { return jit::load(Folder().with(content)); }
 Named loaded_named(const Bytes& content) { return jit::load_named(Folder().with(content)); }
 
 /// Whether loading fails with a message that has the file, the caller's line and these parts.
+template <class Error = io_error>
 Verdict is_refused(const Bytes& content, Texts parts) {
   parts.insert(parts.end(), {"load: ", "/fixture\"", __FILE__});
-  return throws<io_error>([&] { loaded(content); }, parts);
+  return throws<Error>([&] { loaded(content); }, parts);
 }
 
+template <class Error = io_error>
 Verdict is_refused_named(const Bytes& content, Texts parts) {
   parts.insert(parts.end(), {"load_named: ", "/fixture\"", __FILE__});
-  return throws<io_error>([&] { loaded_named(content); }, parts);
+  return throws<Error>([&] { loaded_named(content); }, parts);
 }
 
 Bytes swapped(Bytes bytes, int width) {
@@ -133,7 +135,7 @@ TEST_CASE("a broken .npy file is refused, with the cause", "[files]") {
 
   CHECK(is_refused(npy(dict("<f8", "(0,)"), "", 4), {"version 4.0"}));
   CHECK(is_refused("\x93NUMPY" + u16(2) + u32(~0U), {"header needs 4294967295 bytes"}));
-  CHECK(is_refused(npy(Bytes(2 << 20, ' '), "", 2), {"over the limit"}));
+  CHECK(is_refused<jit::limit_error>(npy(Bytes(2 << 20, ' '), "", 2), {"over the limit"}));
 }
 
 TEST_CASE("the content decides how a file is read", "[files]") {
@@ -227,15 +229,18 @@ TEST_CASE("a broken safetensors file is refused, with the entry and the cause", 
     CHECK(are_refused({entry("a", "U8", sizes, "0,8")}, {"its shape is not a list"}));
   for (const char* offsets : {"8,0", "8", "0,4,8"})
     CHECK(are_refused({entry("a", "U8", "8", offsets)}, {"not a beginning and an end"}));
-  CHECK(are_refused({entry("a", "U8", fmt::to_string(fmt::join(Sizes(33, 1), ",")), "0,1")},
-                    {"more than 32"}));
+  CHECK(is_refused_named<jit::limit_error>(
+      safetensors("{" + entry("a", "U8", fmt::to_string(fmt::join(Sizes(33, 1), ",")), "0,1") + "}",
+                  "1"),
+      {"more than 32"}));
 
   CHECK(are_refused({R"("a":{"dtype":"U8","shape":[8]})"}, {"has no data_offsets"}));
   CHECK(are_refused({R"("a":{"shape":[2],"shape":[4]})"}, {"shape appears twice"}));
   CHECK(are_refused({R"("a":{"dtype":8})"}, {"dtype is not a string"}));
   CHECK(are_refused({R"("a":[])"}, {"not a JSON object"}));
   CHECK(are_refused({R"("__metadata__":{"epoch":3})"}, {"strings to strings"}));
-  CHECK(are_refused({R"("a":{"x":)" + Bytes(1'000'000, '[')}, {"nested"}));
+  CHECK(is_refused_named<jit::limit_error>(safetensors(R"({"a":{"x":)" + Bytes(1'000'000, '[')),
+                                           {"nested"}));
   CHECK(are_refused({entry("\xFF", "U8", "8", "0,8")}, {"not valid JSON"}));
   CHECK(is_refused_named(safetensors(" []"), {"not a JSON object"}));
   CHECK(is_refused_named(u64(~0ULL) + "{}", {"header needs 18446744073709551615 bytes"}));

@@ -154,8 +154,9 @@ TEST_CASE("a function may capture a value of the trace that calls it", "[functio
   CHECK(holds(jit::function(outer)(make(int32, {3, 0})), int32, {2}, {27, 0}));
 }
 
-TEST_CASE("threads that race on one signature share one trace and one compilation", "[function]") {
-  constexpr int thread_count = 8;
+TEST_CASE("threads that race on one signature share one trace and one compilation",
+          "[function][threads]") {
+  constexpr int thread_count = 16;
   constexpr int length = 200'000;
   const jit::function f([](const array& x, const array& i) { return jit::sum(x * i); });
   const array ones = jit::ones({length}, int64);
@@ -176,7 +177,7 @@ TEST_CASE("threads that race on one signature share one trace and one compilatio
   CHECK(work.compilations() == 1);
 }
 
-TEST_CASE("one thread's trace does not catch another's eager work", "[function]") {
+TEST_CASE("one thread's trace does not catch another's eager work", "[function][threads]") {
   int elsewhere = 0;
   const jit::function f([&](const array& x) {
     std::jthread([&] { elsewhere = jit::arange(4).sum().item<int>(); }).join();

@@ -21,9 +21,6 @@ struct Line {
 };
 JIT_TREE(Line, slope, offset);
 
-array real(Number value) { return make(float64, {}, {value}); }
-array reals(const Numbers& values) { return make(float64, values); }
-
 /// The gradient of `f` by a tape.
 Unary on_a_tape(const Unary& f) {
   return [f](X x) {

@@ -32,7 +32,7 @@ Json file_at(const std::string& path, std::uint32_t line) {
   return data_in(page_at(path, line)).at("files").at(0);
 }
 
-array floats(const jit::shape& sizes) { return jit::zeros(sizes, float32); }
+array zero_floats(const jit::shape& sizes) { return jit::zeros(sizes, float32); }
 
 /// LLVM IR without its metadata, which is numbered differently with line tables.
 Texts code_in(const Texts& lines) {
@@ -64,7 +64,7 @@ TEST_CASE("a page shows the real code, each line linked to its source", "[page][
                                        Root{jit::target::cuda("sm_90"), "sqrt.rn"});
   CAPTURE(target.name());
   const jit::lowered lowered =
-      jit::function(model).lower_for(target, floats({4096, 4}), floats({4, 16}));
+      jit::function(model).lower_for(target, zero_floats({4096, 4}), zero_floats({4, 16}));
   const Json data = data_of(lowered);
   CHECK(data["title"] == "model");
   CHECK(std::ssize(data["kernels"]) == lowered.kernel_count());
@@ -97,7 +97,7 @@ TEST_CASE("a page gives the reason against each reader", "[page][cpu]") {
     const array y = jit::exp(x);
     return std::pair{y + y.T(), jit::matmul(y, w)};
   });
-  const Json data = data_of(f.lower(floats({64, 64}), floats({64, 32})));
+  const Json data = data_of(f.lower(zero_floats({64, 64}), zero_floats({64, 32})));
   Texts causes;
   for (const Json& refusal : data["refusals"]) {
     CHECK(data["nodes"][refusal["value"].get<int>()]["title"] == "%2 exp");
@@ -114,7 +114,7 @@ TEST_CASE("a recomputed node is drawn in each of its kernels", "[page][cpu]") {
     const array y = -x;
     return std::pair(jit::cumsum(y, 0), y.sum(1));
   });
-  const Json data = data_of(f.lower(floats({64, 32})));
+  const Json data = data_of(f.lower(zero_floats({64, 32})));
   check_drawing(data);
   CHECK(surroundings(data, "negate ×2") == Texts{"/kernel 0", "/kernel 1"});
 }
@@ -130,7 +130,7 @@ TEST_CASE("a page draws the kernels of loops and branches inside them", "[page][
     return jit::scan(step, start, xs);
   });
   for (const jit::target& target : {jit::target::cpu(), jit::target::cuda("sm_80")}) {
-    const Json data = data_of(f.lower_for(target, floats({100}), floats({7, 100})));
+    const Json data = data_of(f.lower_for(target, zero_floats({100}), zero_floats({7, 100})));
     check_drawing(data);
     CHECK(data["plans"].size() == 4);
     CHECK(mentions(surroundings(data, "sqrt").at(0), {"/scan/cond/branch ", "/kernel "}));
@@ -141,8 +141,8 @@ TEST_CASE("a page draws the kernels of loops and branches inside them", "[page][
 TEST_CASE("a library's product, a sort and a check have their nodes", "[page][cpu]") {
   const jit::function f(
       [](const array& x, const array& i) { return jit::sort(jit::matmul(x, x.T())(i), 1); });
-  const Json data =
-      data_of(f.lower_for(jit::target::cuda("sm_90"), floats({512, 64}), jit::zeros({3}, int32)));
+  const Json data = data_of(
+      f.lower_for(jit::target::cuda("sm_90"), zero_floats({512, 64}), jit::zeros({3}, int32)));
   check_drawing(data);
   const std::string product = surroundings(data, "matmul").at(0);
   CHECK(data["kernels"].at(std::stoi(product.substr(product.find(' '))))["facts"] == "cuBLAS");
@@ -160,7 +160,7 @@ std::pair<array, array> positives(const array& x) {
 TEST_CASE("a page shows what is required of sizes, and what is delivered", "[page][cpu]") {
   const jit::function f(positives, {jit::spec(float32, {"n"})});
   for (const jit::target& target : {jit::target::cpu(), jit::target::cuda("sm_90")}) {
-    const Json data = data_of(f.lower_for(target, floats({5})));
+    const Json data = data_of(f.lower_for(target, zero_floats({5})));
     check_drawing(data);
     CHECK(origins(data, stage::fused, "require n - 1 >= 0 \"max: ") == std::set{mask_line + 1});
     CHECK(origins(data, stage::fused, "recompute b") == std::set{mask_line});
@@ -184,7 +184,7 @@ TEST_CASE("a page's memory plan is the program's", "[page][cpu]") {
   const auto f = [](const array& x) {
     return jit::cumsum(jit::cumsum(jit::cumsum(jit::cumsum(x, 0), 1), 0), 1);
   };
-  const jit::lowered lowered = jit::function(f).lower(floats({64, 32}));
+  const jit::lowered lowered = jit::function(f).lower(zero_floats({64, 32}));
   const Json plan = data_of(lowered)["plans"].at(0);
   CHECK(plan["workspace"] == lowered.workspace_bytes());
   std::vector<std::tuple<int, int, Json>> temporaries;
@@ -197,7 +197,7 @@ TEST_CASE("a page's memory plan is the program's", "[page][cpu]") {
         decltype(temporaries){{0, 8192, {0, 1}}, {8192, 8192, {1, 2}}, {0, 8192, {2, 3}}});
 
   const jit::function dynamic(f, {jit::spec(float32, {"rows", 32})});
-  const Json data = data_of(dynamic.lower(floats({5, 32})));
+  const Json data = data_of(dynamic.lower(zero_floats({5, 32})));
   CHECK(data["sizes"] == Json::parse(R"([["rows", 5]])"));
   CHECK(data["plans"][0]["buffers"][0]["bytes"] ==
         Json::parse(R"({"text": "128*rows", "constant": 0, "terms": [[128, "rows"]]})"));
@@ -211,7 +211,7 @@ TEST_CASE("a graph of 2,000 nodes is cut into sheets, and loses nothing", "[page
     for (; !kept.empty(); kept.pop_back()) total = jit::cumsum(-total + kept.back());
     return total;
   });
-  const Json data = data_of(f.lower(floats({8})));
+  const Json data = data_of(f.lower(zero_floats({8})));
   CHECK(data["nodes"].size() > 2000);
   check_drawing(data);
   for (const Json& sheet : data["sheets"]) CHECK(sheet["boxes"].size() < 200);
@@ -226,7 +226,8 @@ TEST_CASE("a graph of 2,000 nodes is cut into sheets, and loses nothing", "[page
 }
 
 TEST_CASE("a function that computes nothing has a page", "[page][cpu]") {
-  const Json data = data_of(jit::function([](const array& x) { return x; }).lower(floats({3})));
+  const Json data =
+      data_of(jit::function([](const array& x) { return x; }).lower(zero_floats({3})));
   CHECK(data["kernels"].empty());
   CHECK(surroundings(data, "output 0") == Texts{""});
   CHECK(data_of(jit::function([] {}).lower())["sheets"].empty());
@@ -282,7 +283,8 @@ class OnlyProgramsIn {
 TEST_CASE("a page that cannot be made leaves the old one", "[page][cpu]") {
   const Folder folder;
   const fs::path page = folder.with("the old page", "page.html");
-  const jit::lowered lowered = jit::function([](const array& x) { return -x; }).lower(floats({3}));
+  const jit::lowered lowered =
+      jit::function([](const array& x) { return -x; }).lower(zero_floats({3}));
   CHECK(throws<jit::io_error>([&] { lowered.write_html(folder / "absent/page.html"); },
                               {"write_html", "absent/page.html", "No such file"}));
 

@@ -150,7 +150,7 @@ TEST_CASE("a large product is counted on every device", "[profiler]") {
   CHECK(kernel.bytes == 4 * ((170 * 160) + (160 * 165) + (170 * 165)));
 }
 
-TEST_CASE("profilers nest and see every thread and outlast errors", "[profiler]") {
+TEST_CASE("profilers nest and see every thread and outlast errors", "[profiler][threads]") {
   const jit::function f([](const array& x, const array& i) -> array { return jit::exp(x(i)); });
   const array x = sample(float32, {2000});
   const array rows = make(int64, Numbers(2000, 1));

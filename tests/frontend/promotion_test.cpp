@@ -167,7 +167,7 @@ TEST_CASE("the default float is for what nothing else gives a width", "[promotio
       throws_here<jit::dtype_error>([] { const jit::default_float_scope bad(int32); }, {"int32"}));
 }
 
-TEST_CASE("settings belong to their thread", "[promotion]") {
+TEST_CASE("settings belong to their thread", "[promotion][threads]") {
   const jit::default_float_scope scope(float32);
   dtype elsewhere = bool_;
   std::thread([&] { elsewhere = jit::default_float(); }).join();

@@ -311,7 +311,7 @@ TEST_CASE("under vmap each member of the batch draws its own numbers", "[random]
   CHECK(all_differ(x));
 }
 
-TEST_CASE("threads that draw without a key never get the same numbers", "[random]") {
+TEST_CASE("threads that draw without a key never get the same numbers", "[random][threads]") {
   const jit::function compiled([] { return random::rand({2}); });
   std::vector<Arrays> drawn(4);
   {

@@ -60,7 +60,7 @@ TEST_CASE("a function lets go of signatures that it no longer meets", "[retracin
   CHECK(jit::counters().traces == before + 601);
 }
 
-TEST_CASE("an entry is evicted only while no thread uses it", "[retracing][cpu]") {
+TEST_CASE("an entry is evicted only while no thread uses it", "[retracing][cpu][threads]") {
   jit::runtime::Cache<std::shared_ptr<int>> cache(4);
   const auto entry = [&](int number) {
     jit::detail::key key;

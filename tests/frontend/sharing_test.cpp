@@ -24,13 +24,13 @@ std::vector<std::int32_t> counting(std::size_t count) {
   return numbers;
 }
 
-const void* address_of(const array& x) { return x.span<std::int32_t>().data(); }
+const void* int32_address(const array& x) { return x.span<std::int32_t>().data(); }
 
 TEST_CASE("borrow makes no copy", "[sharing]") {
   const auto data = counting(6);
   const array x = jit::borrow(std::span(data), {2, 3});
   CHECK(holds(x, int32, {2, 3}, {0, 1, 2, 3, 4, 5}));
-  CHECK(address_of(x) == data.data());
+  CHECK(int32_address(x) == data.data());
   CHECK(holds(jit::borrow(data), int32, {6}, {0, 1, 2, 3, 4, 5}));
   CHECK(holds(jit::borrow(std::span(data).subspan(4, 1), {}), int32, {}, {4}));
   CHECK(holds(jit::borrow(std::span<float>(), {0, 3}), float32, {0, 3}, {}));
@@ -60,7 +60,7 @@ TEST_CASE("borrow with strides copies unless they are dense", "[sharing]") {
   const auto data = counting(12);
   const array dense = jit::borrow(data, {2, 1, 3}, {3, -99, 1}, 4);
   CHECK(holds(dense, int32, {2, 1, 3}, {4, 5, 6, 7, 8, 9}));
-  CHECK(address_of(dense) == &data[4]);
+  CHECK(int32_address(dense) == &data[4]);
 
   const auto is_copy = [&](const array& x, const Sizes& sizes, const Numbers& values) {
     return jit::shares_memory(x, jit::borrow(data)) ? Verdict{"it shares the memory"}

@@ -17,12 +17,9 @@ using jit::variable;
 using X = const array&;
 using Pair = std::pair<array, array>;
 
-array real(Number value) { return make(float64, {}, {value}); }
 array whole(Number value) { return make(int64, {}, {value}); }
-array reals(const Numbers& values) { return make(float64, values); }
 
 /// `f` as it is, and compiled.
-std::vector<Unary> both_ways(const Unary& f) { return {f, jit::function(f)}; }
 
 TEST_CASE("a variable is a handle and its value is a snapshot", "[variables]") {
   const array initial = make(float32, {1, 2});
@@ -168,7 +165,7 @@ TEST_CASE("a failed check keeps earlier writes and stops later ones", "[variable
   }
 }
 
-TEST_CASE("threads that share variables take turns", "[variables]") {
+TEST_CASE("threads that share variables take turns", "[variables][threads]") {
   const variable a(whole(0));
   const variable b(whole(0));
   const jit::function count([](const variable& first, const variable& second) {

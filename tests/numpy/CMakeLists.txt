@@ -2,6 +2,7 @@ find_package(nlohmann_json 3 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(numpy_driver ${sources})
+arrayjit_group_sources(numpy_driver 2)
 target_link_libraries(numpy_driver PRIVATE arrayjit::arrayjit nlohmann_json::nlohmann_json)
 target_include_directories(numpy_driver PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(numpy_driver PRIVATE -O0)

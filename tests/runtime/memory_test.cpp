@@ -65,7 +65,7 @@ TEST_CASE("the host converts numbers as compiled code does", "[memory]") {
   }
 }
 
-TEST_CASE("the cache builds each entry once unless building throws", "[memory]") {
+TEST_CASE("the cache builds each entry once unless building throws", "[memory][threads]") {
   runtime::Cache<int> cache;
   const auto key_of = [](int number) {
     jit::detail::key key;

@@ -1,7 +1,5 @@
 // The thread pool. A process reads `JIT_NUM_THREADS` once, so CTest runs the hidden tests here in
 // processes of their own.
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +10,7 @@
 #include "runtime/thread_pool.h"
 #include "tests/support/arrays.h"
 #include "tests/support/catch.h"
+#include "tests/support/child.h"
 
 namespace tests {
 namespace {
@@ -61,16 +60,10 @@ TEST_CASE("a forked child computes and compiles after its parent has used thread
   const array x = jit::ones({length}, float32);
   REQUIRE(x.sum().item<int>() == length);
 
-  const pid_t child = fork();
-  REQUIRE(child >= 0);
-  if (child == 0) {
-    alarm(60);  // turns a hang into a failure
-    const jit::function fresh([](const array& a) { return jit::sum(a + a); });
-    _exit(x.sum().item<int>() == length && fresh(x).item<int>() == 2 * length ? 0 : 1);
-  }
-  int status = -1;
-  REQUIRE(waitpid(child, &status, 0) == child);
-  CHECK(status == 0);
+  CHECK(in_a_child([&] {
+          const jit::function fresh([](const array& a) { return jit::sum(a + a); });
+          return x.sum().item<int>() == length && fresh(x).item<int>() == 2 * length;
+        }) == "true");
   CHECK(x.sum().item<int>() == length);
 }
 

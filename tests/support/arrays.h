@@ -27,6 +27,9 @@ const void* address_of(const array& x);
 array make(dtype type, const Sizes& sizes, const Numbers& values);
 /// A vector with these elements.
 array make(dtype type, const Numbers& values);
+/// The same in float64.
+inline array real(Number value) { return make(float64, {}, {value}); }
+inline array reals(const Numbers& values) { return make(float64, values); }
 /// Seeded values in [low, high].
 array sample(dtype type, const Sizes& sizes, std::uint64_t seed = 0, double low = -2,
              double high = 2);
@@ -43,6 +46,8 @@ Verdict holds(const array& actual, dtype type, const Sizes& sizes, const Numbers
 Verdict always_gives(const Unary& f, const array& x, const array& expected, double tolerance = 0);
 Verdict always_gives(const Binary& f, const array& x, const array& y, const array& expected,
                      double tolerance = 0);
+
+inline std::vector<Unary> both_ways(const Unary& f) { return {f, jit::function(f)}; }
 
 /// Whether `text` has each of `parts` in it.
 Verdict mentions(const std::string& text, const Texts& parts);

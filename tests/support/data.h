@@ -26,6 +26,9 @@ using Dtypes = std::vector<dtype>;
 inline constexpr double inf = std::numeric_limits<double>::infinity();
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
+/// The slack of a value that a correct result need not be near.
+inline constexpr Number unbounded = inf;
+
 inline const Dtypes all_dtypes = {bool_,  int8,   int16,  int32,   int64,  uint8,
                                   uint16, uint32, uint64, float32, float64};
 

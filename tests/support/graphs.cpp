@@ -1,63 +1,22 @@
 #include "tests/support/graphs.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "tests/support/device.h"
+#include "tests/support/fenced_block.h"
 
 namespace tests {
 namespace {
 
 using ir::Tensor;
 
-/// Memory that ends at a page which cannot be touched, so that a vector which overhangs it faults.
-class FencedBlock {
- public:
-  /// An empty array has room for one element, as it has in a tensor.
-  explicit FencedBlock(std::size_t bytes)
-      : bytes_(bytes == 0 ? 8 : bytes),
-        open_((bytes_ + page() - 1) / page() * page()),
-        start_(mmap(nullptr, open_ + page(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-    allow(PROT_READ | PROT_WRITE);
-    std::memset(start_, 0xA5, open_);  // so that an element which is never written shows
-  }
-  /// A copy that cannot be written to.
-  explicit FencedBlock(const Tensor& tensor)
-      : FencedBlock(tensor.count() * itemsize(tensor.type())) {
-    std::memcpy(data(), tensor.data(), tensor.count() * itemsize(tensor.type()));
-    allow(PROT_READ);
-  }
-  FencedBlock(const FencedBlock&) = delete;
-  FencedBlock& operator=(const FencedBlock&) = delete;
-  ~FencedBlock() { munmap(start_, open_ + page()); }
-
-  [[nodiscard]] void* data() const { return static_cast<std::byte*>(start_) + open_ - bytes_; }
-  [[nodiscard]] Tensor read(dtype type, const jit::shape& sizes) const {
-    return Tensor::copy_of(type, sizes, data());
-  }
-
- private:
-  static std::size_t page() { return sysconf(_SC_PAGESIZE); }
-
-  void allow(int access) {
-    if (mprotect(start_, open_, access) != 0) throw std::bad_alloc();
-  }
-
-  std::size_t bytes_;
-  std::size_t open_;
-  void* start_;
-};
-
-/// The same on a GPU, where the stand-in driver or a sanitizer watches the ends.
+/// Like a `FencedBlock`, on a GPU, where the stand-in driver or a sanitizer watches the ends.
 class GpuBlock {
  public:
-  explicit GpuBlock(std::int64_t bytes)
-      : GpuBlock(Tensor::copy_of(jit::uint8, bytes, std::string(bytes, '\xA5').data())) {}
-  explicit GpuBlock(const Tensor& tensor) : values_(tensor.on(tested_device())) {}
+  GpuBlock(std::int64_t bytes, Fence fence)
+      : GpuBlock(Tensor::copy_of(jit::uint8, bytes, std::string(bytes, '\xA5').data()), fence) {}
+  GpuBlock(const Tensor& tensor, Fence) : values_(tensor.on(tested_device())) {}
 
   [[nodiscard]] void* data() const { return values_.data(); }
   [[nodiscard]] Tensor read(dtype type, const jit::shape& sizes) const {
@@ -121,14 +80,14 @@ Compiled::Compiled(const Graph& graph, const Target& target)
 Target tested_target() { return jit::compiler::target_of(tested_device()); }
 
 template <class Block>
-DataList Compiled::run_in(const Inputs& inputs) const {
+DataList Compiled::run_in(const Inputs& inputs, Fence fence) const {
   std::deque<Block> blocks;
-  for (const Data& argument : inputs.arguments) blocks.emplace_back(argument.tensor());
-  for (const Tensor& constant : executable_.constants) blocks.emplace_back(constant);
+  for (const Data& argument : inputs.arguments) blocks.emplace_back(argument.tensor(), fence);
+  for (const Tensor& constant : executable_.constants) blocks.emplace_back(constant, fence);
   for (std::size_t i = 0; i < output_types_.size(); ++i) {
     if (executable_.outputs[i].buffer < blocks.size()) continue;
     const auto& [type, shape] = output_types_[i];
-    blocks.emplace_back(evaluate(element_count(shape), inputs.sizes) * itemsize(type));
+    blocks.emplace_back(evaluate(element_count(shape), inputs.sizes) * itemsize(type), fence);
   }
   std::vector<void*> buffers(blocks.size());
   std::ranges::transform(blocks, buffers.begin(), &Block::data);
@@ -143,8 +102,9 @@ DataList Compiled::run_in(const Inputs& inputs) const {
   return outputs;
 }
 
-DataList Compiled::operator()(const Inputs& inputs) const {
-  return executable_.place.is_gpu() ? run_in<GpuBlock>(inputs) : run_in<FencedBlock>(inputs);
+DataList Compiled::operator()(const Inputs& inputs, Fence fence) const {
+  return executable_.place.is_gpu() ? run_in<GpuBlock>(inputs, fence)
+                                    : run_in<FencedBlock>(inputs, fence);
 }
 
 const std::vector<Target>& vector_targets() {

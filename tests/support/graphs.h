@@ -5,6 +5,7 @@
 
 #include "compiler/compile.h"
 #include "compiler/ir/builder.h"
+#include "tests/support/fenced_block.h"
 #include "tests/support/interpreter.h"
 
 namespace tests {
@@ -67,12 +68,12 @@ class Compiled {
  public:
   explicit Compiled(const Graph& graph, const Target& target = tested_target());
 
-  /// Faults if the code writes to an argument, or reaches past the end of one or of a result.
-  DataList operator()(const Inputs& inputs) const;
+  /// Faults if the code writes to an argument, or reaches past the fence of one or of a result.
+  DataList operator()(const Inputs& inputs, Fence fence = Fence::after) const;
 
  private:
   template <class Block>
-  DataList run_in(const Inputs& inputs) const;
+  DataList run_in(const Inputs& inputs, Fence fence) const;
 
   jit::runtime::Executable executable_;
   std::vector<ir::Type> output_types_;

@@ -1,6 +1,7 @@
 // The oracle: a slow, plain interpreter that shares no code with the compiler. Beside each value it
 // carries a bound on the error that the documented freedoms allow (math functions within 4 ulp,
-// reordered sums, fused multiply-adds), so that no test has to guess a tolerance.
+// reordered sums, fused multiply-adds), so that no test has to guess a tolerance. Where they allow
+// anything, as a comparison of two nearly equal sums does, the bound is `unbounded`.
 #pragma once
 
 #include <stdexcept>
@@ -26,6 +27,18 @@ struct FailedCheck : std::runtime_error {
 
   Sizes details;
 };
+
+/// What it throws when it cannot say what a correct run gives.
+struct Undecided : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+/// The longest `while`, and the largest measured size, that it follows.
+inline constexpr std::int64_t most_steps = 1 << 20;
+
+/// The one number in an array that steers a program, or that gives it a size.
+std::int64_t decision_in(const Data& number);
+std::int64_t count_in(const Data& number);
 
 std::int64_t evaluate(const ir::Dim& dim, const Sizes& sizes);
 Sizes evaluate(const ir::Shape& shape, const Sizes& sizes);

@@ -9,8 +9,6 @@ namespace {
 using ir::MatrixFunction;
 using ir::Part;
 
-const Dtypes floats = {float32, float64};
-
 /// A batch of matrices that are far from singular, and whose lower triangles are definite.
 Value dominant(Value a) { return a + ir::identity_like(a) * 4; }
 
@@ -22,13 +20,13 @@ array dominant(const array& a) { return a + 4 * jit::eye(3, a.dtype()); }
 
 PrimitiveCase function_of_matrices(MatrixFunction function, Unary eager) {
   return {
-      Op::linalg, std::string(name_of(function)), floats,
+      Op::linalg, std::string(name_of(function)), wide_floats,
       [=](Sketch& s, dtype type, const Dim& n) { return linalg(function, matrices(s, type, {n})); },
       [eager = std::move(eager)](const Arrays& x) { return eager(dominant(x[0])); }};
 }
 
 PrimitiveCase collective_alone(ir::Pattern pattern, Unary eager) {
-  return {Op::collective, std::string(name_of(pattern)), floats,
+  return {Op::collective, std::string(name_of(pattern)), wide_floats,
           [=](Sketch& s, dtype type, const Dim& n) {
             return ir::collective(pattern, s.input(type, {n, 2}),
                                   {0, 0, 1, 0, static_cast<std::int64_t>(type)});
@@ -49,25 +47,25 @@ std::vector<PrimitiveCase> matrix_cases() {
          return convolve(x, s.input(type, {3, 2, 1, 2}, {-9, 9}), {{n}, {3}, {2}, {3}});
        },
        nullptr},
-      {Op::convolve, "of many images", floats,
+      {Op::convolve, "of many images", wide_floats,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value x = s.input(type, {n, 3, 4, 1, 2});
          return convolve(x, s.input(type, {2, 2, 1, 2, 1}), {{3, 1}, {1, -1}, {1, 3}, {2, 1}});
        },
        nullptr},
-      {Op::filter_gradient, "", floats,
+      {Op::filter_gradient, "", wide_floats,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value x = s.input(type, {n, 5, 2, 2});
          return filter_gradient(x, s.input(type, {n, 3, 2, 1}), {{2}, {1}, {2}, {1}});
        },
        nullptr},
-      {Op::solve, "of many matrices", floats,
+      {Op::solve, "of many matrices", wide_floats,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value a = matrices(s, type, {n});
          return solve(a, s.input(type, {n, 3, 2}));
        },
        [](const Arrays& x) { return linalg::solve(dominant(x[0]), x[1]); }},
-      {Op::solve, "of a triangle and many columns", floats,
+      {Op::solve, "of a triangle and many columns", wide_floats,
        [](Sketch& s, dtype type, const Dim& n) {
          const Value a = matrices(s, type, {});
          return solve(a, s.input(type, {3, n}), Part::lower);

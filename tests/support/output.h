@@ -18,7 +18,7 @@ inline std::string written_to(std::FILE* stream, const std::function<void()>& ac
     ~Diversion() {
       std::fflush(stream);
       dup2(original, fileno(stream));
-      close(original);
+      ::close(original);
       if (file != nullptr) std::fclose(file);
     }
   };

@@ -8,6 +8,8 @@
 
 namespace tests {
 
+inline const Dtypes wide_floats = {float32, float64};
+
 struct PrimitiveCase {
   Op op;
   std::string variant;  ///< tells the rows of one primitive apart

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <jit/half.h>
+
 #include "tests/support/reference_special.h"
 
 namespace tests {
@@ -14,8 +16,6 @@ namespace {
 
 using Operands = std::array<Number, 3>;
 
-/// A slack too small to admit another value. It frees only the sign of a zero.
-constexpr Number either_zero = 0x1p-2000L;
 constexpr int math_function_ulps = 4;
 
 /// NumPy's `divmod`, whose roundings are part of its meaning.
@@ -102,7 +102,12 @@ Number reinterpreted(dtype from, dtype to, Number x) {
   std::uint64_t bits = 0;
   if (from == float32) bits = std::bit_cast<std::uint32_t>(static_cast<float>(x));
   if (from == float64) bits = std::bit_cast<std::uint64_t>(static_cast<double>(x));
+  if (from == float16) bits = std::bit_cast<std::uint16_t>(static_cast<jit::float16_t>(x));
+  if (from == bfloat16) bits = std::bit_cast<std::uint16_t>(static_cast<jit::bfloat16_t>(x));
   if (is_integer(from)) bits = bits_of(x);
+  const auto low = static_cast<std::uint16_t>(bits);
+  if (to == float16) return static_cast<double>(std::bit_cast<jit::float16_t>(low));
+  if (to == bfloat16) return static_cast<double>(std::bit_cast<jit::bfloat16_t>(low));
   if (to == float32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   return to == float64 ? std::bit_cast<double>(bits) : wrapped(to, bits);
 }
@@ -128,7 +133,8 @@ Number value_of(Op op, dtype from, dtype to, const Operands& operands, Precision
   if (!is_floating(to)) return wrapped(to, integer_bits(op, to, x, y));
   if (unrounded) return real_function(op, x, y, z);
   if (is_math_function(op)) return nearest(to, real_function(op, x, y));
-  return to == float32 ? arithmetic<float>(op, x, y, z) : arithmetic<double>(op, x, y, z);
+  return to == float64 ? arithmetic<double>(op, x, y, z)
+                       : nearest(to, arithmetic<float>(op, x, y, z));
 }
 
 /// What a float result may differ by, though the operands are exact.
@@ -145,7 +151,73 @@ Number own_slack(Op op, dtype type, const Operands& x, Number result) {
   }
 }
 
+/// Whether the operands' slack reaches a pole, a jump or a whole wave, so that the corners of their
+/// box say nothing of its inside.
+bool is_wild(Op op, const std::array<Element, 3>& x) {
+  constexpr Number small = 0.01;
+  const Element& a = x[0];
+  const Element& b = x[1];
+  switch (op) {
+    case Op::bitcast:
+    case Op::remainder: return true;
+    case Op::divide:
+    case Op::floor_divide: return b.may_cross(0);
+    case Op::atan2: return a.may_cross(0) && (b.value < 0 || b.value == 0 || b.may_cross(0));
+    case Op::pow: return a.may_cross(0) || (b.slack > 0 && a.value <= 0);
+    case Op::sin:
+    case Op::cos: return a.slack > small;
+    case Op::tan: return a.slack > small * std::abs(std::cos(a.value));
+    case Op::lgamma:
+    case Op::digamma: return a.slack > small || (a.value < 0.5 && a.may_cross(std::rint(a.value)));
+    default: return false;
+  }
+}
+
+bool is_comparison(Op op) { return op >= Op::equal && op <= Op::less_equal; }
+
+bool is_step_function(Op op) {
+  return op == Op::floor_divide || (op >= Op::sign && op <= Op::rint);
+}
+
+/// How far the result strays over the box of the operands. In so small a box, that is at a corner.
+Number inherited_slack(Op op, dtype from, dtype to, const std::array<Element, 3>& x, Number value) {
+  if (is_wild(op, x) || (to == bool_ && x[0].may_cross(0) && x[0].slack > negligible))
+    return unbounded;
+  unsigned uncertain = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) uncertain |= x[i].slack > negligible ? 1U << i : 0;
+  if (uncertain == 0) return value == 0 && is_floating(to) ? either_zero : 0;
+
+  const Operands center = {x[0].value, x[1].value, x[2].value};
+  const Number unrounded = value_of(op, from, to, center, Precision::extended);
+  Number furthest = 0;
+  for (unsigned corner = 0; corner <= uncertain; ++corner) {
+    if ((corner & ~uncertain) != 0) continue;
+    Operands moved = center;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (((uncertain >> i) & 1) != 0)
+        moved[i] += ((corner >> i) & 1) != 0 ? x[i].slack : -x[i].slack;
+    }
+    const Number there = value_of(op, from, to, moved, Precision::extended);
+    if (std::isfinite(value) && std::isfinite(there)) {
+      furthest = std::max(furthest, std::abs(there - unrounded));
+    } else if (std::isnan(value) ? !std::isnan(there) : nearest(to, there) != value) {
+      return unbounded;
+    }
+  }
+  if (!std::isfinite(value)) return 0;
+  if (!is_floating(to)) return furthest == 0 ? 0 : unbounded;
+  if (furthest == 0 && is_step_function(op) && op != Op::floor_divide)
+    return value == 0 ? either_zero : 0;
+  return furthest + ulp(to, std::abs(value) + furthest);
+}
+
 }  // namespace
+
+bool have_one_order(Element a, Element b) {
+  const Number slack = a.slack + b.slack;
+  return slack < unbounded &&
+         (slack <= negligible || a == b || !(std::abs(a.value - b.value) <= slack));
+}
 
 Number real_function(Op op, Number x, Number y, Number z) {
   switch (op) {
@@ -186,26 +258,28 @@ Element reference_element(Op op, dtype from, dtype to, const std::array<Element,
                           Precision precision) {
   const Operands center = {x[0].value, x[1].value, x[2].value};
   const Number value = value_of(op, from, to, center, precision);
-  if (precision == Precision::extended || !std::isfinite(value)) return {value};
-  const Number own = is_floating(to) ? own_slack(op, to, center, value) : 0;
-
-  unsigned uncertain = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) uncertain |= x[i].slack > 0 ? 1U << i : 0;
-  if (uncertain == 0) return {value, own};
-
-  // Over so small a box of operands, the result strays furthest at a corner.
-  const Number unrounded = value_of(op, from, to, center, Precision::extended);
-  Number furthest = 0;
-  for (unsigned corner = 0; corner <= uncertain; ++corner) {
-    if ((corner & ~uncertain) != 0) continue;
-    Operands moved = center;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      moved[i] += ((corner >> i) & 1) != 0 ? x[i].slack : -x[i].slack;
-    }
-    const Number there = value_of(op, from, to, moved, Precision::extended);
-    furthest = std::max(furthest, std::abs(there - unrounded));
+  if (precision == Precision::extended) return {value};
+  if (op == Op::select && x[0].slack == 0) return x[x[0].value != 0 ? 1 : 2];
+  if (op == Op::stop_gradient) return x[0];
+  if (op == Op::scale && (x[0] == Element{} || x[1] == Element{})) return {0, either_zero};
+  const Number widest = std::max({x[0].slack, x[1].slack, x[2].slack});
+  if (widest == unbounded) return {value, unbounded};
+  if (is_comparison(op)) return {value, have_one_order(x[0], x[1]) ? 0 : unbounded};
+  if ((op == Op::maximum || op == Op::minimum) && (center[0] != 0 || center[1] != 0)) {
+    if (!std::isfinite(value)) return {value};
+    return {value, have_one_order(x[0], x[1]) ? x[value == x[0].value ? 0 : 1].slack : widest};
   }
-  return {value, own + furthest + (is_floating(to) ? ulp(to, std::abs(value) + furthest) : 0)};
+
+  const Number inherited = widest > 0 ? inherited_slack(op, from, to, x, value) : 0;
+  if (!is_floating(to)) return {value, inherited};
+  if (!std::isfinite(value)) {
+    // A product that overflows may still be added to something first.
+    const bool is_product = op == Op::multiply || op == Op::scale;
+    return {value, is_product && std::isfinite(center[0] * center[1]) ? unbounded : inherited};
+  }
+  const Number slack = own_slack(op, to, center, value) + inherited;
+  const bool may_overflow = inherited > 0 && std::isinf(nearest(to, std::abs(value) + slack));
+  return {value, may_overflow ? unbounded : slack};
 }
 
 }  // namespace tests

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "tests/support/interpreter.h"
+
 namespace tests {
 namespace {
 
@@ -13,7 +15,7 @@ using jit::ir::Part;
 
 Number largest_of(std::span<const Number> numbers) {
   Number largest = 0;
-  for (const Number x : numbers) largest = std::max(largest, std::abs(x));
+  for (const Number x : numbers) largest = std::isnan(x) ? inf : std::max(largest, std::abs(x));
   return largest;
 }
 
@@ -87,7 +89,7 @@ struct Square {
       case MatrixFunction::det: return {det};
       case MatrixFunction::log_det: return {std::log(std::abs(det))};
       case MatrixFunction::cofactors: break;
-      default: throw std::invalid_argument("the interpreter lacks this function of matrices");
+      default: throw Undecided("the interpreter lacks this function of matrices");
     }
     Numbers cofactors(n * n);
     for (std::size_t i = 0; i < n * n; ++i) cofactors[i] = det * inverse[(i % n * n) + (i / n)];
@@ -118,8 +120,13 @@ void reference_matrices(const jit::ir::Node& node, const std::vector<const Data*
     const Number moved = n * (square.slack + (2 * ulp(y.type, 1) * largest_of(square.a)));
     const Number inherited = node.op == Op::solve ? largest_of(own(x[1]->slack)) : 0;
     std::ranges::copy(values, y.values.data() + (batch * each));
+    const Number slack = growth * ((moved * largest_of(values)) + inherited);
+    // The bound is of first order, and knows nothing of overflow.
+    const bool holds =
+        growth * moved < 0.1 &&
+        std::isfinite(nearest(y.type, n * n * largest_of(square.a) * largest_of(values)));
     std::fill_n(y.slack.data() + (batch * each), each,
-                growth * ((moved * largest_of(values)) + inherited));
+                holds ? slack + (n * ulp(y.type, 0)) : unbounded);
   }
 }
 

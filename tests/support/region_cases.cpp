@@ -8,8 +8,6 @@ using ir::Builder;
 using ir::Role;
 using Body = std::function<Values(const Values&)>;
 
-const Dtypes floats = {float32, float64};
-
 Graph graph_on(const std::vector<ir::Type>& types, const Body& body) {
   return ir::build_graph(types, {}, [&](Builder&, const Values& x) { return body(x); });
 }
@@ -88,7 +86,7 @@ Value linear_map(Sketch& s, dtype type, const Dim& n) {
 
 std::vector<PrimitiveCase> region_cases() {
   const auto row = [](Op op, std::string variant, decltype(PrimitiveCase::build) build) {
-    return PrimitiveCase{op, std::move(variant), floats, std::move(build), nullptr};
+    return PrimitiveCase{op, std::move(variant), wide_floats, std::move(build), nullptr};
   };
   const auto custom = [&](Op op) {
     return row(op, "", [=](Sketch& s, dtype type, const Dim& n) {

@@ -29,7 +29,8 @@ DataList loop(const ir::Node& node, Inputs inputs, Precision precision) {
   const std::int64_t length = evaluate(region.length, inputs.sizes);
 
   DataList& state = inputs.arguments;
-  for (std::int64_t n = 0; node.op == Op::scan ? n < length : state[0].values[0] != 0; ++n) {
+  for (std::int64_t n = 0; node.op == Op::scan ? n < length : decision_in(state[0]) != 0; ++n) {
+    if (node.op != Op::scan && n == most_steps) throw Undecided("a loop does not end");
     const std::int64_t row = region.is_reversed ? length - 1 - n : n;
     Inputs step = inputs;
     for (std::size_t i = 0; i < state.size(); ++i) {
@@ -54,7 +55,8 @@ DataList interpret_region(const ir::Node& node, Inputs inputs, Precision precisi
   if (jit::primitives::is_marker(node.op))
     return interpret(jit::primitives::meaning_of(node), inputs, precision);
   const std::vector<ir::Graph>& bodies = node.region().bodies;
-  const auto number = static_cast<std::int64_t>(inputs.arguments[0].values[0]);
+  const auto number =
+      node.op == Op::recompute ? count_in(inputs.arguments[0]) : decision_in(inputs.arguments[0]);
   if (node.op == Op::recompute) inputs.sizes.push_back(number);
   return interpret(number >= 0 && number < std::ssize(bodies) ? bodies[number] : bodies.back(),
                    inputs, precision);

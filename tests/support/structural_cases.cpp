@@ -267,7 +267,6 @@ Cases sequences() {
           sorting("of many rows", [](const Dim& n) { return Shape{n, 5}; })};
 }
 
-/// The interpreter knows complex numbers only as pairs; `tests/frontend` has their arithmetic.
 Cases complex_parts() {
   const auto build = [](Sketch& s, dtype type, const Dim& n) {
     const Values parts = s.operands(type, {n}, {{-9, 9}, {-9, 9}});

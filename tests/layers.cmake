@@ -1,0 +1,21 @@
+# Fails at an include that points against the layers. ROOT is the project's folder.
+function(forbid folder pattern)
+  file(GLOB_RECURSE files ${ROOT}/${folder}/*.h ${ROOT}/${folder}/*.cpp)
+  if(ARGN)
+    list(FILTER files EXCLUDE REGEX ${ARGN})
+  endif()
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} lines REGEX "^#include [<\"](${pattern})")
+    if(lines)
+      message(SEND_ERROR "${file} has ${lines}")
+    endif()
+  endforeach()
+endfunction()
+
+# The front end's public headers are out of the others' reach, since CMake gives them no path there.
+forbid(runtime "compiler/|frontend/|tools/|tests/|llvm/|mlir/")
+forbid(compiler "frontend/|tools/|tests/")
+forbid(compiler "llvm/|mlir/" "/compiler/codegen/")
+forbid(frontend "tools/|tests/|llvm/|mlir/")
+forbid(frontend/include "compiler/|frontend/|runtime/")
+forbid(runtime/include "runtime/")
