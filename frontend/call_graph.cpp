@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/collective.h"
 #include "compiler/ir/region.h"
 #include "compiler/ir/sizes.h"
 #include "compiler/ir/structure.h"
@@ -86,10 +87,14 @@ ir::Graph specialized(const ir::Graph& graph, const std::vector<Tensor>& inputs,
   });
 }
 
-/// Appends a call that has run to the recording, if that follows any of its inputs.
+/// Appends a call that has run to the recording, if that follows any of its inputs, or might on
+/// another rank.
 void record(const ir::Graph& graph, const std::vector<Tensor>& inputs, std::span<Tensor> values,
             const Context& context, const Site& site) {
-  if (std::ranges::none_of(inputs, is_recorded)) return;
+  if (Recording::current() == nullptr ||
+      (std::ranges::none_of(inputs, is_recorded) &&
+       std::ranges::none_of(graph.nodes, ir::involves_other_ranks)))
+    return;
   Recording& recording = *Recording::current();
   recording.builder().location = site.location;
   ir::Values arguments;

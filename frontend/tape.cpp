@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "compiler/ir/collective.h"
 #include "compiler/ir/region.h"
 
 namespace jit::frontend {
@@ -65,7 +66,9 @@ class Tape::Cut {
     const ir::Node& node = nodes_[id];
     return (is_inexact(node.type.element) || ir::is_region(node.op)) && !stops_.contains(id) &&
            id < tape_.end_.value_or(never) &&
-           std::ranges::any_of(node.operands, [&](NodeId operand) { return since[operand] <= id; });
+           (std::ranges::any_of(
+                node.operands, [&](NodeId operand) { return since[operand] <= id; }) ||
+            (id >= tape_.first_ && ir::involves_other_ranks(node)));
   }
 
   void add_source(const detail::tape_source& source, const std::vector<NodeId>& counted) {
@@ -99,6 +102,7 @@ class Tape::Cut {
     ir::Mask needed(nodes_.size());
     for (const NodeId end : ends) needed[end] = true;
     for (NodeId id = nodes_.size(); id-- > 0;) {
+      if (ir::involves_other_ranks(nodes_[id]) && takes_from(id, since_)) needed[id] = true;
       if (!needed[id] || !is_computed(id)) continue;
       for (const NodeId operand : nodes_[id].operands) needed[operand] = true;
     }

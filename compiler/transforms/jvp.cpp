@@ -2,25 +2,47 @@
 
 #include <algorithm>
 
+#include "compiler/ir/collective.h"
 #include "compiler/primitives/region_rules.h"
 
 namespace jit::transforms {
 
 using namespace ir;
 
+namespace {
+
+/// Zeros that are linear in `tangent`, so that reverse mode transposes what is made from them.
+Value zeros_from(Value tangent, const Type& type) {
+  const Value nothing = slice_axis(reshape(tangent, {element_count(tangent.shape())}), 0, 0, 0);
+  return broadcast(convert(reduce(Op::add, nothing, {0}), type.element), type.shape, {});
+}
+
+}  // namespace
+
 Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedValues& saved) {
   Builder builder;
   const Values parameters = builder.parameters_like(graph);
   Values parameter_at(graph.size());
   Values tangent_of(graph.size());
+  Value any_tangent;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     parameter_at[graph.parameters[i]] = parameters[i];
-    if (active[i]) tangent_of[graph.parameters[i]] = builder.parameter(parameters[i].type());
+    if (active[i])
+      any_tangent = tangent_of[graph.parameters[i]] = builder.parameter(parameters[i].type());
   }
   const auto tangents_into = [&](const Node& node) {
     Values tangents;
     for (const NodeId operand : node.operands) tangents.push_back(tangent_of[operand]);
-    return std::ranges::any_of(tangents, &Value::operator bool) ? tangents : Values();
+    if (std::ranges::any_of(tangents, &Value::operator bool)) return tangents;
+    if (!any_tangent || !involves_other_ranks(node)) return Values();
+    const std::size_t count = is_custom(node.op) ? node.region().arguments : tangents.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      const Type& type = graph[node.operands[i]].type;
+      if (!is_inexact(type.element)) continue;
+      tangents[i] = zeros_from(any_tangent, type);
+      return tangents;
+    }
+    return Values();
   };
   const auto saved_or = [&](NodeId id, Value computed) {
     const auto found = saved.find(id);

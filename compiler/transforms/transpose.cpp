@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/collective.h"
 #include "compiler/primitives/region_rules.h"
 #include "compiler/transforms/cotangents.h"
 
@@ -31,6 +32,7 @@ class Transposer {
     for (NodeId id = graph_.size(); id-- > 0;) {
       const Node& node = graph_[id];
       builder_.location = node.location ? node.location : outer;
+      if (involves_other_ranks(node)) give_a_cotangent(id, node);
       if (is_region(node.op)) {
         pull_through_region(id, node);
       } else if (cotangent_[id] && node.op != Op::parameter && node.op != Op::result) {
@@ -45,6 +47,12 @@ class Transposer {
     Values x;
     for (const NodeId operand : node.operands) x.push_back(value_[operand]);
     return x;
+  }
+
+  void give_a_cotangent(NodeId id, const Node& node) {
+    if (is_region(node.op) && node.region().types.empty()) return;
+    const NodeId first = is_region(node.op) ? id + 1 : id;
+    if (!cotangent_[first]) cotangent_[first] = builder_.zeros(graph_[first].type);
   }
 
   void pull_through(const Node& node, Value cotangent) {
@@ -62,7 +70,8 @@ class Transposer {
   void pull_through_region(NodeId id, const Node& node) {
     const Values cotangents(cotangent_.begin() + id + 1,
                             cotangent_.begin() + id + 1 + std::ssize(node.region().types));
-    if (std::ranges::none_of(cotangents, &Value::operator bool)) return;
+    if (std::ranges::none_of(cotangents, &Value::operator bool) && !involves_other_ranks(node))
+      return;
     Values totals;
     for (const NodeId operand : node.operands)
       totals.push_back(std::exchange(cotangent_[operand], {}));

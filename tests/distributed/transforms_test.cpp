@@ -42,6 +42,59 @@ Unary slope(const Unary& f, const array& weights) {
   return jit::grad([=](const array& x) { return jit::sum(jit::square(f(x)) * weights); });
 }
 
+TEST_CASE_METHOD(Ranks, "a derivative goes through collectives that only other ranks need") {
+  const int size = world.size();
+  const bool is_first = world.rank() == 0;
+  const array x = jit::arange(2.0) + 1 + (10 * world.rank());
+  const array ones = jit::ones({2});
+  const auto both_gradients_are = [&](const Unary& loss, const array& expected) {
+    const Unary looped = [&](const array& a) {
+      return jit::fori_loop(
+          0, 2, [&](const array&, const array& total) { return total + loss(a) / 2; },
+          jit::zeros({}));
+    };
+    bool all_right = true;
+    for (const Unary& f :
+         {loss, Unary(jit::function(loss)), Unary(jit::checkpoint(loss)), looped}) {
+      all_right &= jit::all(jit::grad(f)(x) == expected).item<bool>();
+      all_right &= jit::all(jit::function(jit::grad(f))(x) == expected).item<bool>();
+    }
+    return all_right;
+  };
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        const array plain = all_sum(a, world);
+        const array squares = all_sum(a * a, world);
+        return jit::sum(is_first ? plain : squares);
+      },
+      1 + 2 * (size - 1) * x));
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        const array firsts = all_sum(is_first ? a : ones, world);
+        const array others = all_sum(is_first ? ones : a, world);
+        return jit::sum(firsts + 10 * others);
+      },
+      ones * (is_first ? size : 10 * size)));
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        const array squares = all_sum(a * a, world);
+        return is_first ? jit::sum(squares) : jit::zeros({});
+      },
+      2 * x));
+  CHECK(both_gradients_are(
+      [&](const array& a) { return jit::sum(broadcast(is_first ? a : ones, world)); },
+      ones * (is_first ? size : 0)));
+
+  const bool is_last = world.rank() == size - 1;
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        const auto [below, above] = exchange_halos(a[0], a[1], world);
+        return jit::sum(a) + (is_first ? jit::zeros({}) : 2 * below) +
+               (is_last ? jit::zeros({}) : 4 * above);
+      },
+      jit::asarray({is_first ? 1.0 : 5.0, is_last ? 1.0 : 3.0})));
+}
+
 TEST_CASE_METHOD(Ranks, "derivatives are those of the program of all ranks") {
   for (const auto& [name, apart, stacked] : twins(world)) {
     CAPTURE(name);
