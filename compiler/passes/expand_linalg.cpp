@@ -37,11 +37,14 @@ Value solution(Value a, Value b, Part part) {
 /// The determinant times the transposed inverse. A singular matrix has cofactors too, and they are
 /// those of one that differs from it by less than rounding does.
 Value cofactors_of(Value a) {
+  // In float32 the determinant leaves its range long before the cofactors do.
+  if (real_dtype(a.element()) == float32)
+    return convert(cofactors_of(convert(a, is_complex(a.element()) ? complex128 : float64)),
+                   a.element());
   const Value largest = reduce(Op::maximum, modulus(a), {a.rank() - 2, a.rank() - 1});
   const Value scale = largest + convert(equal(largest, 0), largest.element()) * 0x1p-30;
   const Factored factored(a);
-  factored.lu->replace_zero_pivots(
-      convert(scale * (largest.element() == float32 ? 0x1p-26 : 0x1p-55), a.element()));
+  factored.lu->replace_zero_pivots(convert(scale * 0x1p-55, a.element()));
   const Value transposed_inverse = factored.lu->solve(identity_like(a), !factored.is_transposed);
   return throughout(factored.lu->det(), a.shape()) * transposed_inverse;
 }

@@ -54,6 +54,16 @@ TEST_CASE("what elimination gives has second derivatives", "[linalg][derivatives
                    9, false);
 }
 
+TEST_CASE("a determinant's gradient may be in range where it is not", "[linalg][derivatives]") {
+  const Unary slope = jit::grad([](X a) { return linalg::det(a); });
+  for (const double size : {0x1p44, 0x1p-54}) {
+    const array unit = jit::eye(3, float32);
+    CHECK(same(jit::abs(slope(unit * size)), unit * (size * size)));
+  }
+  const array uneven = jit::diag(make(float32, {1e4, 0, 1e-4}));
+  CHECK(near(slope(uneven), jit::diag(make(float32, {0, 1, 0})), 1e-6));
+}
+
 TEST_CASE("a singular matrix's determinant has a gradient", "[linalg][derivatives]") {
   const Unary slope = jit::grad([](X a) { return linalg::det(a); });
   CHECK(near(slope(make(float64, {2, 2}, {1, 2, 3, 6})), make(float64, {2, 2}, {6, -3, -2, 1})));
