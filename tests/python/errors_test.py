@@ -28,7 +28,7 @@ MISTAKES = [
     (lambda: aj.zeros((2**30, 2**30)), MemoryError, "elements"),
     (lambda: aj.linalg.inv(aj.zeros((2, 2))), np.linalg.LinAlgError, "singular"),
     (lambda: aj.load("no such file"), OSError, "no such file"),
-    (lambda: aj.cuda(99), RuntimeError, ""),
+    (lambda: aj.cuda(99), RuntimeError, "cuda"),
     (lambda: aj.function(lambda x: 1 if x else 0)(1.0), TypeError, "arrayjit.cond"),
     (lambda: aj.function(np.asarray)(X), TypeError, "traced"),
     (lambda: aj.grad(aj.sin)(X), ValueError, "scalar"),

@@ -43,7 +43,7 @@ def layouts():
     yield np.arange(3, dtype=np.longlong)
 
 
-@pytest.mark.parametrize("x", layouts())
+@pytest.mark.parametrize("x", list(layouts()))
 def test_any_layout_is_accepted_everywhere(x):
     assert_array_equal(aj.asarray(x), x)
     assert_array_equal(aj.multiply(x, 2), x * 2)
@@ -82,6 +82,7 @@ def test_copies_share_nothing():
     shared = aj.asarray(x)
     copies = [aj.array(x), aj.asarray(x, copy=True), aj.astype(x, x.dtype), copy.deepcopy(shared)]
     copies += [shared.flatten(), aj.function(lambda a: a)(x), np.array(shared)]
+    copies += [aj.asarray([x]).reshape(3), aj.stack([x]).reshape(3), aj.concat([x])]
     x[:] = 1
     for each in copies:
         assert_array_equal(each, [0, 0, 0])

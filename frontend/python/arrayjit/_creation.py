@@ -48,7 +48,9 @@ def asarray(
     x = _on(device, _core.asarray(obj, dtype))
     if copy:
         return _core.copy(x)
-    if isinstance(obj, Array):
+    if isinstance(obj, list | tuple):
+        x = _core.unshared(x)  # a list of one array would be a reshape of it
+    elif isinstance(obj, Array):
         if (x.dtype, x.device) == (obj.dtype, obj.device):
             return x if _core.is_weak(obj) else obj
     elif copy is False and (x.size == 0 or _shares(x, obj)):

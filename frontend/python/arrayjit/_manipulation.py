@@ -77,7 +77,7 @@ def broadcast_shapes(*shapes: Shape) -> tuple[int, ...]:
 
 def concat(arrays: Sequence[ArrayLike], /, axis: int | None = 0) -> Array:
     """Joins arrays along an axis that they have, or flattened."""
-    return _core.concat(arrays, axis)
+    return _core.unshared(_core.concat(arrays, axis))
 
 
 concatenate = concat
@@ -85,17 +85,17 @@ concatenate = concat
 
 def stack(arrays: Sequence[ArrayLike], /, axis: int = 0) -> Array:
     """Joins arrays of one shape along a new axis."""
-    return _core.stack(arrays, axis)
+    return _core.unshared(_core.stack(arrays, axis))
 
 
 def hstack(arrays: Sequence[ArrayLike], /) -> Array:
     """Joins arrays along axis 1, or vectors end to end."""
-    return _core.hstack(arrays)
+    return _core.unshared(_core.hstack(arrays))
 
 
 def vstack(arrays: Sequence[ArrayLike], /) -> Array:
     """Joins arrays along axis 0, with vectors as rows."""
-    return _core.vstack(arrays)
+    return _core.unshared(_core.vstack(arrays))
 
 
 def unstack(x: ArrayLike, /, axis: int = 0) -> tuple[Array, ...]:
