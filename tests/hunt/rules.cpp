@@ -86,7 +86,9 @@ DataList finite_differences(const Program& program, const Inputs& point, const M
       const Number doubt =
           std::abs(slope(1, 2) - slope(2, 3)) + std::abs(slope(1, 3) - slope(0, 4));
       slopes[i].values[j] = slope(1, 3);
-      slopes[i].slack[j] = std::isfinite(doubt) ? 10 * doubt : unbounded;
+      // Over a step of so steep a slope, even a staircase looks smooth.
+      const bool is_resolved = std::isfinite(doubt) && std::abs(slope(1, 3)) * step < 0.01;
+      slopes[i].slack[j] = is_resolved ? 10 * doubt : unbounded;
       scale = std::max({scale, std::abs(slope(1, 3)), std::abs(values[2][i].values[j]) * 1e-4L});
     }
     for (Number& slack : slopes[i].slack) slack += tolerance * scale;
