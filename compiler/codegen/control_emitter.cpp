@@ -220,6 +220,18 @@ class ControlEmitter {
 
 }  // namespace
 
+void StepEmitter::emit_on_host(const ir::Step& step, Frame& frame) {
+  if (const auto* call = std::get_if<ir::LibraryCall>(&step)) {
+    host().call_library(*call, frame);
+  } else if (const auto* exchange = std::get_if<ir::Exchange>(&step)) {
+    host().exchange(*exchange, frame);
+  } else if (const auto* request = std::get_if<ir::Request>(&step)) {
+    host().perform(*request, frame);
+  } else {
+    emit_control(std::get<ir::Control>(step), frame, *this);
+  }
+}
+
 void emit_control(const ir::Control& control, Frame& outer, StepEmitter& steps) {
   ControlEmitter(control, outer, steps).emit();
 }

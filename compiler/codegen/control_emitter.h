@@ -28,6 +28,10 @@ class StepEmitter {
   }
 
   Clocks* clocks = nullptr;  ///< for a profiler
+
+ protected:
+  /// Emits a step that the host takes in the same way for either device.
+  void emit_on_host(const ir::Step& step, Frame& frame);
 };
 
 /// Emits a loop, a branch or a `recompute` among the steps of `outer`.

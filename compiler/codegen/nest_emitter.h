@@ -4,19 +4,7 @@
 
 namespace jit::codegen {
 
-/// Emits a loop whose steps threads may share.
-using LoopSharer = std::function<void(const Scope&, const ir::Loop&)>;
-
-/// Emits each nest as loops over register tiles, with partial vectors where an axis ends.
-void emit_statements(const Scope& scope, const std::vector<ir::Statement>& body,
-                     const LoopSharer& share = nullptr);
-
-/// Emits a loop's steps from `begin` to `end`.
-void emit_steps(const Scope& scope, const ir::Loop& loop, Code begin, Code end,
-                const LoopSharer& share = nullptr);
-
-/// Emits a kernel's body for the point of its grid that has the number `task`.
-void emit_task(Scope& scope, const ir::Kernel& kernel, Code task,
-               const LoopSharer& share = nullptr);
+/// Emits a nest as loops over register tiles, with partial vectors where an axis ends.
+void emit_nest(const Scope& scope, const ir::Nest& nest);
 
 }  // namespace jit::codegen

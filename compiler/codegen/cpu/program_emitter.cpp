@@ -17,14 +17,8 @@ class ProgramEmitter final : public StepEmitter {
       kernels_.emit(*kernel, frame);
     } else if (const auto* check = std::get_if<ir::Check>(&step)) {
       emit_check(*check, frame);
-    } else if (const auto* call = std::get_if<ir::LibraryCall>(&step)) {
-      host_.call_library(*call, frame);
-    } else if (const auto* exchange = std::get_if<ir::Exchange>(&step)) {
-      host_.exchange(*exchange, frame);
-    } else if (const auto* request = std::get_if<ir::Request>(&step)) {
-      host_.perform(*request, frame);
     } else {
-      emit_control(std::get<ir::Control>(step), frame, *this);
+      emit_on_host(step, frame);
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compiler/codegen/nest_emitter.h"
+#include "compiler/codegen/statement_emitter.h"
 
 namespace jit::codegen::cpu {
 

@@ -20,14 +20,8 @@ class LaunchEmitter final : public StepEmitter {
                    ir::join(buffers, frame.sizes.values));
     } else if (const auto* product = std::get_if<ir::Product>(&step)) {
       host_.multiply(*product, frame);
-    } else if (const auto* call = std::get_if<ir::LibraryCall>(&step)) {
-      host_.call_library(*call, frame);
-    } else if (const auto* exchange = std::get_if<ir::Exchange>(&step)) {
-      host_.exchange(*exchange, frame);
-    } else if (const auto* request = std::get_if<ir::Request>(&step)) {
-      host_.perform(*request, frame);
     } else {
-      emit_control(std::get<ir::Control>(step), frame, *this);
+      emit_on_host(step, frame);
     }
   }
 

@@ -6,7 +6,7 @@
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/control_emitter.h"
-#include "compiler/codegen/nest_emitter.h"
+#include "compiler/codegen/statement_emitter.h"
 #include "runtime/gpu.h"
 
 namespace jit::codegen::cuda {
