@@ -1,94 +1,18 @@
 #include "compiler/passes/chain.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "compiler/ir/dim_analysis.h"
-#include "compiler/passes/cost.h"
-#include "compiler/passes/nest_edits.h"
+#include "compiler/passes/chain_rows.h"
 
 namespace jit::passes {
 namespace {
 
 using namespace ir;
 
-constexpr std::int64_t tile_bytes = 24 << 10;          // within L1
-constexpr std::int64_t matmul_tile_bytes = 256 << 10;  // within L2; taller tiles repack less often
-constexpr std::int64_t fewest_matmul_rows = 32;
-constexpr std::int64_t rows_for_a_large_operand = 128;
-constexpr std::int64_t thickest_reread_operand = 128;
-constexpr std::int64_t fewest_rows_to_share = 8;
-constexpr std::int64_t fewest_reduced_rows = 4;
-constexpr std::int64_t most_reduced_bytes = 16 << 10;  // every task has its own such partial result
 constexpr std::size_t longest_chain = 16;
-
-using Nests = std::vector<const Nest*>;
-
-Shape rows_of(const Nest& nest, std::size_t row_axes) {
-  Shape rows;
-  for (std::size_t i = 0; i < row_axes; ++i) rows.push_back(nest.axes[i].extent);
-  return rows;
-}
-
-template <class Visit>
-void for_each_access(const Nests& nests, const Visit& visit) {
-  for (const Nest* nest : nests) {
-    for (const Instruction& instruction : nest->body) {
-      if (instruction.is_access()) visit(*nest, instruction);
-    }
-  }
-}
-
-std::set<BufferId> written_by(const Nests& nests) {
-  std::set<BufferId> written;
-  for_each_access(nests, [&](const Nest&, const Instruction& access) {
-    if (access.kind == Instruction::Kind::store) written.insert(access.buffer);
-  });
-  return written;
-}
-
-/// Whether the factor that a matmul's rows share is too large to stay in cache beside them.
-bool has_large_operand(const Nest& nest) {
-  if (!nest.is_matmul || nest.axes.size() < 3) return false;
-  const Dim shared = nest.axes.back().extent * nest.axes[nest.axes.size() - 2].extent;
-  return estimate(shared * itemsize(nest.body.back().type)) > matmul_tile_bytes;
-}
-
-/// A nest that reduces over rows, as one that only goes through them: what it reads and writes
-/// while it does so must stay in the row, like any other nest's accesses.
-struct RowReduction {
-  std::size_t axis;
-  Nest by_rows;
-  std::set<BufferId> results;
-};
-
-std::optional<RowReduction> as_row_reduction(const Nest& nest) {
-  if (nest.axes.empty()) return std::nullopt;
-  RowReduction found{nest.is_matmul ? nest.axes.size() - 1 : 0, nest, {}};
-  if (!nest.axes[found.axis].is_reduced()) return std::nullopt;
-  Dim bytes;
-  for (Instruction& instruction : found.by_rows.body) {
-    if (instruction.kind == Instruction::Kind::reduce) bytes = bytes + itemsize(instruction.type);
-    if (instruction.kind != Instruction::Kind::store || instruction.inner) continue;
-    found.results.insert(instruction.buffer);
-    instruction.kind = Instruction::Kind::literal;
-  }
-  if (!is_at_most(bytes * element_count(extents_of(axes_that_are(nest, Axis::Role::parallel))),
-                  most_reduced_bytes))
-    return std::nullopt;
-
-  std::vector<Axis>& axes = found.by_rows.axes;
-  if (nest.is_matmul) std::ranges::rotate(axes, axes.end() - 1);
-  bool is_row = true;
-  for (Axis& axis : axes) {
-    is_row &= axis.is_reduced();
-    axis.role = is_row ? Axis::Role::parallel : Axis::Role::sequential;
-  }
-  return found;
-}
 
 class Chainer {
  public:
@@ -213,7 +137,7 @@ class Chainer {
   /// run before the chain.
   bool extend(Members& members) {
     if (members.size() == longest_chain || !is_one_nest(members.front()) ||
-        rereads_too_much(members.front()))
+        rereads_too_much(stages_[members.front()].nests.front(), target_))
       return false;
     std::set<std::size_t> candidates;
     for (const std::size_t member : members) {
@@ -245,11 +169,13 @@ class Chainer {
         return false;
     }
     members.push_back(stage);
-    if (!rereads_too_much(stage) && work_by_rows(nests_of(members), 1)) return true;
-    std::optional<RowReduction> reduction = as_row_reduction(stages_[stage].nests.front());
+    const Nest& nest = stages_[stage].nests.front();
+    if (!rereads_too_much(nest, target_) && work_by_rows(nests_of(members), 1, program_))
+      return true;
+    std::optional<RowReduction> reduction = as_row_reduction(nest);
     if (!reduction || target_.is_gpu()) return false;
     row_reductions_.emplace(stage, std::move(*reduction));
-    if (work_by_rows(nests_of(members), 1)) return true;
+    if (work_by_rows(nests_of(members), 1, program_)) return true;
     row_reductions_.erase(stage);
     return false;
   }
@@ -260,109 +186,11 @@ class Chainer {
            !stage.nests.front().is_sort && !stage.nests.front().is_convolution;
   }
 
-  /// A matmul whose shared operand is large would read it again for every tile. That is the lesser
-  /// evil only if the operand is thin, and so far smaller than the rows that go through it.
-  [[nodiscard]] bool rereads_too_much(std::size_t stage) const {
-    const Nest& nest = stages_[stage].nests.front();
-    if (!nest.is_matmul || nest.axes.size() < 3) return false;
-    if (target_.is_gpu()) return suits_a_library(extents_of(nest.axes));
-    const auto size = [&](std::size_t from_end) {
-      return estimate(nest.axes[nest.axes.size() - from_end].extent);
-    };
-    const std::int64_t thickness = std::min(size(1), size(2));
-    return has_large_operand(nest) &&
-           (thickness > thickest_reread_operand || size(3) < 4 * rows_for_a_large_operand);
-  }
-
-  [[nodiscard]] bool work_by_rows(const Nests& nests, std::size_t row_axes) const {
-    const auto has_the_rows = [&](const Nest* nest) {
-      return nest->axes.size() >= row_axes &&
-             std::ranges::all_of(
-                 std::span(nest->axes).first(row_axes),
-                 [](const Axis& axis) { return axis.role == Axis::Role::parallel; }) &&
-             rows_of(*nest, row_axes) == rows_of(*nests.front(), row_axes);
-    };
-    if (!std::ranges::all_of(nests, has_the_rows)) return false;
-
-    const Shape rows = rows_of(*nests.front(), row_axes);
-    const std::set<BufferId> written = written_by(nests);
-    bool stays_in_row = true;
-    for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
-      if (!written.contains(access.buffer)) return;
-      Shape row;
-      for (std::size_t i = 0; i < row_axes; ++i) row.push_back(nest.axes[i].variable);
-      const Dim row_size = floor_div(program_.buffers[access.buffer].count, element_count(rows));
-      stays_in_row &= is_within(access.index - flatten(row, rows) * row_size, row_size);
-    });
-    return stays_in_row;
-  }
-
-  /// The memory that one row touches.
-  [[nodiscard]] Dim row_bytes(const Nests& nests, std::size_t row_axes) const {
-    std::set<BufferId> seen;
-    Dim bytes;
-    for_each_access(nests, [&](const Nest& nest, const Instruction& access) {
-      if (mentions(access.index, nest.axes[row_axes - 1].variable) &&
-          seen.insert(access.buffer).second) {
-        Dim visited = itemsize(access.type);
-        for (const Axis& axis : std::span(nest.axes).subspan(row_axes))
-          visited = visited * axis.extent;
-        const Dim share = floor_div(program_.buffers[access.buffer].bytes(),
-                                    element_count(rows_of(nest, row_axes)));
-        bytes = bytes + (is_at_most(visited, share) ? visited : share);
-      }
-    });
-    return max(bytes, 1);
-  }
-
-  /// Chooses the rows and the tile. False if tiles would leave threads without work.
-  bool choose_tile(const Nests& nests, Chain& chain) const {
-    const bool has_matmul = std::ranges::any_of(nests, &Nest::is_matmul);
-    const std::int64_t budget = has_matmul ? matmul_tile_bytes : tile_bytes;
-    chain.row_axes = 1;
-    while ((target_.is_gpu() || estimate(row_bytes(nests, chain.row_axes)) > budget) &&
-           work_by_rows(nests, chain.row_axes + 1)) {
-      ++chain.row_axes;
-    }
-    if (target_.is_gpu()) return true;  // which wants many rows, and chooses its own tile
-    const Shape rows = rows_of(*nests.front(), chain.row_axes);
-    chain.tile = max(floor_div(budget, row_bytes(nests, chain.row_axes)),
-                     row_reductions_.empty() ? 1 : fewest_reduced_rows);
-    if (!chain.tile.is_constant()) {  // in fours if it can be, since that is how rows unroll
-      if (has_matmul && nests.front()->axes.size() > chain.row_axes)
-        chain.tile = max(chain.tile, fewest_matmul_rows);
-      chain.tile = max(floor_div(chain.tile, 4) * 4, min(chain.tile, 3));
-      return true;
-    }
-
-    Dim total;
-    for (const Nest* nest : nests) total = total + work_of(*nest, target_);
-    const std::int64_t work = estimate(total);
-    const std::int64_t row_count = estimate(element_count(rows));
-    std::int64_t tile = chain.tile.constant();
-    if (work >= parallel_work) {
-      if (row_count < fewest_rows_to_share) return false;
-      tile = std::min(tile, row_count / std::min(work / task_work, fewest_rows_to_share));
-    }
-    const auto multiplies_these_rows = [&](const Nest* nest) {
-      return nest->is_matmul && nest->axes.size() == chain.row_axes + 2;
-    };
-    if (std::ranges::any_of(nests, multiplies_these_rows)) {
-      if (work >= parallel_work && row_count < 2 * fewest_matmul_rows) return false;
-      const auto rereads = [](const Nest* nest) { return has_large_operand(*nest); };
-      tile = std::max(tile, std::ranges::any_of(nests, rereads) ? rows_for_a_large_operand
-                                                                : fewest_matmul_rows);
-    }
-    chain.tile = is_at_most(rows.back(), tile)
-                     ? rows.back()
-                     : Dim(static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(tile)));
-    return true;
-  }
-
   void emit(const Members& members) {
     const Nests nests = nests_of(members);
     Chain chain;
-    if (members.size() == 1 || !choose_tile(nests, chain)) {
+    if (members.size() == 1 ||
+        !choose_tile(nests, !row_reductions_.empty(), program_, target_, chain)) {
       for (const std::size_t member : members) {
         chains_.emplace_back().stages.push_back(std::move(stages_[member]));
       }
