@@ -190,7 +190,7 @@ class Chainer {
     const Nests nests = nests_of(members);
     Chain chain;
     if (members.size() == 1 ||
-        !choose_tile(nests, !row_reductions_.empty(), program_, target_, chain)) {
+        !choose_rows(nests, !row_reductions_.empty(), program_, target_, chain)) {
       for (const std::size_t member : members) {
         chains_.emplace_back().stages.push_back(std::move(stages_[member]));
       }

@@ -121,7 +121,7 @@ bool rereads_too_much(const Nest& nest, const compiler::Target& target) {
          (thickness > thickest_reread_operand || size(3) < 4 * rows_for_a_large_operand);
 }
 
-bool choose_tile(const Nests& nests, bool reduces_rows, const Program& program,
+bool choose_rows(const Nests& nests, bool reduces_rows, const Program& program,
                  const compiler::Target& target, Chain& chain) {
   const bool has_matmul = std::ranges::any_of(nests, &Nest::is_matmul);
   const std::int64_t budget = has_matmul ? matmul_tile_bytes : tile_bytes;

@@ -39,7 +39,7 @@ std::optional<RowReduction> as_row_reduction(const ir::Nest& nest);
 bool rereads_too_much(const ir::Nest& nest, const compiler::Target& target);
 
 /// Chooses a chain's rows and its tile. False if tiles would leave threads without work.
-bool choose_tile(const Nests& nests, bool reduces_rows, const ir::Program& program,
+bool choose_rows(const Nests& nests, bool reduces_rows, const ir::Program& program,
                  const compiler::Target& target, Chain& chain);
 
 }  // namespace jit::passes
