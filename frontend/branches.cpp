@@ -85,7 +85,7 @@ arrays flat_switch(const operand& selector, const std::vector<flat_function>& br
                    bool is_cond) {
   const Site site = site_of(is_cond ? "cond" : "switch_case", selector);
   if (branches.empty()) site.fail<shape_error>("it needs at least one branch");
-  if (is_disabled() && Trace::current() == nullptr)
+  if (runs_on_host())
     return branches[branch_number(selector, branches.size(), is_cond, site).item<std::size_t>()]
         .body({});
 

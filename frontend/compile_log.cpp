@@ -1,4 +1,5 @@
 #include "frontend/compile_log.h"
+#include "compiler/ir/verifier.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -31,12 +32,6 @@ std::string name_of(std::size_t argument, const std::string& path) {
   return fmt::format("argument {}{}{}", argument, path.empty() ? "" : ".", path);
 }
 
-std::string list_of(const std::vector<ir::Type>& types) {
-  std::vector<std::string> texts;
-  for (const ir::Type& type : types) texts.push_back(to_string(type));
-  return fmt::format("({})", fmt::join(texts, ", "));
-}
-
 }  // namespace
 
 CompileLog::CompileLog(const Site& site, std::string_view cause)
@@ -44,7 +39,7 @@ CompileLog::CompileLog(const Site& site, std::string_view cause)
 
 CompileLog::CompileLog(const Site& site, const ir::Graph& graph)
     : CompileLog(site, logs_compiles() ? "it is the first of its kind on " +
-                                             list_of(graph.types(graph.parameters))
+                                             ir::list_text(graph.types(graph.parameters))
                                        : "") {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory
@@ -100,7 +95,7 @@ std::string History::note(const detail::flat_call& call, const std::vector<ir::T
   Call now{call.notes(), types, weak, settings.word()};
   const std::scoped_lock lock(mutex_);
   const Change change = last_ ? change_between(*last_, now)
-                              : Change{"this is its first call, on " + list_of(types), ""};
+                              : Change{"this is its first call, on " + ir::list_text(types), ""};
   last_ = std::move(now);
   if (++count_ == compilations_before_warning) {
     say(site, fmt::format("warning: it has been traced and compiled {} times, lately because {}; "

@@ -146,8 +146,6 @@ struct Loop {
   }
 };
 
-bool runs_on_host() { return is_disabled() && Trace::current() == nullptr; }
-
 ir::Dim scan_length(const flat_function& step, std::size_t carries, const std::optional<dim>& given,
                     const Site& site) {
   std::optional<ir::Dim> length;

@@ -64,7 +64,7 @@ Values pieces_of(const BodyArguments& in) {
   Values pieces;
   for (std::size_t i = 0; i + 1 < in.axes.size(); ++i) {
     const int step = in.axes[i + 1];
-    ir::Window window = whole_window(in.x[0].shape());
+    ir::Window window = ir::whole_window(in.x[0].shape());
     window.starts[axis] = in.sizes[2 * i];
     window.shape[axis] = in.sizes[(2 * i) + 1];
     const Shape shape = window.shape;
@@ -82,7 +82,7 @@ Value copied_splice_body(const BodyArguments& in) {
 Value fused_splice_body(const BodyArguments& in) {
   const int axis = in.axes[0];
   const Values pieces = pieces_of(in);
-  ir::Window place = whole_window(in.x[0].shape());
+  ir::Window place = ir::whole_window(in.x[0].shape());
   place.shape[axis] = 0;
   for (const Value piece : pieces) place.shape[axis] = place.shape[axis] + piece.shape()[axis];
   Value joined;
@@ -182,10 +182,6 @@ array spliced(const Site& site, const Argument& x, int axis, std::initializer_li
   add_along(call, {{x, x.element()}}, {axis});
   for (const Piece& piece : pieces) call.axes.push_back(piece.step);
   return call.run(result);
-}
-
-ir::Window whole_window(const Shape& shape) {
-  return {shape, Shape(shape.size(), 0), Shape(shape.size(), 1)};
 }
 
 Shape with_rank(const Shape& shape, int rank) {

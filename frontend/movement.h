@@ -31,8 +31,6 @@ enum class Splice : bool { copied, fused };
 array spliced(const Site& site, const Argument& x, int axis, std::initializer_list<Piece> pieces,
               Splice how);
 
-/// The window that holds all of an array.
-ir::Window whole_window(const ir::Shape& shape);
 /// `shape` with axes of size 1 in front, if it has fewer than `rank`.
 ir::Shape with_rank(const ir::Shape& shape, int rank);
 /// `shape` with axes of size 1 at these positions of the result.

@@ -27,7 +27,7 @@ ir::Value with_unit_axis(ir::Value x, int axis, const ir::Dim& stretched) {
                     {ir::Failure::Kind::shape, "broadcast",
                      fmt::format("size {} does not stretch to {}", own, stretched)});
   }
-  ir::Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  ir::Window window = ir::whole_window(x.shape());
   window.shape[axis] = 1;
   return ir::pad(x, std::move(window));
 }

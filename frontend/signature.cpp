@@ -1,8 +1,8 @@
 #include "frontend/signature.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "compiler/ir/ascii.h"
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/sizes.h"
 #include "frontend/shapes.h"
@@ -13,10 +13,8 @@ namespace {
 using ir::Dim;
 
 bool is_identifier(const std::string& name) {
-  const auto is_allowed = [](unsigned char c) {
-    return c == '_' || (c < 128 && std::isalnum(c) != 0);
-  };
-  return !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_allowed);
+  const auto is_allowed = [](char c) { return c == '_' || ir::is_letter_or_digit(c); };
+  return !name.empty() && !ir::is_digit(name[0]) && std::ranges::all_of(name, is_allowed);
 }
 
 /// The number of the size that `size` is, or -1 if it is anything else.

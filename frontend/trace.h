@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/ir/builder.h"
+#include "frontend/settings.h"
 #include "frontend/variable_state.h"
 
 namespace jit::frontend {
@@ -26,9 +27,6 @@ struct Context {
   Variables reads;
   Variables writes;  ///< in the order of `reads`, which lacks only those that the graph creates
 
-  [[nodiscard]] std::size_t parameter_count() const {
-    return captures.size() + (draws ? 1 : 0) + reads.size();
-  }
   [[nodiscard]] bool creates(const Variable& written) const;
 };
 
@@ -164,6 +162,9 @@ class Trace {
   std::vector<Held> variables_;
   std::map<std::int64_t, std::size_t> variable_positions_;  ///< by number
 };
+
+/// Whether loops and branches are C++'s own, for a debugger.
+inline bool runs_on_host() { return is_disabled() && Trace::current() == nullptr; }
 
 /// The elements of an array that an eager operation is about to use.
 const Tensor& concrete_elements(const array& x, const Site& site);

@@ -92,11 +92,6 @@ array binary_on_floats(std::string_view name, const operand& a, const operand& b
                     computation);
 }
 
-Value either(Value condition, const ir::Operand& if_true, const ir::Operand& if_false) {
-  const Value first = if_true.beside(if_false);
-  return ir::select(condition, first, if_false.beside(if_true));
-}
-
 Value is_infinite(Value x) {
   if (is_floating(x.element())) return ir::equal(magnitude(x), inf);
   if (!is_complex(x.element())) return x.builder().fill(false, x.shape());

@@ -79,8 +79,6 @@ array binary_on_floats(std::string_view name, const operand& a, const operand& b
 
 // Pieces of formulas.
 
-/// `if_true` where `condition` holds, and `if_false` elsewhere. One of the two may be a number.
-ir::Value either(ir::Value condition, const ir::Operand& if_true, const ir::Operand& if_false);
 ir::Value is_infinite(ir::Value x);
 ir::Value is_finite(ir::Value x);
 /// The absolute value, of any dtype.

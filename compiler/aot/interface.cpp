@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/ir/ascii.h"
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/sizes.h"
 
@@ -37,24 +38,20 @@ bool is_among(std::string_view words, std::string_view name) {
 
 bool is_reserved(std::string_view name) { return is_among(reserved_words, name); }
 
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
-bool is_letter_or_digit(char c) { return is_letter(c) || (c >= '0' && c <= '9'); }
-
 /// Gives parameters their names. They are in lower case, which keeps them clear of most macros.
 class Namer {
  public:
   std::string name(std::string_view wish, std::string_view prefix) {
     std::string stem;
     for (const char c : wish.substr(0, longest_name)) {
-      if (is_letter_or_digit(c)) {
-        stem += is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+      if (ir::is_letter_or_digit(c)) {
+        stem += ir::is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
       } else if (!stem.empty() && !stem.ends_with('_')) {
         stem += '_';
       }
     }
     if (stem.ends_with('_')) stem.pop_back();
-    if (stem.empty() || !is_letter(stem.front())) stem.insert(0, prefix);
+    if (stem.empty() || !ir::is_letter(stem.front())) stem.insert(0, prefix);
     std::string chosen = stem;
     for (int i = 2; is_reserved(chosen) || !taken_.insert(chosen).second; ++i)
       chosen = fmt::format("{}_{}", stem, i);
@@ -79,8 +76,8 @@ std::vector<Array> named(const std::vector<ir::Type>& types, const std::vector<s
 }
 
 void check_identifier(const std::string& name, std::string_view of) {
-  const auto is_allowed = [](char c) { return is_letter_or_digit(c) || c == '_'; };
-  if (name.empty() || name.size() > longest_name || !is_letter(name.front()) ||
+  const auto is_allowed = [](char c) { return ir::is_letter_or_digit(c) || c == '_'; };
+  if (name.empty() || name.size() > longest_name || !ir::is_letter(name.front()) ||
       !std::ranges::all_of(name, is_allowed)) {
     throw error(fmt::format(
         "aot_library: {:?} cannot name a {}; use up to {} ASCII letters, digits and _, and start "

@@ -192,6 +192,11 @@ Value bitcast(Value x, dtype to) {
   return x.element() == to ? x : x.builder().add(Op::bitcast, {x}, to);
 }
 
+Value select(Value condition, const Operand& if_true, const Operand& if_false) {
+  const Value first = if_true.beside(if_false);
+  return select(condition, first, if_false.beside(if_true));
+}
+
 Value select(Value condition, Value if_true, Value if_false) {
   return condition.builder().add(Op::select, {condition, if_true, if_false});
 }
@@ -230,8 +235,15 @@ Value slice(Value x, Window window) {
   return is_whole(window, x.shape()) ? x : x.builder().add(Op::slice, {x}, std::move(window));
 }
 
+Value reversed(Value x, int axis) {
+  Window window = whole_window(x.shape());
+  window.starts[axis] = x.shape()[axis] - 1;
+  window.steps[axis] = -1;
+  return slice(x, std::move(window));
+}
+
 Value slice_axis(Value x, int axis, const Dim& start, const Dim& count) {
-  Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
+  Window window = whole_window(x.shape());
   window.shape[axis] = count;
   window.starts[axis] = start;
   return slice(x, std::move(window));

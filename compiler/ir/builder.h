@@ -139,6 +139,7 @@ Value swap_last_axes(Value x);
 Value slice(Value x, Window window);
 /// `count` positions along one axis, from `start`.
 Value slice_axis(Value x, int axis, const Dim& start, const Dim& count);
+Value reversed(Value x, int axis);
 /// The transpose of a slice: `x` in its window, and zeros around and between.
 Value pad(Value x, Window window);
 /// `x` with `values` in a window.
@@ -195,6 +196,9 @@ class Operand {
   Value value_;
   Scalar number_;
 };
+
+/// A select in which one side may be a number.
+Value select(Value condition, const Operand& if_true, const Operand& if_false);
 
 Value operator+(const Operand& a, const Operand& b);
 Value operator-(const Operand& a, const Operand& b);

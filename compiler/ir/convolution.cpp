@@ -5,8 +5,6 @@
 namespace jit::ir {
 namespace {
 
-Window whole(const Shape& shape) { return {shape, Shape(shape.size(), 0), Shape(shape.size(), 1)}; }
-
 /// Each of the first axes as two, of which the second has the size of its stride.
 Shape in_phases(const Shape& counts, const Axes& strides) {
   Shape shape;
@@ -19,7 +17,7 @@ Shape in_phases(const Shape& counts, const Axes& strides) {
 Value reversed_filter(Value filter, const Convolution& how) {
   const int rank = static_cast<int>(how.strides.size());
   const Shape channels = drop_front(filter.shape(), rank);
-  Window spread = whole(filter.shape());
+  Window spread = whole_window(filter.shape());
   Shape taps;
   Dim phases = 1;
   for (int i = 0; i < rank; ++i) {
@@ -30,7 +28,7 @@ Value reversed_filter(Value filter, const Convolution& how) {
     phases = phases * stride;
   }
   const Value split = reshape(pad(filter, spread), join(in_phases(taps, how.strides), channels));
-  Window backwards = whole(split.shape());
+  Window backwards = whole_window(split.shape());
   Axes of_taps;
   Axes of_phases;
   for (int i = 0; i < rank; ++i) {
@@ -62,7 +60,7 @@ Value input_gradient(Value output, Value filter, const Convolution& how) {
   const Shape channels{filter.shape()[rank], filter.shape()[rank + 1]};
 
   Convolution back{{}, {}, Axes(rank, 1), {}};
-  Window wanted = whole(join(join(batch, how.shape), channels));
+  Window wanted = whole_window(join(join(batch, how.shape), channels));
   Shape covered;
   Shape phases;
   Axes interleaved{0};

@@ -4,6 +4,10 @@
 
 namespace jit::ir {
 
+Window whole_window(const Shape& shape) {
+  return {shape, Shape(shape.size(), 0), Shape(shape.size(), 1)};
+}
+
 Shape Window::place_of(const Shape& index) const {
   Shape place;
   for (std::size_t i = 0; i < index.size(); ++i) place.push_back(starts[i] + index[i] * steps[i]);
@@ -49,6 +53,14 @@ bool has_op(const Graph& graph, Op op) {
   bool found = false;
   for_each_node(graph, [&](const Node& node) { found |= node.op == op; });
   return found;
+}
+
+bool has_op(const Region& region, Op op) {
+  return std::ranges::any_of(region.bodies, [&](const Graph& body) { return has_op(body, op); });
+}
+
+bool has_op(const Node& node, Op op) {
+  return node.op == op || (is_region(node.op) && has_op(node.region(), op));
 }
 
 bool has_dtype(const Graph& graph, bool (*is_wanted)(dtype)) {

@@ -58,6 +58,9 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+/// The window that holds all of an array.
+Window whole_window(const Shape& shape);
+
 struct Reduction {
   Op combiner;  ///< add, multiply, maximum or minimum
   Axes axes;    ///< ascending
@@ -202,6 +205,9 @@ void for_each_node(const Graph& graph, const std::function<void(const Node&)>& v
 
 /// Whether a graph has such a node, at any depth.
 bool has_op(const Graph& graph, Op op);
+bool has_op(const Region& region, Op op);
+/// Whether a node is such a one, or runs one.
+bool has_op(const Node& node, Op op);
 bool has_dtype(const Graph& graph, bool (*is_wanted)(dtype));
 
 /// How often each node is an operand or an output.

@@ -7,6 +7,11 @@
 
 namespace jit::ir {
 
+InstructionId sum_in(const Nest& nest) {
+  const auto sum = std::ranges::find(nest.body, Instruction::Kind::reduce, &Instruction::kind);
+  return static_cast<InstructionId>(sum - nest.body.begin());
+}
+
 std::vector<BufferId> buffers_of(const Kernel& kernel) {
   std::vector<BufferId> buffers;
   for_each_nest(kernel.body, [&](const Nest& nest) {

@@ -92,6 +92,9 @@ struct Nest {
   Team team{};
 };
 
+/// The one reduction of a matmul.
+InstructionId sum_in(const Nest& nest);
+
 struct Statement;
 
 struct Loop {

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compiler/ir/ascii.h"
 #include "compiler/ir/matrices.h"
 #include "compiler/primitives/primitive.h"
 
@@ -91,10 +92,7 @@ std::vector<Operation> operations_of(const auto& code) {
 std::string stem_of(std::string_view file) {
   file.remove_prefix(file.rfind('/') + 1);
   std::string stem(file.substr(0, std::min(file.rfind('.'), longest_stem)));
-  const auto is_plain = [](char c) {
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
-  std::ranges::replace_if(stem, std::not_fn(is_plain), '_');
+  std::ranges::replace_if(stem, std::not_fn(is_letter_or_digit), '_');
   return stem;
 }
 

@@ -22,8 +22,8 @@ bool Program::leaves_in_place(Region::Carry carry) const {
   return std::cmp_equal(buffers[outputs[carry.result]].slot, carry.operand);
 }
 
-void for_each_step(const Program& program, const std::function<void(const Step&)>& visit) {
-  for (const Step& step : program.steps) {
+void for_each_step(Steps steps, const std::function<void(const Step&)>& visit) {
+  for (const Step& step : steps) {
     visit(step);
     if (const auto* control = std::get_if<Control>(&step)) {
       for (const Program& body : control->bodies) for_each_step(body, visit);

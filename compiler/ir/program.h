@@ -170,8 +170,13 @@ struct Program {
   [[nodiscard]] bool leaves_in_place(Region::Carry carry) const;
 };
 
+using Steps = std::span<const Step>;
+
 /// Calls `visit` on every step, those of bodies too, in the order of the text.
-void for_each_step(const Program& program, const std::function<void(const Step&)>& visit);
+void for_each_step(Steps steps, const std::function<void(const Step&)>& visit);
+inline void for_each_step(const Program& program, const std::function<void(const Step&)>& visit) {
+  for_each_step(program.steps, visit);
+}
 
 /// What a call can fail with, by the number that it reports: the requirements, then the checks.
 std::vector<runtime::Check> checks_of(const Program& program);

@@ -11,14 +11,14 @@ constexpr std::string_view escaped = "\"\\\n\r\t";
 constexpr std::string_view escape_letters = "\"\\nrt";
 constexpr std::size_t context_bytes = 100;  ///< shown on each side of an error, in a long line
 
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool starts_a_word(char c) { return is_letter(c) || c == '_'; }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool is_control(char c) { return is_ascii(c) && (c < ' ' || c == '\x7F'); }
 bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
 std::size_t word_length(std::string_view text, std::string_view also) {
   const auto fits = [&](char c) {
-    return is_letter(c) || is_digit(c) || also.find(c) != std::string_view::npos;
+    return starts_a_word(c) || is_digit(c) || also.find(c) != std::string_view::npos;
   };
   return std::ranges::find_if_not(text, fits) - text.begin();
 }
@@ -29,8 +29,6 @@ bool is_printable(std::string_view text) {
 }
 
 }  // namespace
-
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 bool is_word(std::string_view text, std::string_view also) {
   return !text.empty() && word_length(text, also) == text.size();
@@ -82,7 +80,7 @@ void Scanner::seek(Position position) {
 bool Scanner::sees(std::string_view token) const {
   const std::string_view rest = text_.substr(next_);
   return rest.starts_with(token) &&
-         !(is_letter(token.back()) && is_word(rest.substr(token.size(), 1)));
+         !(starts_a_word(token.back()) && is_word(rest.substr(token.size(), 1)));
 }
 
 bool Scanner::accept(std::string_view token) {

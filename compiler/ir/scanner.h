@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/ir/ascii.h"
 #include "runtime/diagnostics.h"
 
 namespace jit::ir {
@@ -83,7 +84,6 @@ class Scanner {
 
 /// Whether `Scanner::word` would take all of `text`.
 bool is_word(std::string_view text, std::string_view also = {});
-bool is_digit(char character);
 
 /// The string that `Scanner::string` reads as `bytes`.
 std::string quoted_text(std::string_view bytes);

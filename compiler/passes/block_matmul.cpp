@@ -164,11 +164,6 @@ class Blocker {
     }
   }
 
-  [[nodiscard]] InstructionId sum() const {
-    return static_cast<InstructionId>(
-        std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin());
-  }
-
   BufferId scratch(std::int64_t count, const char* reason) {
     return workshop_.program.add_buffer(Buffer::Kind::scratch, type_, count, reason);
   }
@@ -186,7 +181,7 @@ class Blocker {
 
   /// Leaves the matmul with one store, of its sum, and returns the rest as a nest that reads it.
   std::optional<Nest> detach_epilogue() {
-    const InstructionId total = sum();
+    const InstructionId total = sum_in(nest_);
     const bool is_bare = total + 2 == std::ssize(nest_.body) &&
                          std::ranges::count(nest_.body, Kind::store, &Instruction::kind) == 1;
     if (finishes_in_registers_ || is_bare) return std::nullopt;
@@ -246,7 +241,7 @@ class Blocker {
 
   /// Returns a nest that evaluates one factor into `block`, where the matmul then reads it.
   Nest pack(bool first, BufferId block, const Dim& offset) {
-    const InstructionId operand = nest_.body[sum()].operands[first ? 0 : 1];
+    const InstructionId operand = nest_.body[sum_in(nest_)].operands[first ? 0 : 1];
     Nest packing = nest_;
     keep_only_store_of(packing, operand, block, offset);
     edit_body(nest_, [&](InstructionId, Instruction instruction, auto& body) {

@@ -78,9 +78,7 @@ std::vector<Statement> within_tile(Nest nest, Workshop& workshop) {
   if (!is_wide_matmul(nest, workshop.target)) {
     choose_register_tile(nest, workshop.target);
   } else if (std::optional<Kernel> blocked = block_matmul(nest, workshop, false)) {
-    std::vector<Statement> body = std::move(blocked->body);
-    for (std::size_t i = blocked->grid.size(); i-- > 0;)
-      body = {Loop{blocked->grid[i], std::move(body)}};
+    std::vector<Statement> body = looped(blocked->grid, std::move(blocked->body));
     unwrap_single_steps(body);
     return body;
   }

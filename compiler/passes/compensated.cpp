@@ -125,7 +125,7 @@ Compensated log(const Compensated& x, Value exponent) {
 
   const Value is_zero = equal(x.value, 0);
   return select(logical_not(is_zero) & is_finite(x.value), result,
-                Compensated(choose(is_zero, -infinity, x.value)));
+                Compensated(select(is_zero, -infinity, x.value)));
 }
 
 Compensated angle(const Compensated& y, const Compensated& x) {
@@ -173,11 +173,6 @@ Value flip_sign(Value x, Value sign) {
   const Value bits = bits_of(sign);
   const Value top = bits & full_like(bits, ir::Scalar::lowest(bits.element()));
   return bitcast(bits_of(x) ^ top, x.element());
-}
-
-Value choose(Value condition, const ir::Operand& if_true, const ir::Operand& if_false) {
-  const Value first = if_true.beside(if_false);
-  return select(condition, first, if_false.beside(if_true));
 }
 
 Value logical_not(Value x) { return apply(Op::bitwise_not, x); }

@@ -75,8 +75,6 @@ ir::Value is_infinite(ir::Value x);
 ir::Value sign_bit(ir::Value x);
 /// `x`, negated where `sign` has its sign bit set.
 ir::Value flip_sign(ir::Value x, ir::Value sign);
-/// A select in which one side may be a number.
-ir::Value choose(ir::Value condition, const ir::Operand& if_true, const ir::Operand& if_false);
 ir::Value logical_not(ir::Value x);
 
 }  // namespace jit::passes

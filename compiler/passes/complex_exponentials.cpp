@@ -70,11 +70,11 @@ CompensatedParts turn(const Compensated& y) {
   const Compensated rest = full_like(sine, 1) - Compensated(larger) * larger;
   const Compensated shortfall = rest - Compensated(smaller) * smaller;
   const Value lift = (shortfall.value + shortfall.error) / (larger + larger);
-  const Value cosine_error = choose(is_flat, lift, 0);
-  const Value sine_error = choose(is_flat, 0, lift);
+  const Value cosine_error = select(is_flat, lift, 0);
+  const Value sine_error = select(is_flat, 0, lift);
   if (!y.error) return {{cosine, cosine_error}, {sine, sine_error}};
   // A first-order correction that is not small would take the point off the circle again.
-  const Value step = choose(less(abs(y.error), 0x1p-27), y.error, 0);
+  const Value step = select(less(abs(y.error), 0x1p-27), y.error, 0);
   return {{cosine, cosine_error - sine * step}, {sine, sine_error + cosine * step}};
 }
 
@@ -83,9 +83,9 @@ Parts polar(const Growth& growth, Value x, const Compensated& y) {
   const auto [cosine, sine] = turn(y);
   const Value has_no_angle = logical_not(is_finite(y.value));
   const Value vanishes = has_no_angle & equal(x, -infinity);
-  const Value real = choose(has_no_angle & equal(x, infinity), x, growth.times(cosine));
-  const Value imag = choose(equal(y.value, 0), y.value, growth.times(sine));
-  return {choose(vanishes, 0, real), select(vanishes, flip_sign(full_like(x, 0), y.value), imag)};
+  const Value real = select(has_no_angle & equal(x, infinity), x, growth.times(cosine));
+  const Value imag = select(equal(y.value, 0), y.value, growth.times(sine));
+  return {select(vanishes, 0, real), select(vanishes, flip_sign(full_like(x, 0), y.value), imag)};
 }
 
 /// sinh|x| and cosh|x|, each over 2^exponent.
@@ -172,7 +172,7 @@ Parts complex_cosh(const Parts& z) {
   const auto [x, y] = z;
   const auto [sinh, cosh, exponent] = hyperbolic(x);
   const auto [cosine, sine] = turn(y);
-  return {choose(is_infinite_without_angle(z), infinity, growth_of(cosh, exponent).times(cosine)),
+  return {select(is_infinite_without_angle(z), infinity, growth_of(cosh, exponent).times(cosine)),
           zero_wins(flip_sign(growth_of(sinh, exponent).times(sine), x), x, sine.value)};
 }
 
@@ -190,7 +190,7 @@ Parts complex_tanh(const Parts& z) {
   const Value imag = rounded(tangent / denominator) * decay * decay;
 
   const Value is_flat = is_infinite_without_angle(z);
-  return {flip_sign(select(is_flat, one, choose(equal(x, 0), 0, real)), x),
+  return {flip_sign(select(is_flat, one, select(equal(x, 0), 0, real)), x),
           select(is_flat | equal(y, 0), flip_sign(full_like(y, 0), y), imag)};
 }
 

@@ -40,7 +40,7 @@ class Rescaling {
 
  private:
   [[nodiscard]] Value by_size(double large, double middling, double small) const {
-    return choose(is_large(), large, choose(is_small(), small, full_like(size_, middling)));
+    return select(is_large(), large, select(is_small(), small, full_like(size_, middling)));
   }
 
   Value size_;
@@ -62,7 +62,7 @@ CompensatedParts upper_root(const Compensated& x, Value y) {
 Parts first_quadrant(const Parts& z) {
   const Value is_far = has_infinity(z.real, z.imag);
   const auto part = [&](Value x) {
-    return select(is_far, choose(is_infinite(x), 0x1p1000, abs(x) * 0), abs(x));
+    return select(is_far, select(is_infinite(x), 0x1p1000, abs(x) * 0), abs(x));
   };
   return {part(z.real), part(z.imag)};
 }
@@ -80,7 +80,7 @@ Arcsine arcsine_of(const Parts& z) {
   const Value one = full_like(z.real, 1);
   // Far out, asinh(v) is ln(2v), and dividing z by 16 changes only that, by 4 ln(2).
   const Value is_far = less(0x1p100, larger_part(point.real, point.imag));
-  const Value shrink = choose(is_far, 1.0 / 16, one);
+  const Value shrink = select(is_far, 1.0 / 16, one);
   const Value x = point.real * shrink;
   const Value y = point.imag * shrink;
 
@@ -89,11 +89,11 @@ Arcsine arcsine_of(const Parts& z) {
   const Compensated cosine = left.real * right.real + left.imag * right.imag;
   const Compensated sinh = left.real * right.imag + left.imag * right.real;
   const Compensated exp = select(is_far, sinh, sinh + sqrt(sinh * sinh + one));
-  const Value imag = rounded(log(exp, choose(is_far, 5, full_like(one, 0))));
+  const Value imag = rounded(log(exp, select(is_far, 5, full_like(one, 0))));
 
   // On the imaginary axis the angle is known, even if y is NaN.
   return {select(equal(z.real, 0), Compensated(one), cosine), x,
-          choose(has_infinity(z.real, z.imag), infinity, imag)};
+          select(has_infinity(z.real, z.imag), infinity, imag)};
 }
 
 Value arccosine_angle(const Arcsine& arcsine, const Parts& z) {
@@ -114,10 +114,10 @@ Parts complex_sqrt(const Parts& z) {
   const Parts root = rounded(upper_root(x, y));
   const Value zero_or_nan = abs(y) * 0;
   const Value real =
-      choose(equal(x, infinity), x, choose(equal(x, -infinity), zero_or_nan, root.real));
+      select(equal(x, infinity), x, select(equal(x, -infinity), zero_or_nan, root.real));
   const Value imag =
-      choose(equal(x, -infinity), -x, choose(equal(x, infinity), zero_or_nan, root.imag));
-  return {choose(is_infinite(y), infinity, real), choose(is_infinite(y), y, flip_sign(imag, y))};
+      select(equal(x, -infinity), -x, select(equal(x, infinity), zero_or_nan, root.imag));
+  return {select(is_infinite(y), infinity, real), select(is_infinite(y), y, flip_sign(imag, y))};
 }
 
 CompensatedParts complex_log(const CompensatedParts& z) {
@@ -155,7 +155,7 @@ Parts complex_atanh(const Parts& z) {
   const Value shrink = select(rescaling.is_large(), rescaling.factor(), one);
   const Compensated ratio = scaled((x * shrink * 4) / rescaling.squared_magnitude(gap), shrink);
   // Beside the pole at 1 the ratio dwarfs 1, and its power of two goes straight to the logarithm.
-  const Value exponent = choose(rescaling.is_small(), rescaling.exponent() * 2, 0);
+  const Value exponent = select(rescaling.is_small(), rescaling.exponent() * 2, 0);
   const Value real =
       rounded(log(select(rescaling.is_small(), ratio, ratio + one), exponent)) * 0.25;
 
@@ -165,8 +165,8 @@ Parts complex_atanh(const Parts& z) {
       rounded(angle(scaled(height, shrink * 2), normalised(width - height * height))) * 0.5;
 
   const Value on_axis = equal(z.real, 0);
-  return {flip_sign(choose(on_axis | has_infinity(z.real, z.imag), 0, real), z.real),
-          flip_sign(choose(is_infinite(z.imag), pi.value / 2, imag), z.imag)};
+  return {flip_sign(select(on_axis | has_infinity(z.real, z.imag), 0, real), z.real),
+          flip_sign(select(is_infinite(z.imag), pi.value / 2, imag), z.imag)};
 }
 
 }  // namespace jit::passes

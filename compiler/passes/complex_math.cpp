@@ -71,9 +71,9 @@ CompensatedParts square(const CompensatedParts& z) {
 Value headroom(const Parts& z) {
   const bool single = z.real.element() == float32;
   const Value size = larger_part(z.real, z.imag);
-  const Value up = choose(less(size, single ? 0x1p-100 : 0x1p-960), single ? 0x1p50 : 0x1p120,
+  const Value up = select(less(size, single ? 0x1p-100 : 0x1p-960), single ? 0x1p50 : 0x1p120,
                           full_like(size, 1));
-  return choose(less(single ? 0x1p126 : 0x1p1022, size), 0.25, up);
+  return select(less(single ? 0x1p126 : 0x1p1022, size), 0.25, up);
 }
 
 /// Smith's method, which NumPy uses too, so that infinities and NaNs come out as they do there.
@@ -95,7 +95,7 @@ Parts divide(const Parts& a, const Parts& b) {
 
   const Value by_zero = is_zero(b);
   const auto [real, imag] = select(by_zero, a, dividend);
-  const Value denominator = choose(by_zero, 0, divisor);
+  const Value denominator = select(by_zero, 0, divisor);
   const Value factor = b_factor / a_factor;
   return {real / denominator * factor, imag / denominator * factor};
 }
@@ -156,7 +156,7 @@ Parts power_of_nonzero(const Parts& z, const Parts& w) {
 
 Parts power(const Parts& z, const Parts& w) {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  const Value of_zero = choose(less(0, w.real), 0, full_like(w.real, nan));
+  const Value of_zero = select(less(0, w.real), 0, full_like(w.real, nan));
   const Parts result = select(is_zero(z), Parts{of_zero, of_zero}, power_of_nonzero(z, w));
   return select(is_zero(w), number_like(z, 1, 0), result);
 }

@@ -30,7 +30,7 @@ Value compare(Op op, const Parts& a, const Parts& b) {
   return by_imag | (by_real & equal(b.imag, b.imag));
 }
 
-Parts choose(Value condition, const Parts& a, const Parts& b) {
+Parts select(Value condition, const Parts& a, const Parts& b) {
   return {select(condition, a.real, b.real), select(condition, a.imag, b.imag)};
 }
 
@@ -38,7 +38,7 @@ Parts choose(Value condition, const Parts& a, const Parts& b) {
 Parts extreme(Op op, const Parts& a, const Parts& b) {
   const Value wins =
       op == Op::maximum ? compare(Op::less_equal, b, a) : compare(Op::less_equal, a, b);
-  return choose(wins | has_nan(a), a, b);
+  return select(wins | has_nan(a), a, b);
 }
 
 Parts sum_of_products(const Node& node, const Parts& a, const Parts& b) {
@@ -141,7 +141,7 @@ class ComplexLowering {
                 z[0].imag ? convert(z[0].imag, part.element) : builder_.zeros(part)};
       case Op::complex: return {z[0].real, z[1].real};
       case Op::stop_gradient: return z[0];
-      case Op::select: return choose(z[0].real, z[1], z[2]);
+      case Op::select: return select(z[0].real, z[1], z[2]);
       case Op::maximum:
       case Op::minimum: return extreme(node.op, z[0], z[1]);
       case Op::matmul:

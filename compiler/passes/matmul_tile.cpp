@@ -35,14 +35,10 @@ std::optional<MatmulRoles> find_roles(const Nest& nest) {
   if (!nest.is_matmul || reduced == 0 || (reduced > 1 && !nest.is_convolution) ||
       nest.axes.size() < reduced + 2)
     return std::nullopt;
-  const auto sum = std::ranges::find(nest.body, Instruction::Kind::reduce, &Instruction::kind);
+  const InstructionId sum = sum_in(nest);
   const std::size_t n = nest.axes.size() - reduced - 1;
-  MatmulRoles roles{static_cast<InstructionId>(sum - nest.body.begin()),
-                    sum->operands[0],
-                    sum->operands[1],
-                    n,
-                    n,
-                    nest.axes.size() - 1};
+  MatmulRoles roles{sum, nest.body[sum].operands[0], nest.body[sum].operands[1], n,
+                    n,   nest.axes.size() - 1};
   const std::vector<AxisSet> varies = dependences(nest);
   if (has_axis(varies[roles.left], roles.n)) std::swap(roles.left, roles.right);
   if (has_axis(varies[roles.left], roles.n)) return std::nullopt;

@@ -13,7 +13,7 @@ Graph pad_convolutions(const Graph& graph) {
     if (!convolves(node.op)) return builder.replay(node, x);
     const Shape reach = ConvolutionSum(node, x[0].shape(), x[1].shape()).reach;
     Convolution how = node.get<Convolution>();
-    Window padded{x[0].shape(), Shape(x[0].rank(), 0), Shape(x[0].rank(), 1)};
+    Window padded = whole_window(x[0].shape());
     for (std::size_t i = 0; i < reach.size(); ++i) {
       const Dim before = max(how.leads[i], 0);
       padded.starts[i + 1] = before;

@@ -17,11 +17,8 @@ constexpr int heaviest_scalar_op = 8;
 /// Each step of a loop waits for the last, so latency counts: scalars need no shuffles, and choices
 /// by position fold away. Only a costly function still gains from lanes.
 bool is_better_as_scalars(const Nest& nest) {
-  Dim points = 1;
-  for (const Axis& axis : nest.axes) {
-    if (axis.role == Axis::Role::sequential) return false;
-    points = points * axis.extent;
-  }
+  if (std::ranges::count(nest.axes, Axis::Role::sequential, &Axis::role) > 0) return false;
+  const Dim points = points_of(nest);
   const std::vector<AxisSet> varies = dependences(nest);
   bool uses_position = false;
   for (std::size_t id = 0; id < nest.body.size(); ++id) {

@@ -1,6 +1,5 @@
 #include "compiler/passes/rescue_variables.h"
 
-#include <algorithm>
 #include <map>
 
 #include "compiler/ir/region.h"
@@ -38,9 +37,7 @@ void assign_unless(Value holds, const Held& held) {
 
 /// What a region has to be told. A body that writes a variable starts with an `assign` of its own.
 Held needed_by(const Region& region, Held held) {
-  if (std::ranges::none_of(region.bodies,
-                           [](const Graph& body) { return has_op(body, Op::check); }))
-    return {};
+  if (!has_op(region, Op::check)) return {};
   for (const Node& node : region.bodies.front().nodes) {
     if (node.op == Op::assign) held.erase(node.get<Assignment>().variable);
   }

@@ -28,12 +28,7 @@ void add_unless_there(Requirements& requirements, Node node) {
   if (std::ranges::none_of(requirements, is_alike)) requirements.push_back(std::move(node));
 }
 
-bool holds(const Node& node, Op op) {
-  const auto has_it = [&](const Graph& body) { return has_op(body, op); };
-  return node.op == op || (is_region(node.op) && std::ranges::any_of(node.region().bodies, has_it));
-}
-
-bool acts(const Node& node) { return holds(node, Op::assign) || holds(node, Op::print); }
+bool acts(const Node& node) { return has_op(node, Op::assign) || has_op(node, Op::print); }
 
 Graph with_deliveries(const Graph& graph) {
   return build_graph(graph.types(graph.parameters), {}, [&](Builder& builder, const Values& x) {
@@ -137,7 +132,7 @@ class Scoper {
       builder.location = node.location;
       const bool measures = node.op == Op::measure && !known_.contains(id_of(node));
       // What was written or printed before a requirement must stand if that fails.
-      if (measures || (has_acted && open_scopes_ > 0 && holds(node, Op::require) &&
+      if (measures || (has_acted && open_scopes_ > 0 && has_op(node, Op::require) &&
                        open_scopes_ < deepest_scope)) {
         const NodeId first = std::exchange(id, measures ? end_of_scope(id) : end);
         add_scope(builder, first, id, became, requirements);

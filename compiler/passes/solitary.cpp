@@ -42,10 +42,11 @@ class SolitaryRoot {
   [[nodiscard]] std::vector<Nest> nests() const {
     switch (node_.op) {
       case Op::concatenate: return concatenation();
-      case Op::copy: return {copy(node_.operands[0], whole())};
+      case Op::copy: return {copy(node_.operands[0], whole_window(shape()))};
       case Op::update:
-        return {copy(node_.operands[0], whole()), copy(node_.operands[1], node_.get<Window>())};
-      case Op::scatter: return {copy(node_.operands[0], whole()), scatter()};
+        return {copy(node_.operands[0], whole_window(shape())),
+                copy(node_.operands[1], node_.get<Window>())};
+      case Op::scatter: return {copy(node_.operands[0], whole_window(shape())), scatter()};
       case Op::cumulative: return {running_total()};
       case Op::sort:
       case Op::argsort: return {sort()};
@@ -57,9 +58,6 @@ class SolitaryRoot {
 
  private:
   [[nodiscard]] const Shape& shape() const { return node_.type.shape; }
-  [[nodiscard]] Window whole() const {
-    return {shape(), Shape(shape().size(), 0), Shape(shape().size(), 1)};
-  }
 
   /// A nest over an operand, in which `ordered` axes run one step at a time.
   [[nodiscard]] NestBuilder over(NodeId operand, const Axes& ordered = {}) const {
@@ -89,7 +87,7 @@ class SolitaryRoot {
 
   [[nodiscard]] Nest interleaving(int axis) const {
     NestBuilder builder = over(node_.operands[0]);
-    Window window = whole();
+    Window window = whole_window(shape());
     for (const NodeId part : node_.operands) {
       builder.store(id_, flatten(window.place_of(builder.point()), shape()),
                     builder.read(part, builder.point()));
@@ -102,7 +100,7 @@ class SolitaryRoot {
     const int axis = node_.get<int>();
     if (interleaves(axis)) return {interleaving(axis)};
     std::vector<Nest> nests;
-    Window window = whole();
+    Window window = whole_window(shape());
     for (const NodeId part : node_.operands) {
       nests.push_back(copy(part, window));
       window.starts[axis] = window.starts[axis] + graph_[part].type.shape[axis];
@@ -146,7 +144,7 @@ class SolitaryRoot {
   }
 
   [[nodiscard]] Nest sort() const {
-    Nest keys = copy(node_.operands[0], whole());
+    Nest keys = copy(node_.operands[0], whole_window(shape()));
     keys.is_sort = true;
     keys.stores_order = node_.op == Op::argsort;
     return keys;

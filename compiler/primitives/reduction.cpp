@@ -59,10 +59,7 @@ Value product_jvp_from_both_ends(Value x, Value tangent) {
     const Value products = cumulative(Op::multiply, factors, 0);
     return slice_axis(concatenate(std::array{one, products}, 0), 0, 0, length);
   };
-  Window backwards{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
-  backwards.starts[0] = length - 1;
-  backwards.steps[0] = -1;
-  const Value later = slice(earlier(slice(x, backwards)), backwards);
+  const Value later = reversed(earlier(reversed(x, 0)), 0);
   return reduce(Op::add, apply(Op::scale, tangent, earlier(x) * later), {0});
 }
 

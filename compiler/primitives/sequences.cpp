@@ -17,13 +17,6 @@ Type cumulative_type(const Node& node, const OperandTypes& x) {
   return *x[0];
 }
 
-Value reversed(Value x, int axis) {
-  Window window{x.shape(), Shape(x.rank(), 0), Shape(x.rank(), 1)};
-  window.starts[axis] = x.shape()[axis] - 1;
-  window.steps[axis] = -1;
-  return slice(x, std::move(window));
-}
-
 /// The product rule with no division, so that zeros do no harm at any order. It takes the running
 /// products of pairs, and fills in between them: linear work in all.
 std::pair<Value, Value> running_product(Value x, Value tangent, int axis) {
@@ -31,7 +24,7 @@ std::pair<Value, Value> running_product(Value x, Value tangent, int axis) {
   if (n <= 1) return {x, tangent};
   using Dual = std::pair<Value, Value>;
   const auto every_other = [&](const Shape& shape, std::int64_t first) {
-    Window window{shape, Shape(x.rank(), 0), Shape(x.rank(), 1)};
+    Window window = whole_window(shape);
     window.starts[axis] = first;
     window.steps[axis] = 2;
     return window;

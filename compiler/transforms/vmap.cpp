@@ -34,9 +34,7 @@ Batched vmap(const Graph& graph, const Mask& batched, const Dim& size, const Mas
     const Mask operands = batched_operands(node);
     if (operands.empty()) return builder.add_results(node.op, x, node.get<RegionPointer>());
     // Each element is to print what it would alone, and in that order.
-    const auto prints = [](const Graph& body) { return has_op(body, Op::print); };
-    const bool is_serial =
-        node.region().has_effects && std::ranges::any_of(node.region().bodies, prints);
+    const bool is_serial = node.region().has_effects && has_op(node, Op::print);
     auto rule =
         is_loop(node.op) ? primitives::both_ways : primitives::primitive(node.op).region->batch;
     if (is_serial) rule = primitives::one_at_a_time;

@@ -38,7 +38,7 @@ Value scatter_body(const BodyArguments& in) {
     return ir::scatter(combiner, x, updates, positions.indices, in.axes[2] != 0);
 
   // Updates that are dropped go to one more row, which is then cut off.
-  ir::Window longer{shape, Shape(shape.size(), 0), Shape(shape.size(), 1)};
+  ir::Window longer = ir::whole_window(shape);
   longer.shape[0] = shape[0] + 1;
   const Value spare = broadcast_value(in.builder.dimension(shape[0]), common);
   positions.indices[0] = ir::select(positions.valid, positions.indices[0], spare);

@@ -37,7 +37,7 @@ array lengthened(const Site& site, const array& x, int axis, std::int64_t least)
   Shape longer = own.shape();
   longer[axis] = ir::max(longer[axis], least);
   OpCall call(site, [](const BodyArguments& in) {
-    return ir::pad(in.x[0], whole_window(ir::drop_front(in.sizes, in.x[0].rank())));
+    return ir::pad(in.x[0], ir::whole_window(ir::drop_front(in.sizes, in.x[0].rank())));
   });
   View view;
   for (const Dim& size : own.shape()) view.push_back(call.add_size(size));

@@ -50,12 +50,12 @@ Value direction(Value x) {
   const Value b = ir::imag(x);
   // Towards 1, so that the length neither overflows nor is subnormal.
   const Value is_large = ir::less(1, ir::apply(Op::maximum, magnitude(a), magnitude(b)));
-  const Value scale = either(is_large, 0.5, ir::full_like(a, 0x1p60));
+  const Value scale = ir::select(is_large, 0.5, ir::full_like(a, 0x1p60));
   const Value length = ir::apply(Op::hypot, a * scale, b * scale);
   const Value is_zero = ir::equal(length, 0);
   const auto part = [&](Value own, Value other) {
-    const Value finite = either(is_zero, 0, own * scale / length);
-    const Value beside_infinity = either(is_infinite(own), nan, ir::full_like(own, 0));
+    const Value finite = ir::select(is_zero, 0, own * scale / length);
+    const Value beside_infinity = ir::select(is_infinite(own), nan, ir::full_like(own, 0));
     return ir::select(is_infinite(other), beside_infinity,
                       ir::select(is_infinite(own), ir::apply(Op::sign, own), finite));
   };
@@ -67,7 +67,7 @@ Value squared(Value x) { return x * x; }
 
 Value inverse(Value x) {
   if (is_inexact(x.element())) return 1 / x;
-  return either(ir::equal(magnitude(x), 1), x, 0);
+  return ir::select(ir::equal(magnitude(x), 1), x, 0);
 }
 
 Value truncated_remainder(Value a, Value b) {

@@ -86,7 +86,7 @@ Value ignoring_nan(Value a, Value b) {
 
 Value step(Value x, Value at_zero) {
   const Value one_or_nan = ir::apply(Op::sign, x);
-  return ir::select(ir::equal(x, 0), at_zero, either(ir::less(x, 0), 0, one_or_nan));
+  return ir::select(ir::equal(x, 0), at_zero, ir::select(ir::less(x, 0), 0, one_or_nan));
 }
 
 Value clipped(const BodyArguments& in) {
@@ -159,7 +159,7 @@ array array_equal(const operand& a, const operand& b, bool equal_nan) {
   const Condition alike = same(x.shape(), y.shape());
   if (!alike.is_possible())
     return filled_beside(pair.site, x.number() ? y : x, Scalar(false), bool_, {});
-  ir::Window shared = whole_window(x.shape());
+  ir::Window shared = ir::whole_window(x.shape());
   for (int axis = 0; axis < x.rank(); ++axis)
     shared.shape[axis] = ir::min(x.shape()[axis], y.shape()[axis]);
   const array left = sliced(pair.site, x, shared, shared.shape);

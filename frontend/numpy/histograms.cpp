@@ -144,7 +144,7 @@ dtype widest_like(dtype type) {
 }
 
 array first_of(const Site& site, const array& totals, const Dim& bins) {
-  return sliced(site, {totals, site}, whole_window({bins}), {bins});
+  return sliced(site, {totals, site}, ir::whole_window({bins}), {bins});
 }
 
 /// `type` is the dtype to compare in.

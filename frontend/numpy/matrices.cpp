@@ -80,7 +80,7 @@ Value embedding_body(const BodyArguments& in) {
 Value leading_diagonal(const BodyArguments& in) {
   const Value x =
       ir::transpose(in.x[0], ir::join(in.axes, ir::other_axes(in.axes, in.x[0].rank())));
-  ir::Window square = whole_window(x.shape());
+  ir::Window square = ir::whole_window(x.shape());
   for (const int axis : {0, 1}) {
     square.starts[axis] = in.sizes[axis];
     square.shape[axis] = in.sizes[2];

@@ -59,7 +59,7 @@ class Sides {
 /// `sizes` starts with the margins of `axes`. Further inputs are the values before and after.
 Value constant_body(const BodyArguments& in) {
   const Value x = in.x[0];
-  ir::Window place = whole_window(x.shape());
+  ir::Window place = ir::whole_window(x.shape());
   for (std::size_t i = 0; i < in.axes.size(); ++i) {
     const int axis = in.axes[i];
     place.starts[axis] = in.sizes[2 * i];

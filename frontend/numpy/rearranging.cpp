@@ -39,7 +39,7 @@ Dim wrapped_shift(const Dim& shift, const Dim& size) {
 }
 
 array flipped(const UnaryCall& op, const Axes& along) {
-  ir::Window window = whole_window(op.x.shape());
+  ir::Window window = ir::whole_window(op.x.shape());
   for (const int axis : along) {
     if (window.shape[axis] == 0) continue;
     window.starts[axis] = window.shape[axis] - 1;
@@ -88,7 +88,7 @@ array repeated_positions(const Site& site, const array& counts) {
 /// The positions from `start` up to `stop`, which are in range.
 array section(const UnaryCall& op, int axis, const Dim& start, const Dim& stop,
               reduced_axes keep = keepdims) {
-  ir::Window window = whole_window(op.x.shape());
+  ir::Window window = ir::whole_window(op.x.shape());
   window.shape[axis] = ir::max(stop - start, 0);
   window.starts[axis] = window.shape[axis] == 0 ? 0 : start;
   const Axes others = ir::other_axes({axis}, op.x.rank());

@@ -56,7 +56,7 @@ array complex_product(const AlongAxes& op, dtype type, reduced_axes keep) {
   if (op.length() == 0) return filled_beside(site, {rows, site}, Scalar(1), type, result);
   if (!op.length().is_constant()) {
     const array products = products_by_doubling(site, lengthened(site, rows, 1), 1);
-    ir::Window last = whole_window(type_of(products, site).shape);
+    ir::Window last = ir::whole_window(type_of(products, site).shape);
     last.starts[1] = std::exchange(last.shape[1], 1) - 1;
     return provided(site, at_most(1, op.length()), sliced(site, {products, site}, last, result), 1);
   }

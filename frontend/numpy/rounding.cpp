@@ -59,12 +59,12 @@ Value next_float(Value from, Value to) {
   const Value bits = bits_of(from);
   const Value is_rising = ir::less(from, to);
   const Value is_outward = is_rising ^ ir::less(bits, 0);
-  const Value neighbour = bits + either(is_outward, 1, ir::full_like(bits, -1));
+  const Value neighbour = bits + ir::select(is_outward, 1, ir::full_like(bits, -1));
   const Value smallest =
-      either(is_rising, 1, ir::full_like(bits, Scalar::lowest(bits.element())) + 1);
+      ir::select(is_rising, 1, ir::full_like(bits, Scalar::lowest(bits.element())) + 1);
   const Value moved = ir::bitcast(ir::select(ir::equal(from, 0), smallest, neighbour), type);
   const Value result =
-      either(is_nan(from) | is_nan(to), nan, ir::select(ir::equal(from, to), to, moved));
+      ir::select(is_nan(from) | is_nan(to), nan, ir::select(ir::equal(from, to), to, moved));
   return ir::apply(Op::stop_gradient, result);
 }
 

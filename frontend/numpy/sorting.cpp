@@ -67,7 +67,7 @@ top_k_result top_k(const operand& x, const dim& k, int axis) {
   const array order =
       sorted(site, sort_body<Gives::positions>, {site, {rows, site}, 1}, Direction::reversed);
   const ir::Shape taken{to_dim(rows.dim(0)), wanted};
-  const array positions = sliced(site, {order, site}, whole_window(taken), taken);
+  const array positions = sliced(site, {order, site}, ir::whole_window(taken), taken);
 
   OpCall take(site, take_body);
   const int count = take.add_size(taken[0]);

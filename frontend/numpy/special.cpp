@@ -19,13 +19,13 @@ Value decay(Value x, Value is_negative) {
 Value logistic(Value x) {
   const Value is_negative = ir::less(x, 0);
   const Value small = decay(x, is_negative);
-  const Value numerator = either(is_negative, small, 1);
+  const Value numerator = ir::select(is_negative, small, 1);
   return numerator / (1 + small);
 }
 
 Value smooth_ramp(Value x) {
   const Value is_negative = ir::less(x, 0);
-  const Value ramp = either(is_negative, 0, x);
+  const Value ramp = ir::select(is_negative, 0, x);
   return ramp + ir::apply(Op::log1p, decay(x, is_negative));
 }
 
@@ -52,7 +52,7 @@ Value normal_probability(Value x) {
   const Value lost = product_error + x * (narrowing_error + factor_error);
   const Value slope = t + ir::apply(Op::sqrt, t * t + 2);
   const Value is_tail = ir::less(0, t) & ir::less(t, 30);
-  const Value excess = ir::apply(Op::stop_gradient, either(is_tail, lost * slope, 0));
+  const Value excess = ir::apply(Op::stop_gradient, ir::select(is_tail, lost * slope, 0));
   const Value rough = ir::apply(Op::erfc, t);
   return (rough - rough * excess) * 0.5;
 }

@@ -34,7 +34,7 @@ Value log_of_sum(Value a, Value b) {
         a.builder().add(Op::fma, {gap, ir::full_like(a, log_of_base), -exponent});
     lost = lost + (rounding + gap * ln2_error) * std::numbers::log2e;
   }
-  const Value correction = either(is_finite(gap), lost * ratio / (1 + ratio), 0);
+  const Value correction = ir::select(is_finite(gap), lost * ratio / (1 + ratio), 0);
   const Value increment = ir::apply(Op::log1p, ratio) / log_of_base;
   const Value sum = high + ir::apply(Op::stop_gradient, correction) + increment;
   const Value are_one_infinity = ir::equal(a, b) & is_infinite(a);
@@ -60,7 +60,7 @@ Value normalized_sinc(Value x) {
   const Value n = ir::apply(Op::rint, x);
   const Value r = x - n;
   const Value is_even = ir::equal(ir::apply(Op::rint, n * 0.5) * 2, n);
-  const Value envelope = either(ir::equal(n, 0), 1, ir::select(is_even, r, -r) / x);
+  const Value envelope = ir::select(ir::equal(n, 0), 1, ir::select(is_even, r, -r) / x);
   return central_sinc(r) * envelope;
 }
 

@@ -22,7 +22,7 @@ struct Pool {
 Value combined(Op combiner, Value x, const Pool& pool) {
   const int rank = pool.sliding.rank;
   const Shape sizes = x.shape();
-  ir::Window padded{sizes, Shape(sizes.size(), 0), Shape(sizes.size(), 1)};
+  ir::Window padded = ir::whole_window(sizes);
   for (int i = 0; i < rank; ++i) {
     padded.starts[i + 1] = pool.sliding.slides.at(i).lead(sizes[i + 1], pool.taps.at(i));
     padded.shape[i + 1] = pool.sliding.slides.at(i).padded(sizes[i + 1], pool.taps.at(i));

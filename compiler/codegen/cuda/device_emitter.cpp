@@ -22,17 +22,7 @@ constexpr int threads_with_a_step_each = 64;
 
 constexpr std::ptrdiff_t most_steps_in_a_launch = 16;
 
-using Steps = std::span<const Step>;
-
-/// Calls `visit` on the steps, and on every step inside them.
-void for_each_within(Steps steps, const std::function<void(const Step&)>& visit) {
-  for (const Step& step : steps) {
-    visit(step);
-    if (const auto* control = std::get_if<ir::Control>(&step)) {
-      for (const ir::Program& body : control->bodies) ir::for_each_step(body, visit);
-    }
-  }
-}
+using ir::Steps;
 
 /// Between two such steps a barrier does what would take a launch.
 bool needs_one_block(const Step& step) {
@@ -138,7 +128,7 @@ class DeviceEmitter {
     runtime::GpuKernel made{names_.of(steps), threads, 0, false};
     if (std::ranges::count(code.kernels, made.name, &runtime::GpuKernel::name) > 0)
       made.name += fmt::format("_{}", code.kernels.size());
-    for_each_within(steps, [&](const Step& part) {
+    ir::for_each_step(steps, [&](const Step& part) {
       if (const auto* kernel = std::get_if<ir::Kernel>(&part))
         made.shared_bytes = std::max(made.shared_bytes, kernel->scratch_bytes.constant());
       const auto* control = std::get_if<ir::Control>(&part);

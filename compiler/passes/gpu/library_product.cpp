@@ -27,8 +27,7 @@ class Call {
   Call(Nest nest, Workshop& workshop)
       : nest_(std::move(nest)),
         workshop_(workshop),
-        sum_(static_cast<InstructionId>(
-            std::ranges::find(nest_.body, Kind::reduce, &Instruction::kind) - nest_.body.begin())),
+        sum_(sum_in(nest_)),
         left_(nest_.body[sum_].operands[0]),
         right_(nest_.body[sum_].operands[1]) {
     const std::vector<AxisSet> varies = dependences(nest_);

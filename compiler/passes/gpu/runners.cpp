@@ -48,15 +48,11 @@ std::int64_t width_of(const Control& control) {
   return width;
 }
 
-bool has_any(const Region& region, Op op) {
-  return std::ranges::any_of(region.bodies, [&](const Graph& body) { return has_op(body, op); });
-}
-
 /// A kernel can neither print, nor allocate, nor call a library.
 bool needs_the_host(const Region& region) {
-  return has_any(region, Op::print) || has_any(region, Op::deliver) ||
-         has_any(region, Op::recompute) || has_any(region, Op::library) ||
-         has_any(region, Op::collective);
+  return has_op(region, Op::print) || has_op(region, Op::deliver) ||
+         has_op(region, Op::recompute) || has_op(region, Op::library) ||
+         has_op(region, Op::collective);
 }
 
 /// As `width_of`, before there is a plan. Stacked results are made a row at a time.
@@ -81,7 +77,7 @@ Runner runner_for(const Control& control) {
   const bool has_many = control.is_parallel && size_of(region.length) >= many_threads;
   const std::int64_t width = width_of(control);
   if (width <= (has_many ? points_among_many_threads : thread_points) &&
-      !has_any(region, Op::argsort))
+      !has_op(region, Op::argsort))
     return Runner::thread;
   return width <= block_points ? Runner::block : Runner::host;
 }
