@@ -32,7 +32,8 @@ struct Target {
 /// The processor that this process runs on.
 const Target& host_target();
 
-/// "host", "x86-64-v2", "x86-64-v3", "x86-64-v4" or "aarch64". Throws `device_error` otherwise.
+/// "host", "portable", "x86-64-v2", "x86-64-v3", "x86-64-v4" or "aarch64". Throws `device_error`
+/// otherwise.
 Target named_target(std::string_view name);
 
 /// "sm_75", "sm_80", "sm_86", "sm_89" or "sm_90". Throws `device_error` otherwise.

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "compiler/aot/interface.h"
+#include "frontend/callable.h"
 #include "frontend/invocation.h"
 #include "frontend/signature.h"
 #include "frontend/targets.h"

@@ -7,6 +7,7 @@
 #include "compiler/ir/sizes.h"
 #include "compiler/ir/structure.h"
 #include "compiler/passes/dead_code.h"
+#include "frontend/callable.h"
 #include "frontend/compile_log.h"
 #include "frontend/hidden_key.h"
 #include "frontend/invocation.h"

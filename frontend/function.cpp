@@ -4,6 +4,7 @@
 #include <forward_list>
 
 #include "frontend/call_graph.h"
+#include "frontend/callable.h"
 #include "frontend/compile_log.h"
 #include "frontend/compiled_call.h"
 #include "frontend/invocation.h"

@@ -3,31 +3,12 @@
 #include <algorithm>
 #include <forward_list>
 
-#include "compiler/ir/region.h"
-#include "compiler/passes/nan_checks.h"
 #include "frontend/messages.h"
 #include "frontend/placement.h"
 #include "runtime/copy.h"
 
 namespace jit::frontend {
 namespace {
-
-std::optional<std::size_t> position_in(const Variables& variables, std::int64_t number) {
-  const auto found = std::ranges::find(variables, number, &detail::variable_state::number);
-  return found != variables.end() ? std::optional(found - variables.begin()) : std::nullopt;
-}
-
-/// Numbers the variables by their place among the writes, so that the code serves any others.
-ir::Graph renumber_variables(const ir::Graph& graph, const Variables& writes) {
-  if (!ir::has_op(graph, ir::Op::assign)) return graph;
-  return ir::rewrite_everywhere(
-      graph, [&](ir::Builder& builder, const ir::Node& node, const ir::Values& x) {
-        if (node.op != ir::Op::assign) return builder.replay(node, x);
-        const std::optional<std::size_t> position =
-            position_in(writes, node.get<ir::Assignment>().variable);
-        return position ? ir::assign(x[0], static_cast<std::int64_t>(*position)) : ir::Value();
-      });
-}
 
 class Effects final : public runtime::EffectHandler {
  public:
@@ -91,37 +72,6 @@ std::vector<Tensor> values_of_variables(const Context& context) {
     values.push_back(variable->value);
   }
   return values;
-}
-
-ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context) {
-  if (context.writes.empty()) return graph;
-  return ir::build_graph(graph.types(graph.parameters), {},
-                         [&](ir::Builder& builder, const ir::Values& x) {
-                           auto next = x.end() - std::ssize(context.reads);
-                           for (const Variable& variable : context.reads) {
-                             if (position_in(context.writes, variable->number))
-                               ir::assign(*next, variable->number);
-                             ++next;
-                           }
-                           return builder.inline_graph(graph, x);
-                         });
-}
-
-Callable::Callable(const ir::Graph& traced, const Context& context, bool overwrites)
-    : graph(renumber_variables(
-          with_opening_assignments(settings.checks_nans() ? passes::add_nan_checks(traced) : traced,
-                                   context),
-          context.writes)),
-      arguments{ir::Mask(traced.parameters.size(), overwrites), {}} {
-  const std::size_t first_read = traced.parameters.size() - context.reads.size();
-  const std::size_t first_write = traced.outputs.size() - context.writes.size();
-  for (std::size_t i = 0; i < context.writes.size(); ++i) {
-    if (const std::optional<std::size_t> read =
-            position_in(context.reads, context.writes[i]->number)) {
-      arguments.writable[first_read + *read] = true;
-      arguments.replaced.push_back({first_read + *read, first_write + i});
-    }
-  }
 }
 
 void invoke(const runtime::Executable& executable, TensorList& arguments, const Context& context,

@@ -1,19 +1,10 @@
-// Compiling and running a graph that may use variables, and print.
+// Running compiled code that may use variables, and print.
 #pragma once
 
 #include "compiler/compile.h"
 #include "frontend/trace.h"
 
 namespace jit::frontend {
-
-/// A graph, made ready to compile for `invoke`.
-struct Callable {
-  /// With `overwrites`, it may write over any argument, and otherwise only over its variables.
-  Callable(const ir::Graph& traced, const Context& context, bool overwrites);
-
-  ir::Graph graph;
-  ir::Arguments arguments;
-};
 
 using TensorList = detail::small_vector<const Tensor*, 16>;
 
@@ -28,8 +19,5 @@ void invoke(const runtime::Executable& executable, TensorList& arguments, const 
 
 /// What the variables that a graph reads hold now.
 std::vector<Tensor> values_of_variables(const Context& context);
-
-/// `graph`, starting with an `assign` of the first value of each variable that it writes.
-ir::Graph with_opening_assignments(const ir::Graph& graph, const Context& context);
 
 }  // namespace jit::frontend

@@ -4,9 +4,9 @@
 
 #include "compiler/ir/region.h"
 #include "frontend/call_graph.h"
+#include "frontend/callable.h"
 #include "frontend/composite.h"
 #include "frontend/hidden_key.h"
-#include "frontend/invocation.h"
 #include "frontend/map_op.h"
 #include "frontend/sizes.h"
 

@@ -8,7 +8,7 @@
 #include "compiler/ir/scanner.h"
 #include "compiler/ir/text.h"
 #include "compiler/passes/pipeline.h"
-#include "frontend/invocation.h"
+#include "frontend/callable.h"
 #include "tools/guards.h"
 #include "tools/passes.h"
 #include "tools/sizes.h"

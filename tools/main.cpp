@@ -12,7 +12,7 @@ namespace {
 enum ExitCode : std::uint8_t { success, failure, misuse, internal_fault };
 
 constexpr const char* targets =
-    "host, x86-64-v2, x86-64-v3, x86-64-v4, aarch64, sm_75, sm_80, sm_86, sm_89 or sm_90";
+    "host, portable, x86-64-v2, x86-64-v3, x86-64-v4, aarch64, sm_75, sm_80, sm_86, sm_89 or sm_90";
 
 class CommandLine {
  public:

@@ -11,6 +11,7 @@
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/expand_linalg.h"
 #include "compiler/passes/expand_markers.h"
+#include "compiler/passes/lower_collectives.h"
 #include "compiler/passes/lower_complex.h"
 #include "compiler/passes/multiply_add.h"
 #include "compiler/passes/nan_checks.h"
@@ -188,6 +189,8 @@ constexpr std::array rows{
     Row{"expand_linalg", for_target<passes::expand_linalg>,
         "unrolls small matrices, and calls a library for others"},
     Row{"pad_convolutions", plain<passes::pad_convolutions>, "adds the zeros that windows reach"},
+    Row{"lower_collectives", plain<passes::lower_collectives>,
+        "leaves only the collectives that MPI and NCCL share"},
     Row{"lower_complex", plain<passes::lower_complex>, "turns complex numbers into pairs of reals"},
     Row{"widen_halves", plain<passes::widen_halves>, "computes 16-bit floats in float32"},
     Row{"simplify", plain<passes::simplify>, "rewrites nodes into cheaper ones of the same value"},

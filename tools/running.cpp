@@ -8,6 +8,7 @@
 #include <jit/profiler.h>
 
 #include "compiler/ir/scanner.h"
+#include "frontend/callable.h"
 #include "frontend/invocation.h"
 #include "frontend/signature.h"
 #include "tools/guards.h"

@@ -8,7 +8,7 @@ namespace jit::passes {
 /// The passes from graph to graph. They come after every transform.
 ir::Graph optimize(const ir::Graph& graph, const compiler::Target& target);
 
-/// The passes from an optimized graph to kernels.
+/// The passes from an optimized graph to kernels, in `plan_kernels.cpp`.
 ir::Program plan_kernels(const ir::Graph& graph, const compiler::Target& target,
                          const ir::Arguments& arguments = {});
 

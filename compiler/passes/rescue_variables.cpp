@@ -71,4 +71,11 @@ Graph rescue_variables(const Graph& graph) {
   return builder.finish(rescue(builder, graph, builder.parameters_like(graph), {}));
 }
 
+Graph without_assignments(const Graph& graph) {
+  if (!has_op(graph, Op::assign)) return graph;
+  return rewrite_everywhere(graph, [](Builder& builder, const Node& node, const Values& x) {
+    return node.op == Op::assign ? Value() : builder.replay(node, x);
+  });
+}
+
 }  // namespace jit::passes

@@ -6,7 +6,7 @@
 namespace jit::passes {
 
 /// Turns chains into the program's kernels: their tasks, their blocks and their register
-/// tiles. Everything follows from shapes and the target, and nothing from the number of threads.
+/// tiles. The number of threads decides only how independent results are shared out.
 void schedule(std::vector<Chain> chains, ir::Program& program, const compiler::Target& target);
 
 }  // namespace jit::passes

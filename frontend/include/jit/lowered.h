@@ -25,7 +25,8 @@ enum class stage : std::uint8_t {
 /// A processor to show code for.
 class target {
  public:
-  /// "host", "x86-64-v2", "x86-64-v3" (AVX2), "x86-64-v4" (AVX-512) or "aarch64" (NEON).
+  /// "host", "portable", "x86-64-v2", "x86-64-v3" (AVX2), "x86-64-v4" (AVX-512) or "aarch64"
+  /// (NEON).
   static target cpu(std::string name = "host") { return {std::move(name), false}; }
   /// An NVIDIA GPU, whose assembly is PTX: "sm_75", "sm_80", "sm_86", "sm_89" or "sm_90".
   static target cuda(std::string name) { return {std::move(name), true}; }
