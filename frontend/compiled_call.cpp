@@ -12,14 +12,32 @@ namespace {
 using detail::flat_call;
 using detail::flat_results;
 
+/// The arguments that the caller has given up, and has passed only once.
+class GivenUp {
+ public:
+  explicit GivenUp(const flat_call& call) : moved_(call.moved) {
+    if (moved_.empty()) return;
+    leaves_ = call.leaves;
+    std::ranges::sort(moved_);
+    std::ranges::sort(leaves_);
+  }
+
+  [[nodiscard]] bool has(const array* leaf) const {
+    return std::ranges::binary_search(moved_, leaf) &&
+           std::ranges::equal_range(leaves_, leaf).size() == 1;
+  }
+
+ private:
+  decltype(flat_call::moved) moved_;
+  decltype(flat_call::leaves) leaves_;
+};
+
 /// Memory that holds an argument's elements and may be written to: its own, if the caller has given
 /// it up and nothing else refers to it, and otherwise a copy.
-Tensor writable(const flat_call& call, const Tensor& values, std::size_t position,
-                const Site& site) {
+Tensor writable(const flat_call& call, const GivenUp& given_up, const Tensor& values,
+                std::size_t position, const Site& site) {
   const array* leaf = position < call.leaves.size() ? call.leaves[position] : nullptr;
-  const bool is_given_up =
-      std::ranges::count(call.moved, leaf) == 1 && std::ranges::count(call.leaves, leaf) == 1;
-  if (!is_given_up || !values.is_unique()) return runtime::copied(values, site);
+  if (!given_up.has(leaf) || !values.is_unique()) return runtime::copied(values, site);
   return Access::tensor_of(std::exchange(const_cast<array&>(*leaf), array()));
 }
 
@@ -67,12 +85,12 @@ void CompiledCall::run(const flat_call& call, const Site& site, flat_results& re
   const array fresh_key = context.draws ? next_hidden_key(site) : array();
   if (context.draws) arguments.push_back(&Access::tensor_of(fresh_key));
   detail::small_vector<Tensor, 16> values(executable_.outputs.size(), Tensor());
-  invoke(
-      executable_, arguments, context, values, site,
-      [&](const Tensor& held, std::size_t position) {
-        return writable(call, held, position, site);
-      },
-      extents_ ? &*extents_ : nullptr);
+  const GivenUp given_up(call);
+  const auto memory_for = [&](const Tensor& held, std::size_t position) {
+    return writable(call, given_up, held, position, site);
+  };
+  invoke(executable_, arguments, context, values, site, std::ref(memory_for),
+         extents_ ? &*extents_ : nullptr);
   for (const bool is_weak : closure_.weak_outputs)
     results.leaves.push_back(Access::make(std::move(values[results.leaves.size()]), is_weak));
 }

@@ -158,9 +158,10 @@ arrays flat_custom_jvp(const flat_function& f, const flat_body& rule) {
       const std::size_t count = region.outputs.size();
       require_count(both, 2 * count, "the rule", site);
       region.require_outputs(both, "the rule's");
+      const auto paths = f.result_paths();
       for (std::size_t i = 0; i < count; ++i)
-        both[count + i] = derivative_of(both[count + i], region.outputs[i],
-                                        "the tangent of " + f.result_paths()[i], site);
+        both[count + i] =
+            derivative_of(both[count + i], region.outputs[i], "the tangent of " + paths[i], site);
       return both;
     });
     return region.finish(ir::Op::custom_jvp);
@@ -186,9 +187,10 @@ arrays flat_custom_vjp(const flat_function& f, const flat_body& forward,
       set_weakness(x, weak_saved);
       Arrays cotangents = backward(x);
       require_count(cotangents, region.inputs.size(), "backward", site);
+      const auto paths = f.paths();
       for (std::size_t i = 0; i < cotangents.size(); ++i)
-        cotangents[i] = derivative_of(cotangents[i], region.inputs[i],
-                                      "the cotangent of " + f.paths()[i], site);
+        cotangents[i] =
+            derivative_of(cotangents[i], region.inputs[i], "the cotangent of " + paths[i], site);
       return cotangents;
     });
     return region.finish(ir::Op::custom_vjp);

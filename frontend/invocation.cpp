@@ -36,9 +36,7 @@ class Effects final : public runtime::EffectHandler {
   std::vector<std::pair<detail::variable_state*, Tensor>> rescued_;
 };
 
-/// Locks are taken in one order everywhere.
-std::vector<std::unique_lock<std::mutex>> locked(Variables variables) {
-  std::ranges::sort(variables, {}, &detail::variable_state::number);
+std::vector<std::unique_lock<std::mutex>> locked(const Variables& variables) {
   std::vector<std::unique_lock<std::mutex>> locks;
   for (const Variable& variable : variables) locks.emplace_back(variable->mutex);
   return locks;
@@ -83,14 +81,18 @@ void invoke(const runtime::Executable& executable, TensorList& arguments, const 
     return;
   }
 
+  Variables written = context.writes;  // in the one order in which locks are taken
+  std::ranges::sort(written, {}, &detail::variable_state::number);
   // A variable that is only read is not held up for the whole call.
   std::vector<Tensor> snapshots(context.reads.size());
   for (std::size_t i = 0; i < snapshots.size(); ++i) {
-    if (std::ranges::count(context.writes, context.reads[i]) > 0) continue;
+    if (std::ranges::binary_search(written, context.reads[i]->number, {},
+                                   &detail::variable_state::number))
+      continue;
     const std::scoped_lock lock(context.reads[i]->mutex);
     snapshots[i] = context.reads[i]->contents(site);
   }
-  const auto locks = locked(context.writes);
+  const auto locks = locked(written);
   const std::size_t first = arguments.size();
   for (std::size_t i = 0; i < snapshots.size(); ++i)
     arguments.push_back(snapshots[i] ? &snapshots[i] : &context.reads[i]->contents(site));
