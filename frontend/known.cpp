@@ -9,62 +9,72 @@
 namespace jit::frontend {
 namespace {
 
-bool communicates(const ir::Node& node) {
-  const auto has_one = [](const ir::Graph& body) { return ir::has_op(body, ir::Op::collective); };
-  return node.op == ir::Op::collective ||
-         (ir::is_region(node.op) && std::ranges::any_of(node.region().bodies, has_one));
+bool is_known(Trace& trace, ir::NodeId id, const Site& site);
+
+bool is_known(const array& x, const Site& site) {
+  const detail::traced_value* traced = Access::traced(x);
+  return traced == nullptr || is_known(Trace::owner_of(*traced, site), traced->node, site);
 }
 
-/// The part of a trace that computes one node, unless that takes a parameter whose value is not
-/// known. The values of the others go into `arguments`.
-std::optional<ir::Graph> constant_graph(Trace& trace, ir::NodeId result, Arrays& arguments,
-                                        const Site& site) {
-  const ir::Builder& nodes = trace.builder();
-  ir::Mask needed(result + 1);
-  needed[result] = true;
-  ir::Builder builder;
-  ir::Values became(nodes.size());
-  for (ir::NodeId id = result; id >= 0; --id) {
-    if (!needed[id]) continue;
-    for (const ir::NodeId operand : nodes[id].operands) needed[operand] = true;
-    bool is_symbolic = false;
-    ir::for_each_size(nodes[id],
-                      [&](const ir::Atom& size) { is_symbolic |= size.id != ir::Dim::steps_id; });
-    if (is_symbolic || communicates(nodes[id])) return std::nullopt;
-    if (nodes[id].op != ir::Op::parameter) continue;
-    const array* captured = trace.captured_by(id);
-    const std::optional<array> value =
-        captured != nullptr ? try_known(*captured, site) : std::nullopt;
-    if (!value) return std::nullopt;
-    arguments.push_back(*value);
-    became[id] = builder.parameter(nodes[id].type);
+/// Whether a node follows from concrete arrays alone. Each is judged once, however often asked.
+bool is_known(Trace& trace, ir::NodeId id, const Site& site) {
+  ir::Mask& known = trace.known_nodes;
+  for (auto next = static_cast<ir::NodeId>(known.size()); next <= id; ++next) {
+    const ir::Node& node = trace.builder()[next];
+    bool is_it = std::ranges::all_of(node.operands,
+                                     [&](ir::NodeId operand) -> bool { return known[operand]; }) &&
+                 !ir::has_op(node, ir::Op::collective);
+    ir::for_each_size(node, [&](const ir::Atom& size) { is_it &= size.id == ir::Dim::steps_id; });
+    if (node.op == ir::Op::parameter) {
+      const array* captured = trace.captured_by(next);
+      is_it &= captured != nullptr && is_known(*captured, site);
+    }
+    known.push_back(is_it);
   }
-  for (ir::NodeId id = 0; id <= result; ++id) {
-    if (!needed[id] || became[id]) continue;
-    ir::Values operands;
-    for (const ir::NodeId operand : nodes[id].operands) operands.push_back(became[operand]);
-    if (ir::is_region(nodes[id].op)) {
-      std::ranges::copy(ir::add_without_effects(builder, nodes[id], operands),
-                        became.begin() + id + 1);
-    } else {
-      became[id] = builder.replay(nodes[id], operands);
+  return known[id];
+}
+
+/// Computes a known array, by the part of its trace that it needs.
+array evaluated(const array& x, const Site& site) {
+  const detail::traced_value* traced = Access::traced(x);
+  if (traced == nullptr) return x;
+  Trace& trace = Trace::owner_of(*traced, site);
+  const ir::Builder& nodes = trace.builder();
+  std::map<ir::NodeId, ir::Value> became{{traced->node, {}}};
+  for (std::vector pending{traced->node}; !pending.empty();) {
+    const ir::Node& node = nodes[pending.back()];
+    pending.pop_back();
+    for (const ir::NodeId operand : node.operands) {
+      if (became.try_emplace(operand).second) pending.push_back(operand);
     }
   }
-  return builder.finish({&became[result], 1});
+  ir::Builder builder;
+  Arrays arguments;
+  for (auto& [id, value] : became) {
+    if (value) continue;
+    ir::Values operands;
+    for (const ir::NodeId operand : nodes[id].operands) operands.push_back(became.at(operand));
+    if (nodes[id].op == ir::Op::parameter) {
+      arguments.push_back(evaluated(*trace.captured_by(id), site));
+      value = builder.parameter(nodes[id].type);
+    } else if (ir::is_region(nodes[id].op)) {
+      ir::NodeId result = id;
+      for (const ir::Value made : ir::add_without_effects(builder, nodes[id], operands))
+        became[++result] = made;
+    } else {
+      value = builder.replay(nodes[id], operands);
+    }
+  }
+  const ir::Graph graph = builder.finish({&became.at(traced->node), 1});
+  const Trace::Pause eagerly;
+  return Access::with_weakness(call_graph(graph, arguments, site).front(), Access::is_weak(x));
 }
 
 }  // namespace
 
 std::optional<array> try_known(const array& x, const Site& site) {
   require_value(x, site);
-  const detail::traced_value* traced = Access::traced(x);
-  if (traced == nullptr) return x;
-  Arrays arguments;
-  const std::optional<ir::Graph> graph =
-      constant_graph(Trace::owner_of(*traced, site), traced->node, arguments, site);
-  if (!graph) return std::nullopt;
-  const Trace::Pause eagerly;
-  return Access::with_weakness(call_graph(*graph, arguments, site).front(), Access::is_weak(x));
+  return is_known(x, site) ? std::optional(evaluated(x, site)) : std::nullopt;
 }
 
 }  // namespace jit::frontend

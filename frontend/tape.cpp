@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <queue>
+#include <ranges>
 #include <set>
 
 #include "compiler/ir/collective.h"
@@ -20,6 +22,28 @@ constexpr NodeId never = std::numeric_limits<NodeId>::max();
 /// The tapes that are on in this thread form a list.
 constinit thread_local Tape* newest = nullptr;
 
+/// A value for each node, in memory that follows the length of a tape and not of all before it.
+template <class T>
+class ByNode {
+ public:
+  ByNode() = default;
+  ByNode(NodeId first, NodeId end, T initial)
+      : first_(first), initial_(initial), later_(end - first, initial) {}
+
+  T operator[](NodeId id) const {
+    if (id >= first_) return id - first_ < std::ssize(later_) ? later_[id - first_] : initial_;
+    const auto found = earlier_.find(id);
+    return found != earlier_.end() ? found->second : initial_;
+  }
+  void set(NodeId id, T value) { (id >= first_ ? later_[id - first_] : earlier_[id]) = value; }
+
+ private:
+  NodeId first_ = 0;
+  T initial_{};
+  std::vector<T> later_;
+  std::map<NodeId, T> earlier_;
+};
+
 }  // namespace
 
 /// Builds the graph between sources and targets. Each source is an input that is added to its
@@ -33,15 +57,13 @@ class Tape::Cut {
   Differentiable run(const std::vector<detail::tape_source>& sources, const Arrays& targets) {
     std::vector<NodeId> ends;
     for (const array& target : targets) ends.push_back(tape_.value_of(target, site_).id());
-    const std::vector<NodeId> counted = reach(tape_.watched_);
+    const ByNode<NodeId> counted = reach(tape_.watched_);
     for (const detail::tape_source& source : sources) add_source(source, counted);
     since_ = reach(starts_);
 
-    became_ = held_ = Values(nodes_.size());
-    const ir::Mask needed = needed_for(ends);
-    for (NodeId id = 0; id < std::ssize(needed); ++id) {
-      if (needed[id]) copy(id);
-    }
+    became_ = held_ = {tape_.first_, nodes_.size(), Value()};
+    const std::vector<NodeId> needed = needed_for(ends);
+    for (const NodeId id : std::views::reverse(needed)) copy(id);
     Values outputs;
     for (const NodeId end : ends) outputs.push_back(became_[end]);
     return {{builder_.finish(outputs), {}, weakness_of(targets)},
@@ -53,16 +75,16 @@ class Tape::Cut {
 
  private:
   /// For each node that follows from `starts`, the first node whose use of it counts.
-  [[nodiscard]] std::vector<NodeId> reach(const std::map<NodeId, NodeId>& starts) const {
-    std::vector<NodeId> since(nodes_.size(), never);
-    for (const auto& [node, first] : starts) since[node] = first;
+  [[nodiscard]] ByNode<NodeId> reach(const std::map<NodeId, NodeId>& starts) const {
+    ByNode<NodeId> since(tape_.first_, nodes_.size(), never);
+    for (const auto& [node, first] : starts) since.set(node, first);
     for (NodeId id = tape_.first_; id < tape_.end_.value_or(nodes_.size()); ++id) {
-      if (takes_from(id, since)) since[id] = id;
+      if (takes_from(id, since)) since.set(id, id);
     }
     return since;
   }
 
-  [[nodiscard]] bool takes_from(NodeId id, const std::vector<NodeId>& since) const {
+  [[nodiscard]] bool takes_from(NodeId id, const ByNode<NodeId>& since) const {
     const ir::Node& node = nodes_[id];
     return (is_inexact(node.type.element) || ir::is_region(node.op)) && !stops_.contains(id) &&
            id < tape_.end_.value_or(never) &&
@@ -71,7 +93,7 @@ class Tape::Cut {
             (id >= tape_.first_ && ir::involves_other_ranks(node)));
   }
 
-  void add_source(const detail::tape_source& source, const std::vector<NodeId>& counted) {
+  void add_source(const detail::tape_source& source, const ByNode<NodeId>& counted) {
     std::vector<NodeId> nodes;
     if (const auto* x = std::get_if<array>(&source)) {
       arguments_.push_back(*x);
@@ -88,7 +110,7 @@ class Tape::Cut {
     }
     const Value input = builder_.parameter(type_of(arguments_.back(), site_));
     for (const NodeId node : nodes) {
-      if (node >= std::ssize(counted) || counted[node] == never) continue;
+      if (counted[node] == never) continue;
       starts_[node] = counted[node];
       inputs_.emplace(node, input);
     }
@@ -98,13 +120,18 @@ class Tape::Cut {
     return takes_from(id, since_) || ir::is_region(nodes_[id].op) || !tape_.saved(id);
   }
 
-  [[nodiscard]] ir::Mask needed_for(const std::vector<NodeId>& ends) const {
-    ir::Mask needed(nodes_.size());
-    for (const NodeId end : ends) needed[end] = true;
-    for (NodeId id = nodes_.size(); id-- > 0;) {
-      if (ir::involves_other_ranks(nodes_[id]) && takes_from(id, since_)) needed[id] = true;
-      if (!needed[id] || !is_computed(id)) continue;
-      for (const NodeId operand : nodes_[id].operands) needed[operand] = true;
+  /// The latest comes first.
+  [[nodiscard]] std::vector<NodeId> needed_for(const std::vector<NodeId>& ends) const {
+    std::priority_queue<NodeId> pending(ends.begin(), ends.end());
+    for (NodeId id = tape_.first_; id < nodes_.size(); ++id) {
+      if (ir::involves_other_ranks(nodes_[id]) && takes_from(id, since_)) pending.push(id);
+    }
+    std::vector<NodeId> needed;
+    while (!pending.empty()) {
+      const NodeId id = needed.emplace_back(pending.top());
+      while (!pending.empty() && pending.top() == id) pending.pop();
+      if (!is_computed(id)) continue;
+      for (const NodeId operand : nodes_[id].operands) pending.push(operand);
     }
     return needed;
   }
@@ -117,8 +144,8 @@ class Tape::Cut {
       if (node.op == Op::result) {
         value = ir::copy(became_[id]);
       } else if (ir::is_region(node.op)) {
-        std::ranges::copy(ir::add_without_effects(builder_, node, operands_of(id)),
-                          became_.begin() + id + 1);
+        for (const Value result : ir::add_without_effects(builder_, node, operands_of(id)))
+          became_.set(++id, result);
         return;
       } else {
         value = builder_.replay(node, operands_of(id));
@@ -129,11 +156,12 @@ class Tape::Cut {
 
     if (const std::optional<array> held = tape_.saved(id)) {
       arguments_.push_back(*held);
-      const Value parameter = held_[id] = builder_.parameter(node.type);
+      const Value parameter = builder_.parameter(node.type);
+      held_.set(id, parameter);
       if (value) saved_[value.id()] = parameter.id();
       if (!value) value = parameter;
     }
-    became_[id] = value;
+    became_.set(id, value);
   }
 
   Values operands_of(NodeId id) {
@@ -151,10 +179,10 @@ class Tape::Cut {
   std::map<NodeId, NodeId> starts_;
   std::multimap<NodeId, Value> inputs_;
   std::set<NodeId> stops_;  ///< where derivatives stop: twins, and readings of the sources
-  std::vector<NodeId> since_;
+  ByNode<NodeId> since_;
   ir::Builder builder_;
-  Values became_;
-  Values held_;  ///< the saved values, for uses that came before a `watch`
+  ByNode<Value> became_;
+  ByNode<Value> held_;  ///< the saved values, for uses that came before a `watch`
   Arrays arguments_;
   transforms::SavedValues saved_;
 };

@@ -93,6 +93,8 @@ class Trace {
 
   /// Where the true elements of each mask are, by its node. Asked twice, a mask has one size.
   std::map<ir::NodeId, ir::Value> positions_in_masks;
+  /// Which nodes `try_known` can compute, as far as it has looked.
+  ir::Mask known_nodes;
 
   /// The array that a parameter captures, or null.
   [[nodiscard]] const array* captured_by(ir::NodeId parameter) const;
