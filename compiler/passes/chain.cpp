@@ -150,6 +150,7 @@ class Chainer {
              std::ranges::find_first_of(leaders_[stage], members) == leaders_[stage].end();
     };
     for (const std::size_t candidate : candidates) {
+      if (!is_one_nest(candidate)) continue;
       const bool is_due = ready_.contains(candidate) ||
                           (!waiting_for_[candidate].empty() &&
                            std::ranges::all_of(waiting_for_[candidate], can_run_first));
@@ -163,7 +164,6 @@ class Chainer {
 
   /// Whether a stage can join, either row by row or, as this then notes, reducing over the rows.
   bool admit(Members members, std::size_t stage) {
-    if (!is_one_nest(stage)) return false;
     for (const auto& [member, reduction] : row_reductions_) {
       if (std::ranges::find_first_of(reads_[stage], reduction.results) != reads_[stage].end())
         return false;

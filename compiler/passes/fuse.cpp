@@ -21,6 +21,7 @@ using Kind = Group::Kind;
 constexpr std::size_t most_instructions = 1024;  // LLVM's time grows faster than a block's length
 constexpr std::size_t most_reductions = 8;       // accumulators must stay in registers
 constexpr std::size_t siblings_tried = 4;
+constexpr std::size_t most_groups_searched = 256;
 
 struct Read {
   NodeId value;
@@ -300,7 +301,7 @@ class Grouper {
     return true;
   }
 
-  /// Whether group `to` depends on a third group that depends on `from`.
+  /// Whether group `to` may depend on a third group that depends on `from`.
   [[nodiscard]] bool reaches_through_another(NodeId from, NodeId to) const {
     std::set<NodeId> seen{from};
     for (std::vector<NodeId> pending{from}; !pending.empty();) {
@@ -309,7 +310,7 @@ class Grouper {
       for (const Group::Member& member : roots_[leader].group.members) {
         for (const NodeId reader : roots_[member.node].readers) {
           const NodeId next = roots_[reader].leader;
-          if (next == to && leader != from) return true;
+          if ((next == to && leader != from) || seen.size() > most_groups_searched) return true;
           if (next != to && seen.insert(next).second) pending.push_back(next);
         }
       }

@@ -23,14 +23,15 @@ class Arena {
  public:
   void place(BufferId id, const Dim& bytes) {
     if (bytes.is_constant()) {
-      std::int64_t offset = 0;
-      for (const auto& [begin, end] : taken_) {
-        if (begin - offset >= bytes.constant()) break;
-        offset = end;
-      }
-      taken_[offset] = offset + bytes.constant();
-      constant_bytes_ = std::max(constant_bytes_, offset + bytes.constant());
-      offsets_[id] = offset;
+      const auto gap = std::ranges::find_if(
+          gaps_, [&](const auto& range) { return range.second - range.first >= bytes.constant(); });
+      if (gap == gaps_.end()) throw limit_error("the temporaries need more than 2^63 bytes");
+      const auto [begin, end] = *gap;
+      gaps_.erase(gap);
+      const std::int64_t rest = begin + bytes.constant();
+      if (rest < end) gaps_[rest] = end;
+      constant_bytes_ = std::max(constant_bytes_, rest);
+      ranges_[id] = {begin, rest};
       return;
     }
     auto slot = std::ranges::find_if(
@@ -44,16 +45,20 @@ class Arena {
   }
 
   void free(BufferId id) {
-    if (offsets_.contains(id)) {
-      taken_.erase(offsets_[id]);
-    } else {
+    if (!ranges_.contains(id)) {
       slots_[slot_of_[id]].is_free = true;
+      return;
     }
+    auto [begin, end] = ranges_[id];
+    if (const auto after = gaps_.extract(end)) end = after.mapped();
+    const auto next = gaps_.lower_bound(begin);
+    if (next != gaps_.begin() && std::prev(next)->second == begin) begin = std::prev(next)->first;
+    gaps_[begin] = end;
   }
 
   /// Writes the offsets, and returns the size of the whole.
   Dim finish(Program& program) const {
-    for (const auto& [id, offset] : offsets_) program.buffers[id].offset = offset;
+    for (const auto& [id, range] : ranges_) program.buffers[id].offset = range.first;
     for (const auto& [id, slot] : slot_of_)
       program.buffers[id].offset = slots_[slot].offset + constant_bytes_;
     return symbolic_bytes_ + constant_bytes_;
@@ -66,8 +71,8 @@ class Arena {
     bool is_free;
   };
 
-  std::map<std::int64_t, std::int64_t> taken_;  ///< begin to end
-  std::map<BufferId, std::int64_t> offsets_;
+  std::map<std::int64_t, std::int64_t> gaps_{{0, INT64_MAX}};  ///< begin to end
+  std::map<BufferId, std::pair<std::int64_t, std::int64_t>> ranges_;
   std::int64_t constant_bytes_ = 0;
   std::vector<Slot> slots_;
   std::map<BufferId, std::size_t> slot_of_;

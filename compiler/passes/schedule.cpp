@@ -158,9 +158,11 @@ void schedule_nest(Nest nest, Workshop& workshop, std::vector<Kernel>& kernels) 
 std::vector<Kernel> schedule_nests(std::vector<Nest> nests, Workshop& workshop) {
   std::vector<Kernel> kernels;
   for (Nest& nest : nests) schedule_nest(std::move(nest), workshop, kernels);
+  constexpr std::size_t most_merged = 32;  // LLVM's time grows faster than a function's length
   std::vector<Kernel> merged;
   for (Kernel& kernel : kernels) {
-    if (!merged.empty() && merged.back().grid.empty() && kernel.grid.empty()) {
+    if (!merged.empty() && merged.back().grid.empty() && kernel.grid.empty() &&
+        merged.back().body.size() < most_merged) {
       std::ranges::move(kernel.body, std::back_inserter(merged.back().body));
       std::ranges::move(kernel.origins, std::back_inserter(merged.back().origins));
     } else {
