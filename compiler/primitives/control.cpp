@@ -4,6 +4,7 @@
 
 #include "compiler/primitives/divergence.h"
 #include "compiler/primitives/region_rules.h"
+#include "compiler/primitives/settle.h"
 
 namespace jit::primitives {
 namespace {
@@ -16,7 +17,7 @@ class RegionSplitter {
  public:
   RegionSplitter(const RegionCall& call, Stages& stages)
       : call_(call), stages_(stages), operands_(stages.staged_among(call.x)) {
-    parts_ = settle(call.region(), operands_, results_, [&](const Graph& body) {
+    parts_ = settle(call.node, operands_, results_, [&](const Graph& body) {
       Split parts = transforms::split(body, operands_, results_);
       return std::pair(parts, parts.staged_outputs);
     });
@@ -148,7 +149,7 @@ Values while_split(const RegionCall& call, Stages& stages) {
 }
 
 BatchedValues while_batch(const RegionCall& call, const Mask& batched, const Dim& size) {
-  BatchedRegion alike(call.region(), batched, size);
+  BatchedRegion alike(call.node, batched, size);
   return alike.operands[0] ? divergent_while(call, batched, size)
                            : std::move(alike).add(call, batched, size);
 }

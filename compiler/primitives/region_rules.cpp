@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/primitives/settle.h"
 #include "compiler/transforms/cotangents.h"
 #include "compiler/transforms/jvp.h"
 #include "compiler/transforms/transpose.h"
@@ -121,7 +122,7 @@ Duals region_jvp(const RegionCall& call, const Values& tangents) {
   Mask active = present(tangents);
   Mask active_results;
   Region region = outline_of(call.region());
-  region.bodies = settle(call.region(), active, active_results, [&](const Graph& body) {
+  region.bodies = settle(call.node, active, active_results, [&](const Graph& body) {
     auto [graph, outputs] = transforms::jvp(body, active, active_results);
     return std::pair(std::move(graph), std::move(outputs));
   });
@@ -140,8 +141,8 @@ void region_transpose(const RegionCall& call, const Values& cotangents, Values& 
   Transposed(call, cotangents, totals).add_to(totals);
 }
 
-BatchedRegion::BatchedRegion(const Region& unbatched, Mask batched, const Dim& size)
-    : region(outline_of(unbatched)), operands(std::move(batched)) {
+BatchedRegion::BatchedRegion(const Node& unbatched, Mask batched, const Dim& size)
+    : region(outline_of(unbatched.region())), operands(std::move(batched)) {
   region.bodies = settle(unbatched, operands, results, [&](const Graph& body) {
     auto [graph, outputs] = transforms::vmap(body, operands, size, results);
     return std::pair(std::move(graph), std::move(outputs));
@@ -162,7 +163,7 @@ BatchedValues BatchedRegion::add(const RegionCall& call, const Mask& batched, co
 }
 
 BatchedValues region_batch(const RegionCall& call, const Mask& batched, const Dim& size) {
-  return BatchedRegion(call.region(), batched, size).add(call, batched, size);
+  return BatchedRegion(call.node, batched, size).add(call, batched, size);
 }
 
 BatchedValues one_at_a_time(const RegionCall& call, const Mask& batched, const Dim& size) {
@@ -214,7 +215,7 @@ Values add_known_part(const RegionCall& call, const transforms::Stages& stages, 
                       bool counts_steps) {
   Mask operands = stages.staged_among(call.x);
   Region region = outline_of(call.region());
-  region.bodies = settle(call.region(), operands, staged, [&](const Graph& body) {
+  region.bodies = settle(call.node, operands, staged, [&](const Graph& body) {
     transforms::Split parts = transforms::split(body, operands, staged);
     parts.known.outputs.resize(std::ranges::count(parts.staged_outputs, false));
     return std::pair(std::move(parts.known), std::move(parts.staged_outputs));

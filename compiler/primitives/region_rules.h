@@ -37,29 +37,6 @@ struct RegionRules {
   BatchedValues (*batch)(const RegionCall& call, const Mask& batched, const Dim& size);
 };
 
-/// Grows masks of a region's operands and results until its bodies agree with them and with each
-/// other, and so do the two ends of each carry. `transform(body)` is to give a transformed body,
-/// and a mask that holds at least `results`. Returns what it gave last for each body.
-template <class Transform>
-auto settle(const Region& region, Mask& operands, Mask& results, const Transform& transform) {
-  results.resize(region.results.size());
-  const std::vector<Region::Carry> carries = region.carries();
-  for (;;) {
-    for (const auto [operand, result] : carries)
-      operands[operand] = results[result] = operands[operand] || results[result];
-    std::vector<decltype(transform(region.bodies.front()).first)> bodies;
-    bool agree = true;
-    for (const Graph& body : region.bodies) {
-      auto [transformed, mask] = transform(body);
-      agree &= bodies.empty() || mask == results;
-      results = std::move(mask);
-      bodies.push_back(std::move(transformed));
-    }
-    for (const auto [operand, result] : carries) agree &= operands[operand] == results[result];
-    if (agree) return bodies;
-  }
-}
-
 /// The type rule of a region whose bodies all mirror its operands and results.
 Type region_type(const Node& node, const OperandTypes& x);
 
@@ -77,7 +54,7 @@ void region_transpose(const RegionCall& call, const Values& cotangents, Values& 
 
 /// A region under vmap, before it is appended.
 struct BatchedRegion {
-  BatchedRegion(const Region& unbatched, Mask batched, const Dim& size);
+  BatchedRegion(const Node& unbatched, Mask batched, const Dim& size);
 
   [[nodiscard]] BatchedValues add(const RegionCall& call, const Mask& batched, const Dim& size) &&;
 
