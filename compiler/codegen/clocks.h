@@ -19,6 +19,8 @@ class Clocks {
   /// Has `emitter` emit a step, with a clock around it if it should have one.
   void emit(const ir::Step& step, Frame& frame, StepEmitter& emitter);
 
+  [[nodiscard]] bool is_running() const { return static_cast<bool>(totals_); }
+
   std::vector<runtime::ClockedKernel> kernels;
 
  private:

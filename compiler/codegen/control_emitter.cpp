@@ -53,7 +53,7 @@ class ControlEmitter {
     if (ir::is_loop(control_.op)) {
       emit_loop();
     } else if (control_.op == Op::cond) {
-      emit_branches(steps_.read(operands_[0], int64), 0);
+      emit_branches(steps_.read(operands_[0], int64), 0, control_.bodies.size());
     } else {
       emit_recompute();
     }
@@ -98,7 +98,7 @@ class ControlEmitter {
   /// Runs a body, and leaves each output at its target, except those for which that is empty.
   void run(const ir::Program& body, const Sizes& sizes, const Codes& arguments,
            const Codes& targets) {
-    Frame frame{body, sizes, workspace_, {}};
+    Frame frame{body, sizes, workspace_};
     for (int slot = 0; slot < body.argument_count; ++slot) frame.slots[slot] = arguments[slot];
     ir::Mask is_there(targets.size());
     for (std::size_t i = 0; i < targets.size(); ++i) {
@@ -122,14 +122,15 @@ class ControlEmitter {
     if (allocates) steps_.host().release_workspace();
   }
 
-  void emit_branches(Code which, std::size_t first) {
-    if (first + 1 == control_.bodies.size()) {
-      emit_branch(control_.bodies.back());
+  void emit_branches(Code which, std::size_t first, std::size_t end) {
+    if (first + 1 == end) {
+      emit_branch(control_.bodies[first]);
       return;
     }
+    const std::size_t middle = (first + end) / 2;
     builder_.branch(
-        equal(which, first), [&] { emit_branch(control_.bodies[first]); },
-        [&] { emit_branches(which, first + 1); });
+        cast(which, uint64) < middle, [&] { emit_branches(which, first, middle); },
+        [&] { emit_branches(which, middle, end); });
   }
 
   void emit_branch(const ir::Program& body) {
@@ -219,18 +220,6 @@ class ControlEmitter {
 };
 
 }  // namespace
-
-void StepEmitter::emit_on_host(const ir::Step& step, Frame& frame) {
-  if (const auto* call = std::get_if<ir::LibraryCall>(&step)) {
-    host().call_library(*call, frame);
-  } else if (const auto* exchange = std::get_if<ir::Exchange>(&step)) {
-    host().exchange(*exchange, frame);
-  } else if (const auto* request = std::get_if<ir::Request>(&step)) {
-    host().perform(*request, frame);
-  } else {
-    emit_control(std::get<ir::Control>(step), frame, *this);
-  }
-}
 
 void emit_control(const ir::Control& control, Frame& outer, StepEmitter& steps) {
   ControlEmitter(control, outer, steps).emit();

@@ -50,7 +50,11 @@ Code Frame::address_of(ir::BufferId id) {
   if (const auto found = known.find(id); found != known.end()) return found->second;
   const ir::Buffer& buffer = program.buffers[id];
   CodeBuilder& builder = sizes.scope.builder;
-  if (buffer.kind == ir::Buffer::Kind::external) return slots.at(buffer.slot);
+  if (buffer.kind == ir::Buffer::Kind::external) {
+    return table && !slots.contains(buffer.slot)
+               ? builder.load(word(table, buffer.slot), pointer_type)
+               : slots.at(buffer.slot);
+  }
   if (buffer.kind == ir::Buffer::Kind::temporary)
     return builder.address(workspace, uint8, sizes.evaluate(buffer.offset));
   return known[id] = local_memory(builder, buffer.bytes());

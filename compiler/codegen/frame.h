@@ -42,6 +42,7 @@ struct Frame {
   const ir::Program& program;
   Sizes sizes;
   Code workspace{};
+  Code table{};  ///< of pointers, for the slots that are not at hand
   std::map<int, Code> slots{};
   std::map<ir::BufferId, Code> known{};  ///< local buffers, and a GPU kernel's parameters
 

@@ -130,6 +130,22 @@ Code HostCalls::read(Code pointer, dtype type) {
               integer_type);
 }
 
+void HostCalls::call_section(const Codes& pointers, const std::function<void(const Codes&)>& emit) {
+  const std::string name = fmt::format("section_{}", sections_++);
+  const auto outside = std::tuple(host_, table_, table_words_);
+  builder_.define(name, CodeBuilder::Linkage::internal,
+                  std::vector(pointers.size() + 1, pointer_type), status_type,
+                  [&](const Codes& parameters) {
+                    host_ = parameters[0];
+                    table_words_ = -1;
+                    emit(ir::drop_front(parameters, 1));
+                    return status(Status::success);
+                  });
+  std::tie(host_, table_, table_words_) = outside;
+  return_unless_success(
+      builder_.call(builder_.address_of(name), ir::join({host_}, pointers), status_type));
+}
+
 void HostCalls::start_clock() { call(offsetof(Host, start_clock), {}); }
 
 void HostCalls::stop_clock(std::int64_t kernel, Code bytes, Code flops) {
@@ -160,10 +176,7 @@ void define_entry(CodeBuilder& builder, const ir::Program& program, std::int64_t
                             ? builder.stack_memory(bytes.constant())
                             : host.allocate_workspace(frame.sizes.evaluate(bytes));
     }
-    for (const ir::Buffer& buffer : program.buffers) {
-      if (buffer.kind == ir::Buffer::Kind::external)
-        frame.slots[buffer.slot] = builder.load(word(parameters[1], buffer.slot), pointer_type);
-    }
+    frame.table = parameters[1];
     emit_steps(host, frame);
     return host.status(Status::success);
   };

@@ -31,6 +31,9 @@ class HostCalls {
   void multiply(const ir::Product& product, Frame& frame);
   Code read(Code pointer, dtype type);
 
+  /// Defines a function of some pointers, in which these calls work too, and calls it.
+  void call_section(const Codes& pointers, const std::function<void(const Codes&)>& emit);
+
   void start_clock();
   void stop_clock(std::int64_t kernel, Code bytes, Code flops);
 
@@ -46,6 +49,7 @@ class HostCalls {
   std::int64_t table_words_ = -1;
   std::int64_t checks_ = 0;
   std::int64_t effects_ = 0;
+  std::int64_t sections_ = 0;
 };
 
 /// Has threads share tasks that need no scratch space, which cannot fail, from inside a kernel.

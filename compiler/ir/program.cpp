@@ -31,6 +31,12 @@ void for_each_step(Steps steps, const std::function<void(const Step&)>& visit) {
   }
 }
 
+std::int64_t count_steps(Steps steps) {
+  std::int64_t count = 0;
+  for_each_step(steps, [&](const Step&) { ++count; });
+  return count;
+}
+
 std::vector<runtime::Check> checks_of(const Program& program) {
   std::vector<runtime::Check> checks;
   for (const auto& [requirement, location] : program.requirements)

@@ -11,6 +11,8 @@ namespace jit::ir {
 
 /// The largest array that a loop keeps in registers.
 inline constexpr std::int64_t largest_local_bytes = 256;
+/// A region with more results keeps them all in memory, which bounds the stack.
+inline constexpr std::size_t most_local_results = 128;
 
 struct Buffer {
   enum class Kind : std::uint8_t {
@@ -115,7 +117,7 @@ struct Control {
 
   /// Whether a carry or a result of so many bytes is made in a local buffer.
   [[nodiscard]] bool keeps_locally(const Dim& bytes) const {
-    return runner == Runner::thread && fits_locally(bytes);
+    return runner == Runner::thread && fits_locally(bytes) && results.size() <= most_local_results;
   }
 };
 
@@ -177,6 +179,13 @@ void for_each_step(Steps steps, const std::function<void(const Step&)>& visit);
 inline void for_each_step(const Program& program, const std::function<void(const Step&)>& visit) {
   for_each_step(program.steps, visit);
 }
+
+/// Those of bodies count too.
+std::int64_t count_steps(Steps steps);
+
+inline constexpr std::int64_t most_steps_in_a_function = 512;
+/// Whether a CPU takes these steps in several functions, which can share no local buffer.
+inline bool is_long(Steps steps) { return count_steps(steps) > most_steps_in_a_function; }
 
 /// What a call can fail with, by the number that it reports: the requirements, then the checks.
 std::vector<runtime::Check> checks_of(const Program& program);

@@ -27,7 +27,7 @@ void plan_bodies(ir::Control& control, const compiler::Target& target, Runner ru
   control.bodies.clear();
   for (const ir::Graph& body : region.bodies) {
     ir::Program& planned = control.bodies.emplace_back(plan_steps(body, target, carries, runner));
-    if (runner == Runner::thread) keep_in_registers(planned);
+    if (runner == Runner::thread) keep_in_registers(planned, target);
     plan_memory(planned);
   }
 }

@@ -39,7 +39,7 @@ bool is_straight_line(const Statement& statement) {
 
 }  // namespace
 
-void keep_in_registers(Program& body) {
+void keep_in_registers(Program& body, const compiler::Target& target) {
   for (Step& step : body.steps) {
     auto* kernel = std::get_if<Kernel>(&step);
     if (kernel == nullptr || !is_serial(*kernel)) continue;
@@ -58,6 +58,7 @@ void keep_in_registers(Program& body) {
     kernel->is_inlined =
         kernel->grid.empty() && std::ranges::all_of(kernel->body, is_straight_line);
   }
+  if (!target.is_gpu() && is_long(body.steps)) return;
   int locals = 0;
   for (Buffer& buffer : body.buffers) {
     if (buffer.kind == Buffer::Kind::temporary && fits_locally(buffer.bytes()) &&

@@ -69,6 +69,7 @@ class ResidentEmitter final : public StepEmitter {
     keep_in_step();
   }
 
+  [[nodiscard]] bool calls_functions() const override { return false; }
   HostCalls& host() override { runtime::unreachable("a kernel that calls the host"); }
 
  private:
