@@ -5,6 +5,35 @@
 #include "frontend/hidden_key.h"
 
 namespace jit::frontend {
+namespace {
+
+/// In a derivative each branch gives zeros for what the others save, so many branches make a tree.
+constexpr std::size_t most_branches = 8;
+
+using Inliner = std::function<ir::Values(const Closure&, ir::Builder&, const ir::Values&)>;
+
+ir::Values add_choice(ir::Builder& builder, ir::Op op, ir::Values operands,
+                      std::span<const Closure> closures, const Inliner& run) {
+  const std::size_t group = (closures.size() + most_branches - 1) / most_branches;
+  if (group > 1) {
+    const ir::Value divisor = builder.fill(static_cast<std::int64_t>(group));
+    operands.insert(operands.begin() + 1, ir::apply(ir::Op::remainder, operands[0], divisor));
+    operands[0] = ir::apply(ir::Op::floor_divide, operands[0], divisor);
+  }
+  ir::Region region;
+  while (!closures.empty()) {
+    const auto some = closures.first(std::min(group, closures.size()));
+    const auto build = [&](ir::Builder& inner, const ir::Values& x) {
+      return some.size() == 1 ? run(some.front(), inner, x)
+                              : add_choice(inner, op, ir::drop_front(x, 1), some, run);
+    };
+    region.bodies.push_back(ir::build_graph(ir::types_of(operands), builder.location, build));
+    closures = closures.subspan(some.size());
+  }
+  return ir::add_region(builder, op, std::move(operands), std::move(region));
+}
+
+}  // namespace
 
 RegionOperands::RegionOperands(Trace& trace, const Arrays& own, const Site& site)
     : trace_(trace), site_(site) {
@@ -54,28 +83,24 @@ Arrays add_alternatives(Trace& trace, ir::Op op, const Arrays& selector,
   for (const Closure& closure : closures) operands.add(closure.context);
   const Variables& writes = operands.writes();
 
-  ir::Region region;
-  for (const Closure& closure : closures) {
-    const auto build = [&](ir::Builder& builder, const ir::Values& x) {
-      for (const Variable& variable : writes)
-        ir::assign(operands.reading(variable, x), variable->number);
-      const ir::Values own =
-          builder.inline_graph(closure.graph, operands.arguments_for(closure.context, x));
-      const Variables& written = closure.context.writes;
-      ir::Values outputs = ir::drop_back(own, written.size());
-      for (const Variable& variable : writes) {
-        const auto found = std::ranges::find(written, variable);
-        outputs.push_back(found != written.end() ? *(own.end() - (written.end() - found))
-                                                 : operands.reading(variable, x));
-      }
-      return outputs;
-    };
-    region.bodies.push_back(ir::build_graph(ir::types_of(operands.values()), site.location, build));
-  }
+  const Inliner run = [&](const Closure& closure, ir::Builder& builder, const ir::Values& x) {
+    for (const Variable& variable : writes)
+      ir::assign(operands.reading(variable, x), variable->number);
+    const ir::Values own =
+        builder.inline_graph(closure.graph, operands.arguments_for(closure.context, x));
+    const Variables& written = closure.context.writes;
+    ir::Values outputs = ir::drop_back(own, written.size());
+    for (const Variable& variable : writes) {
+      const auto found = std::ranges::find(written, variable);
+      outputs.push_back(found != written.end() ? *(own.end() - (written.end() - found))
+                                               : operands.reading(variable, x));
+    }
+    return outputs;
+  };
   trace.builder().location = site.location;
-  return trace.take_outputs(
-      {{}, false, writes, writes},
-      ir::add_region(trace.builder(), op, operands.values(), std::move(region)), site);
+  return trace.take_outputs({{}, false, writes, writes},
+                            add_choice(trace.builder(), op, operands.values(), closures, run),
+                            site);
 }
 
 }  // namespace jit::frontend
