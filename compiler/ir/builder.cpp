@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/ir/dim_analysis.h"
 #include "compiler/ir/verifier.h"
 
 namespace jit::ir {
@@ -44,6 +45,12 @@ Value Builder::add(Op op, std::span<const Value> operands, Attributes attributes
     types.push_back(&operand.type());
   }
   node.type = infer_type(node, types);
+  for (const Dim& size : node.type.shape) {
+    if (size.is_constant() || count_atoms(size) <= most_atoms) continue;
+    runtime::Site{"jit::function", location}.fail<limit_error>(
+        "written out, a symbolic size has more than {} symbols; give this function fixed sizes",
+        most_atoms);
+  }
   nodes_.push_back(std::move(node));
   return {*this, static_cast<NodeId>(nodes_.size()) - 1};
 }

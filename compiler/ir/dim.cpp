@@ -71,6 +71,23 @@ Dim commutative(Atom::Kind kind, const Dim& a, const Dim& b) {
   return Dim(Dim::compare(a, b) < 0 ? Atom{kind, 0, a, b} : Atom{kind, 0, b, a});
 }
 
+/// The minimum of a constant and of what a cut has left, `n - min(cut, n) + extra`, in terms of one
+/// longer cut. Nesting the two would mention `n` twice as often with every slice.
+std::optional<Dim> further_cut(const Dim& count, const Dim& rest) {
+  for (const Term& term : rest.terms()) {
+    const Atom& taken = *term.factors.front();
+    if (term.coefficient != -1 || term.factors.size() > 1 || taken.kind != Atom::Kind::minimum)
+      continue;
+    const bool is_left = taken.left.is_constant();
+    const Dim& cut = is_left ? taken.left : taken.right;
+    const Dim& whole = is_left ? taken.right : taken.left;
+    const Dim extra = rest - Dim(term) - whole;
+    if (cut.is_constant() && extra.is_constant() && is_at_most(extra, count))
+      return min(cut + count - extra, whole) + Dim(term) + extra;
+  }
+  return std::nullopt;
+}
+
 std::string operand_text(const Dim& dim) {
   const bool bare = dim.is_constant() || dim.as_atom() != nullptr;
   return bare ? to_string(dim) : fmt::format("({})", dim);
@@ -196,7 +213,11 @@ Dim round_up(const Dim& a, const Dim& multiple) { return ceil_div(a, multiple) *
 
 Dim min(const Dim& a, const Dim& b) {
   if (is_at_most(a, b)) return a;
-  return is_at_most(b, a) ? b : commutative(Atom::Kind::minimum, a, b);
+  if (is_at_most(b, a)) return b;
+  if (a.is_constant() || b.is_constant()) {
+    if (const auto folded = a.is_constant() ? further_cut(a, b) : further_cut(b, a)) return *folded;
+  }
+  return commutative(Atom::Kind::minimum, a, b);
 }
 
 Dim max(const Dim& a, const Dim& b) {

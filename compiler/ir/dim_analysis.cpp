@@ -72,16 +72,20 @@ bool has_no_negative_part(const Dim& dim) {
 /// Proves a sum of sizes by putting each operand of a minimum or a maximum in its place.
 bool is_nonnegative_by_cases(const Dim& dim, int depth) {
   if (has_no_negative_part(dim)) return true;
-  for (const Term& term : dim.terms()) {
-    const Atom& atom = *term.factors.front();
-    const bool is_extreme = atom.kind == Kind::minimum || atom.kind == Kind::maximum;
-    if (depth == 0 || term.factors.size() > 1 || !is_extreme) continue;
-    const auto holds_with = [&](const Dim& operand) {
-      return is_nonnegative_by_cases(dim - Dim(term) + operand * term.coefficient, depth - 1);
-    };
-    const bool either_will_do = (atom.kind == Kind::maximum) == (term.coefficient > 0);
-    return either_will_do ? holds_with(atom.left) || holds_with(atom.right)
-                          : holds_with(atom.left) && holds_with(atom.right);
+  // A term for which both operands must do goes first, so that each case may choose its own.
+  for (const bool either_will_do : {false, true}) {
+    for (const Term& term : dim.terms()) {
+      const Atom& atom = *term.factors.front();
+      const bool is_extreme = atom.kind == Kind::minimum || atom.kind == Kind::maximum;
+      if (depth == 0 || term.factors.size() > 1 || !is_extreme ||
+          either_will_do != ((atom.kind == Kind::maximum) == (term.coefficient > 0)))
+        continue;
+      const auto holds_with = [&](const Dim& operand) {
+        return is_nonnegative_by_cases(dim - Dim(term) + operand * term.coefficient, depth - 1);
+      };
+      return either_will_do ? holds_with(atom.left) || holds_with(atom.right)
+                            : holds_with(atom.left) && holds_with(atom.right);
+    }
   }
   return false;
 }
@@ -148,6 +152,12 @@ bool any_atom(const Dim& dim, const std::function<bool(const Atom&)>& test) {
     }
   }
   return false;
+}
+
+std::int64_t count_atoms(const Dim& size) {
+  std::int64_t count = 0;
+  any_atom(size, [&](const Atom&) { return ++count > most_atoms; });
+  return count;
 }
 
 bool mentions(const Dim& dim, const Dim& variable) {

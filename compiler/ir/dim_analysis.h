@@ -30,6 +30,11 @@ std::optional<std::int64_t> constant_bound(const Dim& dim);
 bool any_atom(const Dim& dim, const std::function<bool(const Atom&)>& test);
 bool mentions(const Dim& dim, const Dim& variable);
 
+/// An expression can grow exponentially with the program or the text that asks for it.
+inline constexpr std::int64_t most_atoms = 4096;
+/// Stops counting just past that limit.
+std::int64_t count_atoms(const Dim& size);
+
 /// How much `dim` grows when `variable` grows by one; none unless that is the same everywhere.
 std::optional<Dim> stride_of(const Dim& dim, const Dim& variable);
 

@@ -9,19 +9,10 @@
 namespace jit::ir {
 namespace {
 
-// Products of sums grow exponentially with the text that asks for them.
-constexpr std::int64_t most_atoms = 4096;
 constexpr int deepest = 32;
 constexpr int most_sizes = 1024;
 constexpr std::size_t most_axes = 2 * max_rank;  // an op may split each axis of an array
 constexpr std::int64_t most_bytes = std::int64_t{1} << 56;
-
-/// Stops counting just past the limit.
-std::int64_t count_atoms(const Dim& size) {
-  std::int64_t count = 0;
-  any_atom(size, [&](const Atom&) { return ++count > most_atoms; });
-  return count;
-}
 
 /// The number in a word such as "s3".
 std::optional<int> number_after(char letter, std::string_view word) {

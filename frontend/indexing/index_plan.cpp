@@ -61,6 +61,18 @@ Dim resolved(const dim& given, const Dim& size, std::int64_t low) {
   return ir::min(ir::max(bound + is_negative * size, low), size + low);
 }
 
+/// How much a forward slice leaves out, if that is the same at any size. From this its length has a
+/// short expression, which stays short when it is sliced again.
+std::optional<Dim> cut_from_the_ends(const slice& range) {
+  const auto is_between = [](const dim& bound, std::int64_t low, std::int64_t high) {
+    return !bound.is_symbolic() && std::int64_t{bound} >= low && std::int64_t{bound} <= high;
+  };
+  if (range.step < 0 || (range.start && !is_between(*range.start, 0, ir::most_elements)) ||
+      (range.stop && !is_between(*range.stop, -ir::most_elements, -1)))
+    return std::nullopt;
+  return (range.start ? to_dim(*range.start) : 0) - (range.stop ? to_dim(*range.stop) : 0);
+}
+
 class Planner {
  public:
   Planner(const Site& site, const Shape& shape, IndexEntries entries, bounds mode)
@@ -179,7 +191,9 @@ class Planner {
     };
     const Dim start = resolve(range.start, step < 0);
     const Dim distance = (resolve(range.stop, step > 0) - start) * (step > 0 ? 1 : -1);
-    const Dim count = ir::ceil_div(ir::max(distance, 0), std::abs(step));
+    Dim count = ir::ceil_div(ir::max(distance, 0), std::abs(step));
+    if (const std::optional<Dim> cut = cut_from_the_ends(range); cut && !n.is_constant())
+      count = step == 1 ? n - ir::min(*cut, n) : ir::max(ir::ceil_div(n - *cut, step), 0);
     keep(count, axis());
     take(start, count, step);
   }
