@@ -28,6 +28,7 @@ void Check::fail(std::span<const std::int64_t> details) const {
   if (failure.kind == Failure::Kind::shape) throw shape_error(message);
   if (failure.kind == Failure::Kind::nan) throw nan_error(message);
   if (failure.kind == Failure::Kind::linalg) throw linalg_error(message);
+  if (failure.kind == Failure::Kind::limit) throw limit_error(message);
   throw dtype_error(message);
 }
 

@@ -31,7 +31,7 @@ struct Site {
 
 /// What a run-time check reports. Each `{}` in `problem` takes one of the check's details.
 struct Failure {
-  enum class Kind : std::uint8_t { index, dtype, shape, nan, linalg };
+  enum class Kind : std::uint8_t { index, dtype, shape, nan, linalg, limit };
 
   Kind kind = Kind::index;
   std::string op;

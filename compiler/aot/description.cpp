@@ -99,11 +99,11 @@ Words describe_check(const runtime::Check& check) {
   pieces.push_back(record<glue::Piece>(text.substr(from), -1));
 
   using Kind = ir::Failure::Kind;
-  const int status = kind == Kind::index    ? ARRAYJIT_INDEX_ERROR
-                     : kind == Kind::shape  ? ARRAYJIT_SHAPE_ERROR
-                     : kind == Kind::nan    ? ARRAYJIT_NAN_ERROR
-                     : kind == Kind::linalg ? ARRAYJIT_LINALG_ERROR
-                                            : ARRAYJIT_VALUE_ERROR;
+  const int status = kind == Kind::index                          ? ARRAYJIT_INDEX_ERROR
+                     : kind == Kind::shape || kind == Kind::limit ? ARRAYJIT_SHAPE_ERROR
+                     : kind == Kind::nan                          ? ARRAYJIT_NAN_ERROR
+                     : kind == Kind::linalg                       ? ARRAYJIT_LINALG_ERROR
+                                                                  : ARRAYJIT_VALUE_ERROR;
   return record<glue::Check>(status, list(pieces));
 }
 

@@ -245,9 +245,9 @@ std::string region_attributes(Op op, const Region& region) {
 }
 
 std::span<const std::string_view> failure_kinds() {
-  static constexpr std::array<std::string_view, 5> names{"index", "dtype", "shape", "nan",
-                                                         "linalg"};
-  static_assert(static_cast<std::size_t>(Failure::Kind::linalg) + 1 == names.size());
+  static constexpr std::array<std::string_view, 6> names{"index", "dtype",  "shape",
+                                                         "nan",   "linalg", "limit"};
+  static_assert(static_cast<std::size_t>(Failure::Kind::limit) + 1 == names.size());
   return names;
 }
 

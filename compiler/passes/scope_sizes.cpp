@@ -13,8 +13,8 @@ namespace {
 
 using namespace ir;
 
-/// Passes recurse into regions.
-constexpr std::size_t deepest_scope = 200;
+/// A scope is a region, with one more inside it if it has requirements.
+constexpr std::size_t deepest_scope = deepest_regions / 2;
 
 /// `require` nodes on their way out to where they belong.
 using Requirements = std::vector<Node>;

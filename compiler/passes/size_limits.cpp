@@ -27,7 +27,7 @@ Requirement limit_on(const Term& product) {
     room = floor_div(room, max(factor(i), 1));
   return {room - factor(0),
           {},
-          {Failure::Kind::shape, "jit::function",
+          {Failure::Kind::limit, "jit::function",
            fmt::format("the size {} is more than 2^48, which no memory holds", Dim(product))}};
 }
 

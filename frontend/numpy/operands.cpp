@@ -33,6 +33,7 @@ void require(const array& holds, const Site& site, ir::Failure::Kind kind,
     case ir::Failure::Kind::dtype: site.fail<dtype_error>("{}", problem);
     case ir::Failure::Kind::shape: site.fail<shape_error>("{}", problem);
     case ir::Failure::Kind::linalg: site.fail<linalg_error>("{}", problem);
+    case ir::Failure::Kind::limit: site.fail<limit_error>("{}", problem);
     case ir::Failure::Kind::nan: site.fail<nan_error>("{}", problem);
   }
 }

@@ -194,17 +194,18 @@ TEST_CASE("a product of sizes cannot overflow", "[data-dependent][cpu]") {
   CHECK(holds(named(jit::ones(2)), float64, {}, {36}));
   CHECK(holds(measured(jit::ones(2)), float64, {}, {36}));
   CHECK(holds(volume(jit::ones(1 << 16)), int64, {}, {0x1p48}));
-  CHECK(throws<shape_error>([&] { named(many); }, {"more than 2^48"}));
-  CHECK(throws<shape_error>([&] { measured(many); }, {"more than 2^48"}));
-  CHECK(throws<shape_error>([&] { volume(many); }, {"more than 2^48"}));
+  CHECK(throws<jit::limit_error>([&] { named(many); }, {"more than 2^48"}));
+  CHECK(throws<jit::limit_error>([&] { measured(many); }, {"more than 2^48"}));
+  CHECK(throws<jit::limit_error>([&] { volume(many); }, {"more than 2^48"}));
 }
 
 TEST_CASE("too many sizes in use at once are refused", "[data-dependent][cpu]") {
-  const jit::function f([](array x) {
-    for (int i = 0; i < 201; ++i) x = positives(x);
+  const jit::function f([](array x, int count) {
+    for (int i = 0; i < count; ++i) x = positives(x);
     return x;
   });
-  CHECK(throws<jit::limit_error>([&] { f(jit::ones(2)); }, {"more than 200"}));
+  CHECK(holds(f(make(float64, {1, -1, 2}), 32), float64, {2}, {1, 2}));
+  CHECK(throws<jit::limit_error>([&] { f(jit::ones(2), 33); }, {"more than 32 sizes"}));
 }
 
 }  // namespace
