@@ -8,6 +8,7 @@
 
 #include "compiler/ir/collective.h"
 #include "compiler/ir/region.h"
+#include "frontend/by_node.h"
 
 namespace jit::frontend {
 namespace {
@@ -21,28 +22,6 @@ constexpr NodeId never = std::numeric_limits<NodeId>::max();
 
 /// The tapes that are on in this thread form a list.
 constinit thread_local Tape* newest = nullptr;
-
-/// A value for each node, in memory that follows the length of a tape and not of all before it.
-template <class T>
-class ByNode {
- public:
-  ByNode() = default;
-  ByNode(NodeId first, NodeId end, T initial)
-      : first_(first), initial_(initial), later_(end - first, initial) {}
-
-  T operator[](NodeId id) const {
-    if (id >= first_) return id - first_ < std::ssize(later_) ? later_[id - first_] : initial_;
-    const auto found = earlier_.find(id);
-    return found != earlier_.end() ? found->second : initial_;
-  }
-  void set(NodeId id, T value) { (id >= first_ ? later_[id - first_] : earlier_[id]) = value; }
-
- private:
-  NodeId first_ = 0;
-  T initial_{};
-  std::vector<T> later_;
-  std::map<NodeId, T> earlier_;
-};
 
 }  // namespace
 

@@ -1,8 +1,8 @@
 #include "compiler/codegen/statement_emitter.h"
 
 #include "compiler/codegen/arithmetic.h"
-#include "compiler/codegen/lanes.h"
 #include "compiler/codegen/nest_emitter.h"
+#include "compiler/codegen/vector_memory.h"
 
 namespace jit::codegen {
 

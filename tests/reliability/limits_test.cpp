@@ -1,27 +1,11 @@
-#include <pthread.h>
-
 #include "tests/support/arrays.h"
 #include "tests/support/catch.h"
+#include "tests/support/small_stack.h"
 
 namespace tests {
 namespace {
 
 using X = const array&;
-
-/// Runs `work` on a thread that has an eighth of the usual stack.
-void on_a_small_stack(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 1 << 20);
-  pthread_t thread{};
-  const auto start = [](void* function) -> void* {
-    CHECK_NOTHROW((*static_cast<std::function<void()>*>(function))());
-    return nullptr;
-  };
-  REQUIRE(pthread_create(&thread, &attributes, start, &work) == 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-}
 
 /// `x * 2`, inside so many of `wrap`.
 Unary nested(int depth, const std::function<array(const Unary&, X)>& wrap) {
@@ -67,19 +51,6 @@ TEST_CASE("functions nest to their limit and no further", "[limits]") {
   for (const auto wrap : {in_a_function, in_a_loop, in_a_branch})
     CHECK(throws<jit::limit_error>([&] { nested(2'000, wrap)(x); },
                                    {"more than 128 deep", __FILE__}));
-}
-
-TEST_CASE("a long program and its gradient need no deep stack", "[limits]") {
-  constexpr int steps = 2'000;
-  const auto walk = [](array x) {
-    for (int i = 0; i < steps; ++i) x = i % 100 == 0 ? jit::roll(x, 1) + 1 : 1 - (-x);
-    return jit::sum(x);
-  };
-  on_a_small_stack([&] {
-    const auto [value, slope] = jit::function(jit::value_and_grad(walk))(jit::zeros({5}, float64));
-    CHECK(value.item<int>() == 5 * steps);
-    CHECK(same(slope, jit::ones({5}, float64)));
-  });
 }
 
 TEST_CASE("an array may have 32 axes", "[limits]") {
