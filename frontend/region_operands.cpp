@@ -7,7 +7,7 @@
 namespace jit::frontend {
 namespace {
 
-/// In a derivative each branch gives zeros for what the others save, so many branches make a tree.
+/// More make a tree, since each takes stack, and sees the operands of all the others.
 constexpr std::size_t most_branches = 8;
 
 using Inliner = std::function<ir::Values(const Closure&, ir::Builder&, const ir::Values&)>;

@@ -1,6 +1,7 @@
 // Loops and branches.
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "compiler/primitives/divergence.h"
 #include "compiler/primitives/region_rules.h"
@@ -38,9 +39,9 @@ class RegionSplitter {
   }
 
  private:
+  /// Only one branch runs, so branches share those of one type.
   struct Residual {
-    std::size_t body;
-    NodeId node;
+    Type type;
     Role role;
     Value value;  ///< outside the region; empty until the known region gives it
   };
@@ -62,13 +63,26 @@ class RegionSplitter {
       outside[known.parameters[i]] = known_[i];
       roles[known.parameters[i]] = known_roles_[i];
     }
+    std::multimap<std::string, std::size_t> unused;
+    for (std::size_t i = 0; i < residuals_.size(); ++i) {
+      if (!residuals_[i].value) unused.emplace(to_string(residuals_[i].type), i);
+    }
+    std::vector<std::size_t>& own = residuals_of_.emplace_back();
     for (const NodeId node : drop_front(known.outputs, known_count_)) {
+      const Type& type = known[node].type;
+      const auto shared =
+          outside[node] || unused.empty() ? unused.end() : unused.find(to_string(type));
+      if (shared != unused.end() && residuals_[shared->second].type == type) {
+        own.push_back(unused.extract(shared).mapped());
+        continue;
+      }
+      own.push_back(residuals_.size());
       const bool is_stacked = is_scan() && !outside[node];
-      residuals_.push_back({body, node, is_stacked ? Role::stacked : roles[node], outside[node]});
+      residuals_.push_back({type, is_stacked ? Role::stacked : roles[node], outside[node]});
     }
   }
 
-  /// A branch gives zeros for the residuals of the others.
+  /// A branch gives zeros for the residuals that only others have.
   Values add_known() {
     Region region = outline_of(call_.region());
     region.operands = known_roles_;
@@ -81,12 +95,12 @@ class RegionSplitter {
       const auto build = [&](Builder& builder, const Values& x) {
         const Values own = builder.inline_graph(known, x);
         Values outputs = take_front(own, known_count_);
+        Values saved(residuals_.size());
         std::size_t next = known_count_;
-        for (const Residual& residual : residuals_) {
-          const Value value = residual.body == body ? own[next++] : Value();
-          if (!residual.value)
-            outputs.push_back(
-                value ? value : builder.zeros(parts_[residual.body].known[residual.node].type));
+        for (const std::size_t i : residuals_of_[body]) saved[i] = own[next++];
+        for (std::size_t i = 0; i < saved.size(); ++i) {
+          if (!residuals_[i].value)
+            outputs.push_back(saved[i] ? saved[i] : builder.zeros(residuals_[i].type));
         }
         return outputs;
       };
@@ -111,9 +125,7 @@ class RegionSplitter {
     for (std::size_t body = 0; body < parts_.size(); ++body) {
       const auto build = [&](Builder& builder, const Values& in) {
         Values arguments = filter(in, filter(operands_, passed));
-        for (std::size_t i = 0; i < residuals_.size(); ++i) {
-          if (residuals_[i].body == body) arguments.push_back(in[first_residual + i]);
-        }
+        for (const std::size_t i : residuals_of_[body]) arguments.push_back(in[first_residual + i]);
         return builder.inline_graph(parts_[body].staged, arguments);
       };
       region.bodies.push_back(build_graph(in_body(x, region.operands), call_.node.location, build));
@@ -130,6 +142,7 @@ class RegionSplitter {
   Roles known_roles_;
   std::size_t known_count_ = 0;  ///< of results
   std::vector<Residual> residuals_;
+  std::vector<std::vector<std::size_t>> residuals_of_;  ///< by body
 };
 
 Values split_with_residuals(const RegionCall& call, Stages& stages) {
