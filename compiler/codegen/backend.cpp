@@ -75,6 +75,7 @@ class Lowering {
 
     mlir::ConversionConfig config;
     config.foldingMode = mlir::DialectConversionFoldingMode::Never;  // LLVM folds, and faster
+    config.allowPatternRollback = false;  // whose log grows as a block's length times its branches
     require(mlir::succeeded(mlir::applyFullConversion(module, legal_, patterns_, config)),
             "lowered");
     llvm::LLVMContext llvm_context;

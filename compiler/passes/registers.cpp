@@ -10,6 +10,8 @@ namespace {
 using namespace ir;
 
 constexpr int most_locals = 1024;  // bounds the stack, and LLVM's time
+/// Inlined kernels make one block, in whose loads and stores LLVM's time is far from linear.
+constexpr std::int64_t most_inlined_accesses = 2048;
 constexpr std::int64_t few_points = 4;
 constexpr std::int64_t most_scalar_points = 16;
 constexpr int heaviest_scalar_op = 8;
@@ -37,9 +39,27 @@ bool is_straight_line(const Statement& statement) {
          });
 }
 
+/// The loads and stores of straight-line code.
+std::int64_t count_accesses(const Kernel& kernel) {
+  std::int64_t count = 0;
+  for_each_nest(kernel.body, [&](const Nest& nest) {
+    const std::vector<AxisSet> varies = dependences(nest);
+    for (std::size_t id = 0; id < nest.body.size(); ++id) {
+      std::int64_t copies = nest.body[id].is_access() ? 1 : 0;
+      for (std::size_t i = 0; i < nest.axes.size(); ++i) {
+        if (has_axis(varies[id], i))
+          copies *= ceil_div(nest.axes[i].extent, nest.axes[i].lanes).constant();
+      }
+      count += copies;
+    }
+  });
+  return count;
+}
+
 }  // namespace
 
 void keep_in_registers(Program& body, const compiler::Target& target) {
+  std::int64_t accesses = 0;
   for (Step& step : body.steps) {
     auto* kernel = std::get_if<Kernel>(&step);
     if (kernel == nullptr || !is_serial(*kernel)) continue;
@@ -57,6 +77,9 @@ void keep_in_registers(Program& body, const compiler::Target& target) {
     });
     kernel->is_inlined =
         kernel->grid.empty() && std::ranges::all_of(kernel->body, is_straight_line);
+    if (!kernel->is_inlined || target.is_gpu()) continue;
+    accesses += count_accesses(*kernel);
+    kernel->is_inlined = accesses <= most_inlined_accesses;
   }
   if (!target.is_gpu() && is_long(body.steps)) return;
   int locals = 0;
