@@ -28,7 +28,7 @@ constexpr double pixels_in_an_inch = 72;
 /// A file in memory. Unlike a pipe it never fills, so neither process waits for the other.
 class MemoryFile {
  public:
-  explicit MemoryFile(std::string_view content = {})
+  explicit MemoryFile(std::string_view content = "")
       : file_(fdopen(memfd_create("arrayjit-dot", MFD_CLOEXEC), "w+"), &std::fclose) {
     if (!file_ || std::fwrite(content.data(), 1, content.size(), file_.get()) != content.size() ||
         std::fseek(file_.get(), 0, SEEK_SET) != 0)

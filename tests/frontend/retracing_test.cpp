@@ -72,7 +72,10 @@ TEST_CASE("an entry is evicted only while no thread uses it", "[retracing][cpu][
   const std::weak_ptr<int> idle = *entry(-2);
   std::atomic<int> wrong = 0;
   const auto churn = [&] {
-    for (int i = 0; i < 50'000; ++i) wrong += **entry(i * i % 11) != i * i % 11 ? 1 : 0;
+    for (int i = 0; i < 50'000; ++i) {
+      const int number = (i % 11) * (i % 11) % 11;
+      wrong += **entry(number) != number ? 1 : 0;
+    }
   };
   std::thread other(churn);
   churn();

@@ -78,9 +78,12 @@ TEST_CASE("what LLVM takes to be fatal is an error") {
   impossible.triple = "x86_64-unknown-linux-gnu";
   impossible.cpu = "i386";
   impossible.features = "-64bit";
-  CHECK(throws<jit::internal_error>([&] { Compiled(example.graph, impossible); },
-                                    {"LLVM gave up", "64-bit"}));
-  CHECK(compiles_correctly(example));
+  // LLVM then leaks what it was making, so this has a process of its own.
+  CHECK(in_a_child([&] {
+          return throws<jit::internal_error>([&] { Compiled(example.graph, impossible); },
+                                             {"LLVM gave up", "64-bit"}) &&
+                 compiles_correctly(example);
+        }) == "true");
 }
 
 TEST_CASE("sizes whose product overflows are refused") {
