@@ -79,11 +79,15 @@ class Pool {
     sigset_t previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);  // the program's signals are not for workers
+    // A worker counts as a helper until it has started, so that a `fork` after the first job cannot
+    // catch one inside malloc.
     try {
-      for (std::size_t i = 1; i < shares_.size(); ++i)
+      for (std::size_t i = 1; i < shares_.size(); ++i) {
+        ++helpers_;
         std::thread([this, i] { serve(i); }).detach();
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-      // The threads that did start steal the shares of those that did not.
+      }
+    } catch (const std::exception&) {
+      --helpers_;  // the threads that did start steal the shares of those that did not
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
@@ -103,6 +107,7 @@ class Pool {
 
   [[noreturn]] void serve(std::size_t self) {
     pthread_setname_np(pthread_self(), "arrayjit");
+    --helpers_;
     for (std::uint32_t seen = 0;;) {
       if (!spin_until([&] { return epoch_ != seen; })) {
         ++sleepers_;
