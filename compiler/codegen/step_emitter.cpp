@@ -30,9 +30,6 @@ void StepEmitter::emit_steps(Frame& frame) {
     emit_in_line(program.steps, frame);
     return;
   }
-  runtime::ensure(
-      std::ranges::count(program.buffers, ir::Buffer::Kind::local, &ir::Buffer::kind) == 0,
-      "a long program has no local buffers");
   if (!frame.table) {
     frame.table =
         local_memory(frame.sizes.scope.builder,
@@ -70,6 +67,7 @@ void StepEmitter::emit_in_sections(ir::Steps steps, Frame& frame) {
                   .workspace = frame.workspace ? given[2] : Code(),
                   .table = given[0]};
       emit_in_sections(section, inner);
+      runtime::ensure(inner.known.empty(), "no section has a local buffer");
     });
     steps = steps.subspan(section.size());
   }

@@ -132,8 +132,7 @@ class Scoper {
       builder.location = node.location;
       const bool measures = node.op == Op::measure && !known_.contains(id_of(node));
       // What was written or printed before a requirement must stand if that fails.
-      if (measures || (has_acted && open_scopes_ > 0 && has_op(node, Op::require) &&
-                       open_scopes_ < deepest_scope)) {
+      if (measures || (has_acted && open_scopes_ > 0 && has_op(node, Op::require))) {
         const NodeId first = std::exchange(id, measures ? end_of_scope(id) : end);
         add_scope(builder, first, id, became, requirements);
         for (NodeId inner = first; inner < id; ++inner) has_acted |= acts(graph_[inner]);
@@ -179,6 +178,13 @@ class Scoper {
           "more than {} sizes that depend on data are in use at once; make them in a jit::scan or "
           "jit::fori_loop",
           deepest_scope);
+    }
+    if (open_scopes_ == deepest_regions) {
+      runtime::Site{"jit::function", opening.location}.fail<limit_error>(
+          "checks of sizes that depend on data follow writes or prints more than {} times; put "
+          "them in a "
+          "jit::scan or jit::fori_loop",
+          deepest_regions);
     }
     std::vector<NodeId> inputs;  // a count comes first, as a `recompute` wants it
     std::vector<NodeId> results;
@@ -237,7 +243,7 @@ class Scoper {
 
   const Graph& graph_;
   const SizeLimits& limits_;
-  std::size_t open_scopes_ = 0;
+  int open_scopes_ = 0;
   std::set<int> known_;  ///< the measured sizes that have values here
   std::vector<NodeId> last_use_;
   std::map<int, NodeId> last_mention_;

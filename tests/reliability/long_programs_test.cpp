@@ -59,6 +59,29 @@ TEST_CASE("a long program keeps its sizes and its checks in order", "[limits]") 
   CHECK(throws<jit::index_error>([&] { at(0, 9); }, {"index 9"}));
 }
 
+TEST_CASE("a long program may sort and keep a running total", "[limits]") {
+  const jit::function f([](X x) { return through_branches(jit::cumsum(jit::sort(x)), 100); });
+  const array x = jit::arange(5'000, 0, -1).astype(float64);
+  CHECK(same(f(x), jit::cumsum(jit::flip(x)) + 100));
+}
+
+TEST_CASE("every write stands that comes before a failed check of a size", "[limits][cpu]") {
+  const jit::variable writes(real(0));
+  const jit::function f([&](X x, int steps) {
+    const array positives = x(x > 0);
+    array total = real(0);
+    for (int i = 0; i < steps; ++i) {
+      writes.assign(writes.value() + 1);
+      total += positives(i);
+    }
+    return total;
+  });
+  CHECK(throws<jit::index_error>([&] { f(jit::ones({39}), 40); }, {"index 39"}));
+  CHECK(writes.value().item<int>() == 40);
+  CHECK(
+      throws<jit::limit_error>([&] { f(jit::ones({39}), 100); }, {"more than 64 times", __FILE__}));
+}
+
 TEST_CASE("a choice among hundreds of branches has a derivative and a batch", "[limits]") {
   constexpr int count = 203;
   const jit::variable last(make(int64, {}, {-1}));
