@@ -164,9 +164,16 @@ ChainKernel chain_kernel(Chain& chain, Workshop& workshop) {
   ChainKernel made;
   Kernel& kernel = made.kernel;
   const std::int64_t count = tiles_in_a_task(chain, rows, workshop.target);
-  for (std::size_t i = 0; i <= last; ++i)
+  for (std::size_t i = 0; i <= last; ++i) {
+    // Where there are no rows there is no task, unless the nests keep the axis and so see that.
+    const Dim size = i == last ? chain.tile * count : 1;
+    const bool is_kept = i == last && count == 1 && is_at_most(row_axes[i].bound(), size);
+    const Dim extent = ceil_div(rows[i], size);
     kernel.grid.push_back(
-        tiles_of(row_axes[i], i == last ? chain.tile * count : 1, workshop.names));
+        is_kept || extent == 1
+            ? Axis{0, 1}
+            : Axis{workshop.names.fresh(ceil_div(row_axes[i].bound(), size)), extent});
+  }
   const Dim first_tile = kernel.grid.back().variable * count;
   Loop tiles{{0, 1}, {}};
   if (count > 1)

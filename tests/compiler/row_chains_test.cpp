@@ -77,6 +77,21 @@ TEST_CASE("reductions over the rows of a chain", "[fusion]") {
   }
 }
 
+TEST_CASE("a chain that a reduction leads may have no rows", "[fusion]") {
+  for (const Sizes& sizes :
+       std::vector<Sizes>{{0, 3, 40}, {3, 0, 40}, {0, 9, 2000}, {9, 0, 2000}, {2, 9, 2000}}) {
+    for (const bool takes_one_row : {false, true}) {
+      CAPTURE(sizes, takes_one_row);
+      Sketch sketch(Shapes::symbolic);
+      Value x = sketch.input(float64, {sketch.size(sizes[0]), sketch.size(sizes[1]), sizes[2]});
+      if (takes_one_row) x = slice_axis(x, 0, 0, min(x.shape()[0], 1));
+      const Value y = apply(Op::exp, x);
+      const Values outputs = {reduce(Op::add, y, {0, 1}), softmax(y, 2)};
+      CHECK(compiles_correctly(sketch.finish(outputs)));
+    }
+  }
+}
+
 TEST_CASE("products over the rows of a chain", "[fusion]") {
   for (const Shapes shapes : {Shapes::constant, Shapes::symbolic}) {
     for (const std::int64_t rows : {0, 5, 509, 4096}) {

@@ -21,6 +21,7 @@ add_stand_in_test("the guides' examples" STAND_IN_ARCHITECTURE=sm_90 ${tests} "[
 # The tests that every device shares.
 set(as_sm_80 ARRAYJIT_TEST_DEVICE=cuda STAND_IN_ARCHITECTURE=sm_80)
 file(GLOB shared CONFIGURE_DEPENDS ../compiler/*_test.cpp ../frontend/*_test.cpp)
+add_stand_in_test(long_programs_test "${as_sm_80}" ${tests} "a long program may sort*,a long program keeps*")
 foreach(path IN LISTS shared ITEMS arrays_guide_test convolution_guide_test dynamic_shapes_guide_test
                                    linalg_guide_test transforms_guide_test)
   cmake_path(GET path STEM file)

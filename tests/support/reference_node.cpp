@@ -196,7 +196,10 @@ class Evaluation {
         result = combined(*op, result, arrivals[i][j]);
       Sum sum(y_.type);
       for (const Element term : arrivals[i]) sum.add(term);
-      write(y_, i, adds_in_any_order(op) ? in_any_order(result, sum) : result);
+      if (adds_in_any_order(op)) result = in_any_order(result, sum);
+      if (adds_in_any_order(op) && y_.type == float32)
+        result.slack += lost_by_flushing(arrivals[i]);
+      write(y_, i, result);
     }
     doubt_by_indices(2);
   }
@@ -205,6 +208,16 @@ class Evaluation {
   [[nodiscard]] bool adds_in_any_order(std::optional<Op> op) const {
     return op == Op::add && is_floating(y_.type) && precision_ != Precision::extended &&
            tested_device().is_gpu();
+  }
+
+  /// A GPU's atomic addition flushes subnormal terms and sums to zero. Only a tiny term makes one.
+  static Number lost_by_flushing(const std::vector<Element>& terms) {
+    constexpr Number least_normal = std::numeric_limits<float>::min();
+    const auto is_tiny = [&](Element term) {
+      return (term.value != 0 || term.slack > 0) &&
+             std::abs(term.value) - term.slack < least_normal * 0x1p24;
+    };
+    return std::ranges::any_of(terms, is_tiny) ? 2 * least_normal * terms.size() : 0;
   }
 
   [[nodiscard]] Element in_any_order(Element in_order, const Sum& sum) const {
