@@ -182,6 +182,14 @@ class ComplexEvaluation {
     Data y = joined({pair(Op::subtract, 0), pair(Op::add, 1)});
     for (std::size_t i = 0; i < y.count() && precision_ == Precision::declared; ++i) {
       if (!std::isfinite(y.values[i]) || !std::isfinite(y.values[i ^ 1])) y.slack[i] = unbounded;
+      if (node_.op != Op::scale) continue;
+      // Only a factor that is zero in both parts hides an infinity or a NaN.
+      const Four x = elements_at(x_, i / 2);
+      const bool vanishes =
+          (x[0].value == 0 && x[1].value == 0) || (x[2].value == 0 && x[3].value == 0);
+      if (!vanishes && !std::ranges::all_of(
+                           x, [](Element part) { return std::isfinite(part.value + part.slack); }))
+        y.slack[i] = unbounded;
     }
     return y;
   }

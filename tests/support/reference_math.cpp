@@ -143,8 +143,8 @@ Number own_slack(Op op, dtype type, const Operands& x, Number result) {
   if (is_math_function(op)) return has_fixed_zero ? 0 : math_function_ulps * ulp(type, result);
   switch (op) {
     // A product need not be rounded before it is added to something.
-    case Op::multiply: return std::abs((x[0] * x[1]) - result);
-    case Op::scale: return result == 0 ? either_zero : std::abs((x[0] * x[1]) - result);
+    case Op::multiply: return std::abs(std::fma(x[0], x[1], -result));
+    case Op::scale: return result == 0 ? either_zero : std::abs(std::fma(x[0], x[1], -result));
     case Op::maximum:
     case Op::minimum: return x[0] == 0 && x[1] == 0 ? either_zero : 0;
     default: return 0;
@@ -194,8 +194,11 @@ Number inherited_slack(Op op, dtype from, dtype to, const std::array<Element, 3>
     if ((corner & ~uncertain) != 0) continue;
     Operands moved = center;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      if (((uncertain >> i) & 1) != 0)
-        moved[i] += ((corner >> i) & 1) != 0 ? x[i].slack : -x[i].slack;
+      if (((uncertain >> i) & 1) == 0) continue;
+      const Number side = ((corner >> i) & 1) != 0 ? 1 : -1;
+      moved[i] += side * x[i].slack;
+      if (from == float64 && std::abs(moved[i] - center[i]) < x[i].slack)  // it was rounded inwards
+        moved[i] = std::nextafter(moved[i], side * inf);
     }
     const Number there = value_of(op, from, to, moved, Precision::extended);
     if (std::isfinite(value) && std::isfinite(there)) {
