@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
@@ -101,6 +102,25 @@ void mark_invariant_loads(llvm::Module& module) {
   }
 }
 
+/// With AVX and without AVX-512, LLVM 22 loads every lane under a mask that it finds, late, to be
+/// all false. A select of its own keeps that from the result, and leaves such a load unused.
+void select_after_masked_loads(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* load = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (load == nullptr || load->getIntrinsicID() != llvm::Intrinsic::masked_load) continue;
+      llvm::Value* poison = llvm::PoisonValue::get(load->getType());
+      auto* select =
+          llvm::SelectInst::Create(load->getArgOperand(1), poison, load->getArgOperand(2), "",
+                                   std::next(load->getIterator()));
+      select->setDebugLoc(load->getDebugLoc());
+      load->replaceAllUsesWith(select);
+      load->setArgOperand(2, poison);
+      select->setTrueValue(load);
+    }
+  }
+}
+
 /// A pass that hoists an instruction drops its line, so that a debugger does not jump about. Line
 /// tables are only for listings here (`listing.h`), which want to know the line wherever it goes.
 void keep_lines(llvm::PassInstrumentationCallbacks& callbacks) {
@@ -164,6 +184,9 @@ std::string generate_from_llvm(llvm::Module& module, const compiler::Target& tar
     cuda::link_libdevice(module);
   }
   optimize(module, machine, target.is_gpu());
+  if (machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+avx") &&
+      !machine.getMCSubtargetInfo()->checkFeatures("+avx512f"))
+    select_after_masked_loads(module);
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream out(bytes);
