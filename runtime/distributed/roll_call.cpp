@@ -15,7 +15,8 @@ using Header = RollCall::Header;
 /// Every rank gets every payload, which beats a second message only while all are this small.
 constexpr std::int64_t all_payloads_bytes = 128 << 10;
 constexpr std::int64_t least_capacity = 256;  // enough to describe a disagreement
-/// Past 4 KiB Open MPI asks before it sends, which takes as long as sending a few such pieces.
+/// Past 4 KiB Open MPI asks before it sends, which takes as long as sending a few such pieces. They
+/// are full but for the last, because a short one takes a quicker way still.
 constexpr int piece_bytes = 4000;
 constexpr int most_pieces = 3;
 constexpr auto unit = static_cast<std::int64_t>(sizeof(Header));
@@ -33,7 +34,7 @@ void swap_bytes(const void* from, int bytes, int target, void* to, int room, int
                 MPI_Comm communicator) {
   const int pieces =
       bytes <= most_pieces * piece_bytes ? (bytes + piece_bytes - 1) / piece_bytes : 1;
-  const int piece = (bytes + pieces - 1) / pieces;
+  const int piece = pieces == 1 ? bytes : piece_bytes;
   std::array<MPI_Request, most_pieces> sends{};
   for (int i = 0; i < pieces; ++i) {
     MPI_Isend(static_cast<const std::byte*>(from) + (i * piece),
