@@ -4,7 +4,6 @@
 
 #include "compiler/aot/interface.h"
 #include "frontend/callable.h"
-#include "frontend/invocation.h"
 #include "frontend/signature.h"
 #include "frontend/targets.h"
 

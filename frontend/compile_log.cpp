@@ -1,11 +1,12 @@
 #include "frontend/compile_log.h"
-#include "compiler/ir/verifier.h"
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include <fmt/ranges.h>
+
+#include "compiler/ir/verifier.h"
 
 namespace jit::frontend {
 namespace {

@@ -18,11 +18,6 @@ using ir::Value;
 /// Whole powers below this are products, as in NumPy, and so exact where the result is a float.
 constexpr int whole_power_limit = 100;
 
-Parts select(Value condition, const Parts& if_true, const Parts& if_false) {
-  return {select(condition, if_true.real, if_false.real),
-          select(condition, if_true.imag, if_false.imag)};
-}
-
 CompensatedParts select(Value condition, const CompensatedParts& if_true,
                         const CompensatedParts& if_false) {
   return {select(condition, if_true.real, if_false.real),

@@ -30,10 +30,6 @@ Value compare(Op op, const Parts& a, const Parts& b) {
   return by_imag | (by_real & equal(b.imag, b.imag));
 }
 
-Parts select(Value condition, const Parts& a, const Parts& b) {
-  return {select(condition, a.real, b.real), select(condition, a.imag, b.imag)};
-}
-
 /// A NaN on either side wins.
 Parts extreme(Op op, const Parts& a, const Parts& b) {
   const Value wins =

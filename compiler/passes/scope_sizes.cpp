@@ -182,8 +182,7 @@ class Scoper {
     if (open_scopes_ == deepest_regions) {
       runtime::Site{"jit::function", opening.location}.fail<limit_error>(
           "checks of sizes that depend on data follow writes or prints more than {} times; put "
-          "them in a "
-          "jit::scan or jit::fori_loop",
+          "them in a jit::scan or jit::fori_loop",
           deepest_regions);
     }
     std::vector<NodeId> inputs;  // a count comes first, as a `recompute` wants it

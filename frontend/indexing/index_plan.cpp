@@ -190,10 +190,12 @@ class Planner {
       return bound ? resolved(*bound, n, low) : (is_last ? n : 0) + low;
     };
     const Dim start = resolve(range.start, step < 0);
-    const Dim distance = (resolve(range.stop, step > 0) - start) * (step > 0 ? 1 : -1);
-    Dim count = ir::ceil_div(ir::max(distance, 0), std::abs(step));
-    if (const std::optional<Dim> cut = cut_from_the_ends(range); cut && !n.is_constant())
-      count = step == 1 ? n - ir::min(*cut, n) : ir::max(ir::ceil_div(n - *cut, step), 0);
+    const Dim count = [&] {
+      if (const std::optional<Dim> cut = cut_from_the_ends(range); cut && !n.is_constant())
+        return step == 1 ? n - ir::min(*cut, n) : ir::max(ir::ceil_div(n - *cut, step), 0);
+      const Dim distance = (resolve(range.stop, step > 0) - start) * (step > 0 ? 1 : -1);
+      return ir::ceil_div(ir::max(distance, 0), std::abs(step));
+    }();
     keep(count, axis());
     take(start, count, step);
   }
