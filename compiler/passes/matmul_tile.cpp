@@ -11,6 +11,8 @@ using namespace ir;
 // With these, the last few percent that unrolling the sum gives are worth its time to compile.
 constexpr std::int64_t long_sum = 128;
 constexpr std::int64_t long_product = std::int64_t{1} << 27;
+/// A larger tile hides its loop's overhead as it is, and LLVM spills it if the sum is unrolled.
+constexpr int most_unrolled_accumulators = 16;
 
 /// As many accumulators as leave registers for one row of the panel and a broadcast or two.
 void choose_tile(Nest& nest, const MatmulRoles& roles, const compiler::Target& target) {
@@ -24,7 +26,8 @@ void choose_tile(Nest& nest, const MatmulRoles& roles, const compiler::Target& t
   rows.unroll =
       static_cast<int>(rows.extent.is_constant() ? even_block(rows.extent, tallest, 1) : tallest);
   if (nest.axes[roles.k].extent.is_constant() && estimate(nest.axes[roles.k].extent) >= long_sum &&
-      estimate(points_of(nest)) >= long_product)
+      estimate(points_of(nest)) >= long_product &&
+      rows.unroll * columns.unroll <= most_unrolled_accumulators)
     nest.axes[roles.k].unroll = 4;
 }
 
