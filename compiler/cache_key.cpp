@@ -66,10 +66,11 @@ void add_float_modes(detail::key& key) {
 /// Which of several GPUs it is makes no difference to the code.
 void add_target(detail::key& key, const Target& target) {
   const auto& [triple, cpu, features, vector_bytes, vector_registers, has_fma, converts_float16,
-               library_vector_bytes, threads, multiprocessors, shared_bytes, place] = target;
+               has_scalef, library_vector_bytes, threads, multiprocessors, shared_bytes, place] =
+      target;
   for (const std::string_view text : {triple, cpu, features}) key.add_text(text);
-  add_all(key, vector_bytes, vector_registers, has_fma, converts_float16, library_vector_bytes,
-          threads, multiprocessors, shared_bytes);
+  add_all(key, vector_bytes, vector_registers, has_fma, converts_float16, has_scalef,
+          library_vector_bytes, threads, multiprocessors, shared_bytes);
 }
 
 void add_arguments(detail::key& key, const ir::Arguments& arguments) {

@@ -17,6 +17,7 @@ struct Target {
   int vector_registers = 16;
   bool has_fma = false;
   bool converts_float16 = false;
+  bool has_scalef = false;  ///< AVX-512's product with a power of two
   /// The width of the C library's vector math functions, or 0 to call its scalar ones.
   int library_vector_bytes = 0;
   /// How many threads to make tasks for. No result depends on it: sums are never cut up by it.

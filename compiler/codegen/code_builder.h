@@ -81,7 +81,8 @@ class CodeBuilder {
   Code address_of(std::string_view function);
   void call(std::string_view function, const Codes& arguments);
   Code call(Code function, const Codes& arguments, const std::optional<CodeType>& result);
-  /// Calls a function of the C library whose result has its first argument's type.
+  /// Calls a function of the C library, or an intrinsic of LLVM, whose result has its first
+  /// argument's type.
   Code call_library(std::string_view function, const Codes& arguments);
 
   /// A counted loop that threads `state` through `body`.

@@ -46,6 +46,7 @@ const Format& format_of(Code x) {
 
 /// x = n ln(2) + r
 struct Reduced {
+  Code n;
   Code biased_n;  ///< an integer whose low bits are n plus the bias that was asked for
   Code r;
   Code tail;  ///< exp(r) = 1 + r + r^2 tail
@@ -58,11 +59,22 @@ Reduced reduce_by_ln2(Code x, int bias) {
   const Code shifted = multiply_add(x, std::numbers::log2e, shifter);
   const Code n = shifted - shifter;
   const Code r = multiply_add(n, -format.ln2_low, multiply_add(n, -format.ln2_high, x));
-  return {bit_cast(shifted, format.bits), r, polynomial(r, format.exp_tail)};
+  return {n, bit_cast(shifted, format.bits), r, polynomial(r, format.exp_tail)};
 }
 
 Code power_of_two(Code biased_exponent, Code like) {
   return bit_cast(biased_exponent << format_of(like).mantissa, like.element());
+}
+
+/// x 2^n for a whole n, rounded once. `x` fills a register of AVX-512.
+Code scalef(Code x, Code n) {
+  CodeBuilder& builder = *x.builder;
+  const bool is_single = x.element() == float32;
+  const Code all_lanes = builder.constant(Scalar::highest(is_single ? uint16 : uint8));
+  const Code current_rounding = builder.constant(Scalar(4).to(int32));
+  return builder.call_library(
+      is_single ? "llvm.x86.avx512.mask.scalef.ps.512" : "llvm.x86.avx512.mask.scalef.pd.512",
+      {x, n, x, all_lanes, current_rounding});
 }
 
 }  // namespace
@@ -84,19 +96,23 @@ Code emit_exp(Code x) {
   // Beyond these the result is 0 or infinity anyway. A NaN passes through.
   const double lowest = -(format.bias + format.mantissa + 1) * std::numbers::ln2;
   const double highest = (format.bias + 2) * std::numbers::ln2;
-  const auto [n, r, tail] = reduce_by_ln2(lesser(highest, greater(lowest, x)), 2 * format.bias);
+  const auto [n, biased_n, r, tail] =
+      reduce_by_ln2(lesser(highest, greater(lowest, x)), 2 * format.bias);
   const Code mantissa = multiply_add(multiply_add(tail, r, 1), r, 1);
+  if (x.builder->target().has_scalef && x.lanes() * itemsize(x.element()) == 64)
+    return scalef(mantissa, n);
   // 2^n as two normal factors, so that the product overflows and goes subnormal as it should.
-  const Code half = n >> 1;
+  const Code half = biased_n >> 1;
   const Code partial = mantissa * power_of_two(half, x);
-  return partial * power_of_two(n - half, x);
+  return partial * power_of_two(biased_n - half, x);
 }
 
 Code emit_tanh(Code x) {
   const Format& format = format_of(x);
   const double saturated = (format.mantissa + 4) * std::numbers::ln2;
-  const auto [n, r, tail] = reduce_by_ln2(lesser(saturated, absolute(x) * 2), format.bias);
-  const Code scale = power_of_two(n, x);
+  const auto [n, biased_n, r, tail] =
+      reduce_by_ln2(lesser(saturated, absolute(x) * 2), format.bias);
+  const Code scale = power_of_two(biased_n, x);
   const Code expm1 = multiply_add(multiply_add(r * r, tail, r), scale, scale - 1);
   return copy_sign(expm1 / (expm1 + 2), x);
 }

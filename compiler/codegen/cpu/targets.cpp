@@ -21,7 +21,8 @@ Target x86_64(int level) {
           .vector_bytes = 16 << (level - 2),
           .vector_registers = level == 4 ? 32 : 16,
           .has_fma = level >= 3,
-          .converts_float16 = level >= 3};
+          .converts_float16 = level >= 3,
+          .has_scalef = level == 4};
 }
 
 Target aarch64() {
