@@ -13,7 +13,7 @@ namespace {
 using Header = RollCall::Header;
 
 /// Every rank gets every payload, which beats a second message only while all are this small.
-constexpr std::int64_t all_payloads_bytes = 128 << 10;
+constexpr std::int64_t all_payloads_bytes = 96 << 10;
 constexpr std::int64_t least_capacity = 256;  // enough to describe a disagreement
 /// Past 4 KiB Open MPI asks before it sends, which takes as long as sending a few such pieces. They
 /// are full but for the last, because a short one takes a quicker way still.
