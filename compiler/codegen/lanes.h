@@ -20,5 +20,7 @@ Code reversed(Code x);
 Codes transposed(Codes rows);
 /// Combines the lanes in pairs until one is left.
 Code fold_lanes(Code vector, const std::function<Code(Code, Code)>& combine);
+/// The same for several vectors of one width, which share the work.
+Codes fold_each(Codes vectors, const std::function<Code(Code, Code)>& combine);
 
 }  // namespace jit::codegen

@@ -324,22 +324,28 @@ class NestEmitter {
     return state;
   }
 
+  /// Gives reduction `i` its value at each point of the tile.
+  void finish_reduction(std::size_t i, const Codes& accumulators, Tile& tile) {
+    const auto both = [&](Code a, Code b) { return combine(reductions_[i], a, b); };
+    builder_.set_location(nest_.body[reductions_[i]].location);
+    Codes results;
+    for (const Point& point : tile.points()) {
+      const std::size_t first = accumulator(i, point);
+      Code& result = results.emplace_back(accumulators[first]);
+      for (std::size_t copy = 1; copy < copies(); ++copy)
+        result = both(result, accumulators[first + copy]);
+    }
+    if (lanes_are_reduced()) results = fold_each(std::move(results), both);
+    for (std::size_t point = 0; point < results.size(); ++point) {
+      tile.value(reductions_[i], tile.points()[point]) =
+          has_team() ? fold_team(scope_, nest_.team, results[point], both) : results[point];
+    }
+  }
+
   void emit_outer_tile() {
     Tile tile(scope_, nest_, varies_, spans_, false);
     const Codes accumulators = reductions_.empty() ? Codes() : run_reductions(tile.points().size());
-    for (const Point& point : tile.points()) {
-      for (std::size_t i = 0; i < reductions_.size(); ++i) {
-        const auto both = [&](Code a, Code b) { return combine(reductions_[i], a, b); };
-        builder_.set_location(nest_.body[reductions_[i]].location);
-        const std::size_t first = accumulator(i, point);
-        Code result = accumulators[first];
-        for (std::size_t copy = 1; copy < copies(); ++copy)
-          result = both(result, accumulators[first + copy]);
-        if (lanes_are_reduced()) result = fold_lanes(result, both);
-        tile.value(reductions_[i], point) =
-            has_team() ? fold_team(scope_, nest_.team, result, both) : result;
-      }
-    }
+    for (std::size_t i = 0; i < reductions_.size(); ++i) finish_reduction(i, accumulators, tile);
     const auto finish = [&] {
       for (const Point& point : tile.points()) tile.evaluate(point);
       tile.store_results();

@@ -142,7 +142,9 @@ class TileChooser {
       }
       total += cost_each(id, vector) * kept * reduced / sharing;
       if (reduces && vector && nest_.axes[*vector].is_reduced()) {
-        total += kept * 3 * std::bit_width<unsigned>(lanes_along(*vector));  // across the lanes
+        // Across the lanes, where the rows of a matmul's tile share the work.
+        total +=
+            kept * (nest_.is_matmul ? 1.5 : 3) * std::bit_width<unsigned>(lanes_along(*vector));
       }
     }
     return total;
