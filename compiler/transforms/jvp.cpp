@@ -17,6 +17,20 @@ Value zeros_from(Value tangent, const Type& type) {
   return broadcast(convert(reduce(Op::add, nothing, {0}), type.element), type.shape, {});
 }
 
+/// A region like `node`, with one more operand, of a type that its bodies ignore.
+Node with_spare_operand(Node node, const Type& type) {
+  Region region = node.region();
+  region.operands.push_back(Role::whole);
+  for (Graph& body : region.bodies) {
+    Builder builder;
+    const Values parameters = builder.parameters_like(body);
+    builder.parameter(type);
+    body = builder.finish(builder.inline_graph(body, parameters));
+  }
+  node.attributes = std::make_shared<const Region>(std::move(region));
+  return node;
+}
+
 }  // namespace
 
 Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedValues& saved) {
@@ -55,12 +69,19 @@ Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedV
       tangent_of[id] = primitives::primitive(node.op).jvp({node, x, y, tangents});
     return y;
   };
+  const auto duals_of = [&](const Node& node, const Values& x) -> primitives::Duals {
+    const primitives::RegionRules& rules = *primitives::primitive(node.op).region;
+    if (const Values tangents = tangents_into(node); !tangents.empty())
+      return rules.jvp({builder, node, x}, tangents);
+    if (!any_tangent || is_custom(node.op) || !involves_other_ranks(node))
+      return {builder.add_results(node.op, x, node.get<RegionPointer>()), {}};
+    // No operand can carry a tangent to its collectives, so it gets one that can.
+    const Type spare{float32, {}};
+    return rules.jvp({builder, with_spare_operand(node, spare), join(x, {builder.zeros(spare)})},
+                     join(Values(x.size()), {zeros_from(any_tangent, spare)}));
+  };
   const auto of_region = [&](NodeId id, const Node& node, const Values& x) {
-    const Values tangents = tangents_into(node);
-    auto [results, derivatives] =
-        tangents.empty()
-            ? primitives::Duals{builder.add_results(node.op, x, node.get<RegionPointer>()), {}}
-            : primitives::primitive(node.op).region->jvp({builder, node, x}, tangents);
+    auto [results, derivatives] = duals_of(node, x);
     std::ranges::copy(derivatives, tangent_of.begin() + id + 1);
     for (Value& result : results) result = saved_or(++id, result);
     return results;

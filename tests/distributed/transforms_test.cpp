@@ -95,6 +95,50 @@ TEST_CASE_METHOD(Ranks, "a derivative goes through collectives that only other r
       jit::asarray({is_first ? 1.0 : 5.0, is_last ? 1.0 : 3.0})));
 }
 
+TEST_CASE_METHOD(Ranks, "a derivative goes through a region that only other ranks give a float") {
+  const bool is_first = world.rank() == 0;
+  const array x = jit::asarray(3.0);
+  const bool sends_floats = GENERATE(true, false);
+  CAPTURE(sends_floats);
+  // The first rank adds a square to its total, and the others only count.
+  const auto step = [&](const array& a, const array& total) {
+    const array one = jit::ones({}, jit::int32);
+    if (!sends_floats) {
+      const array positive = all_max((total >= 0).astype(jit::int32), world);
+      return total + (is_first ? a * a * positive : one);
+    }
+    const array sum = all_sum(is_first ? a * a : total.astype(x.dtype()), world);
+    return total + (is_first ? sum : one);
+  };
+  const array start = jit::zeros({}, is_first ? x.dtype() : jit::int32);
+  const auto twice = [&](const array& a, const array& total) { return step(a, step(a, total)); };
+  const std::vector<Unary> regions{
+      [&](const array& a) {
+        return jit::fori_loop(
+            0, 2, [&](const array&, const array& t) { return step(a, t); }, start);
+      },
+      [&](const array& a) {
+        using State = std::tuple<array, array>;
+        const auto [count, total] = jit::while_loop(
+            [](const State& s) { return std::get<0>(s) < 2; },
+            [&](const State& s) { return State(std::get<0>(s) + 1, step(a, std::get<1>(s))); },
+            State(jit::zeros({}, jit::int32), start));
+        return total;
+      },
+      [&](const array& a) {
+        return jit::checkpoint([&](const array& total) { return twice(a, total); })(start);
+      },
+      [&](const array& a) {
+        return jit::cond(a > 0, [&] { return twice(a, start); }, [&] { return start; });
+      }};
+  for (const Unary& region : regions) {
+    const auto loss = [&](const array& a) { return region(a).astype(x.dtype()) + a; };
+    const double expected = is_first ? 13 : 1;
+    CHECK(jit::grad(loss)(x).item<double>() == expected);
+    CHECK(jit::function(jit::grad(loss))(x).item<double>() == expected);
+  }
+}
+
 TEST_CASE_METHOD(Ranks, "derivatives are those of the program of all ranks") {
   for (const auto& [name, apart, stacked] : twins(world)) {
     CAPTURE(name);
