@@ -49,6 +49,16 @@ TEST_CASE("inline math functions are within 4 ulp over their whole range", "[acc
   }
 }
 
+TEST_CASE("exp has the same bits however it is scaled", "[accuracy]") {
+  Target by_products = host_target();
+  by_products.has_scalef = false;
+  for (const dtype type : {float32, float64}) {
+    Sketch sketch;
+    const auto [graph, inputs] = sketch.finish({apply(Op::exp, sketch.input(whole_range(type)))});
+    CHECK(matches(Compiled(graph)(inputs)[0], Compiled(graph, by_products)(inputs)[0]));
+  }
+}
+
 TEST_CASE("tanh never passes 1", "[accuracy]") {
   for (const dtype type : {float32, float64}) {
     Sketch sketch;

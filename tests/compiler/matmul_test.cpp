@@ -56,6 +56,13 @@ TEST_CASE("small and thin products", "[matmul]") {
   check_products(products, float64, Stored::plain, Stored::plain, {host_target()});
 }
 
+TEST_CASE("any number of short rows times a vector", "[matmul]") {
+  const std::vector<Product> products = {
+      {2, 64, 1}, {3, 70, 1}, {4, 48, 1}, {7, 64, 1}, {33, 95, 1}};
+  check_products(products, float32, Stored::plain, Stored::plain, vector_targets());
+  check_products(products, float64, Stored::plain, Stored::plain, vector_targets());
+}
+
 TEST_CASE("products of transposed operands", "[matmul]") {
   const std::vector<Product> products = {
       {7, 5, 19}, {1, 33, 21}, {21, 33, 1}, {53, 47, 71}, {10, 130, 270}};
