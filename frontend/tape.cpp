@@ -95,15 +95,23 @@ class Tape::Cut {
     }
   }
 
+  /// Which values an eager tape has kept differs among ranks, so all run every collective again.
+  [[nodiscard]] bool is_repeated(NodeId id) const {
+    return tape_.recording_ && nodes_[id].op == Op::collective && id >= tape_.first_ &&
+           id < tape_.end_.value_or(never) && ir::involves_other_ranks(nodes_[id]);
+  }
+
   [[nodiscard]] bool is_computed(NodeId id) const {
-    return takes_from(id, since_) || ir::is_region(nodes_[id].op) || !tape_.saved(id);
+    return takes_from(id, since_) || is_repeated(id) || ir::is_region(nodes_[id].op) ||
+           !tape_.saved(id);
   }
 
   /// The latest comes first.
   [[nodiscard]] std::vector<NodeId> needed_for(const std::vector<NodeId>& ends) const {
     std::priority_queue<NodeId> pending(ends.begin(), ends.end());
     for (NodeId id = tape_.first_; id < nodes_.size(); ++id) {
-      if (ir::involves_other_ranks(nodes_[id]) && takes_from(id, since_)) pending.push(id);
+      if (is_repeated(id) || (ir::involves_other_ranks(nodes_[id]) && takes_from(id, since_)))
+        pending.push(id);
     }
     std::vector<NodeId> needed;
     while (!pending.empty()) {
@@ -126,6 +134,9 @@ class Tape::Cut {
         for (const Value result : ir::add_without_effects(builder_, node, operands_of(id)))
           became_.set(++id, result);
         return;
+      } else if (tape_.recording_) {
+        value = ir::replay_derived(builder_, node, operands_of(id), ir::Derivation::repeat);
+        if (is_repeated(id)) value = ir::copy(value);  // so that only the copy counts as saved
       } else {
         value = builder_.replay(node, operands_of(id));
       }

@@ -32,6 +32,9 @@ constexpr bool reduces(Pattern pattern) {
          pattern == Pattern::sum_to_root;
 }
 
+/// How a transform makes one collective from another.
+enum class Derivation : std::uint8_t { repeat = 1, tangent, transpose };
+
 /// No part of it depends on the rank, so all ranks share their compiled code. Generated code writes
 /// it word by word.
 struct Collective {
@@ -40,7 +43,15 @@ struct Collective {
   std::int64_t ranks;
   std::int64_t argument;
   std::int64_t stated_number;  ///< the `dtype` that the user gave, which the ranks must agree on
+  /// The latest derivations that led here from the user's call, as digits in base 4. The ranks must
+  /// agree on these too, or one's cotangent could be added to what another computes again.
+  std::int64_t lineage = 0;
 
+  [[nodiscard]] Collective derived(Derivation step) const {
+    Collective next = *this;
+    next.lineage = ((4 * lineage) + static_cast<int>(step)) % (1 << 30);
+    return next;
+  }
   [[nodiscard]] Pattern pattern() const { return static_cast<Pattern>(pattern_number); }
   [[nodiscard]] dtype stated() const { return static_cast<dtype>(stated_number); }
   bool operator==(const Collective&) const = default;

@@ -88,12 +88,12 @@ void HostCalls::call_library(const ir::LibraryCall& library, Frame& frame) {
 }
 
 void HostCalls::exchange(const ir::Exchange& exchange, Frame& frame) {
-  const auto& [pattern, group, ranks, argument, stated] = exchange.collective;
+  const auto& [pattern, group, ranks, argument, stated, lineage] = exchange.collective;
   const auto& [element, shape] = exchange.operand;
   Codes fields;  // of a `runtime::ExchangeRequest`
   for (const ir::Dim& number :
-       ir::Shape{pattern, group, ranks, argument, stated, static_cast<std::int64_t>(element),
-                 std::ssize(shape), exchange.is_joined ? 1 : 0})
+       ir::Shape{pattern, group, ranks, argument, stated, lineage,
+                 static_cast<std::int64_t>(element), std::ssize(shape), exchange.is_joined ? 1 : 0})
     fields.push_back(frame.sizes.evaluate(number));
   for (const ir::BufferId id : ir::take_front(exchange.buffers, 2))
     fields.push_back(frame.address_of(id));

@@ -163,6 +163,7 @@ class AttributeParser : NodeText {
     scanner.expect(",");
     after_key(scanner, "type");
     parsed.stated_number = static_cast<std::int64_t>(types.element());
+    if (scanner.sees(",")) parsed.lineage = number("lineage");
     return parsed;
   }
 

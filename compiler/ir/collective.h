@@ -15,6 +15,12 @@ inline Value collective(Pattern pattern, Value x, Collective like) {
   return x.builder().add(Op::collective, {x}, like);
 }
 
+/// `builder.replay`, but a collective takes one more step in its lineage.
+inline Value replay_derived(Builder& builder, const Node& node, const Values& x, Derivation step) {
+  if (node.op != Op::collective) return builder.replay(node, x);
+  return builder.add(Op::collective, x, node.get<Collective>().derived(step));
+}
+
 /// Whether a node is a collective among several ranks, or holds one.
 inline bool involves_other_ranks(const Node& node) {
   if (node.op == Op::collective) return node.get<Collective>().ranks > 1;

@@ -22,6 +22,7 @@ using Tensor = detail::tensor;
 using runtime::Assignment;
 using runtime::Collective;
 using runtime::Delivery;
+using runtime::Derivation;
 using runtime::Failure;
 using runtime::Location;
 using runtime::Message;

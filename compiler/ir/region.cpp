@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/collective.h"
+
 namespace jit::ir {
 namespace {
 
@@ -139,7 +141,7 @@ Graph without_effects(const Graph& graph) {
   return builder.finish(rewrite_into(
       builder, graph, builder.parameters_like(graph),
       [&](NodeId, const Node& node, const Values& x) {
-        return is_ordered(node.op) ? Value() : builder.replay(node, x);
+        return is_ordered(node.op) ? Value() : replay_derived(builder, node, x, Derivation::repeat);
       },
       [&](NodeId, const Node& node, const Values& x) {
         return add_without_effects(builder, node, x);

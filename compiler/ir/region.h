@@ -42,7 +42,8 @@ Graph rewrite_regions(const Graph& graph,
 Graph rewrite_everywhere(const Graph& graph,
                          const std::function<Value(Builder&, const Node&, const Values&)>& rewrite);
 
-/// `graph` without the effects of running it. Those of a custom backward pass stay.
+/// `graph` without the effects of running it, so that it can run again. Those of a custom backward
+/// pass stay, and so do collectives, as repeats.
 Graph without_effects(const Graph& graph);
 
 /// Appends a region like `node`, without those effects.

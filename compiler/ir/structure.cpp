@@ -65,7 +65,7 @@ struct Encoder {
     all(delivery.output, delivery.type, delivery.rank);
   }
   void operator()(const Collective& how) const {
-    all(how.pattern_number, how.group, how.ranks, how.argument, how.stated_number);
+    all(how.pattern_number, how.group, how.ranks, how.argument, how.stated_number, how.lineage);
   }
   void operator()(const Requirement& needed) const {
     all(needed.slack, needed.details, needed.failure);

@@ -85,8 +85,9 @@ struct AttributeText {
                        fmt::join(convolution.dilations, ", "));
   }
   std::string operator()(const Collective& how) const {
-    return fmt::format("{}, group={}, ranks={}, argument={}, type={}", name_of(how.pattern()),
-                       how.group, how.ranks, how.argument, how.stated());
+    return fmt::format("{}, group={}, ranks={}, argument={}, type={}{}", name_of(how.pattern()),
+                       how.group, how.ranks, how.argument, how.stated(),
+                       how.lineage == 0 ? "" : fmt::format(", lineage={}", how.lineage));
   }
   std::string operator()(Part part) const { return std::string(name_of(part)); }
   std::string operator()(MatrixFunction function) const { return std::string(name_of(function)); }

@@ -28,8 +28,8 @@ Type collective_type(const Node& node, const OperandTypes& x) {
 
 /// Ties share the derivative evenly.
 Value collective_jvp(const JvpCall& call) {
-  const auto& how = call.node.get<Collective>();
-  if (how.pattern() != Pattern::max) return linear_jvp(call);
+  const Collective how = call.node.get<Collective>().derived(Derivation::tangent);
+  if (how.pattern() != Pattern::max) return collective(how.pattern(), call.tangents[0], how);
   const Value wins = convert(equal(call.x[0], call.y), call.y.element());
   const Value share = wins / collective(Pattern::sum, wins, how);
   return collective(Pattern::sum, apply(Op::scale, call.tangents[0], share), how);
@@ -39,7 +39,7 @@ Values collective_transpose(const TransposeCall& call) {
   constexpr std::array transposes{Pattern::sum,        Pattern::max,         Pattern::sum_scatter,
                                   Pattern::gather,     Pattern::sum_to_root, Pattern::broadcast,
                                   Pattern::shift_down, Pattern::shift_up,    Pattern::rotate};
-  Collective how = call.node.get<Collective>();
+  Collective how = call.node.get<Collective>().derived(Derivation::transpose);
   require_linear(how.pattern() != Pattern::max, call.node);
   if (how.pattern() == Pattern::rotate) how.argument = (how.ranks - how.argument) % how.ranks;
   return {collective(transposes[how.pattern_number], call.cotangent, how)};

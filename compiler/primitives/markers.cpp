@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/ir/collective.h"
 #include "compiler/primitives/divergence.h"
 #include "compiler/primitives/region_rules.h"
 #include "compiler/transforms/cotangents.h"
@@ -43,8 +44,7 @@ Values rule_tangents(const RegionCall& call, const Values& tangents) {
   if (std::ranges::any_of(drop_front(tangents, count), &Value::operator bool)) {
     site.fail<trace_error>(
         "it is differentiated in a value that it captures, which its rule does not cover; pass "
-        "that "
-        "value as an argument");
+        "that value as an argument");
   }
   return or_zeros(call.builder, take_front(tangents, count), types_of(call.x));
 }
@@ -56,10 +56,41 @@ Values only_inexact(Values tangents) {
   return tangents;
 }
 
+/// Which outputs of a graph follow from its first parameters that `sources` marks.
+Mask outputs_that_follow(const Graph& graph, const Mask& sources) {
+  Mask follows(graph.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) follows[graph.parameters[i]] = sources[i];
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (const NodeId operand : graph[id].operands) follows[id] = follows[id] || follows[operand];
+  }
+  Mask outputs;
+  for (const NodeId output : graph.outputs) outputs.push_back(follows[output]);
+  return outputs;
+}
+
+/// A tangent that is a mere constant would keep reverse mode from the collectives that it reaches.
+/// So each is tied to one that is not.
 Duals custom_jvp_jvp(const RegionCall& call, const Values& tangents) {
-  const Values x = join(rule_tangents(call, tangents), call.x);
-  const Values both = call.builder.inline_graph(call.region().bodies[1], x);
-  return {take_front(both, both.size() / 2), only_inexact(drop_front(both, both.size() / 2))};
+  Values dense = rule_tangents(call, tangents);
+  Mask is_tied = present(take_front(tangents, dense.size()));
+  const Value any = filter(dense, is_tied).front();
+  const bool has_collectives = involves_other_ranks(call.node);
+  for (std::size_t i = 0; has_collectives && i < dense.size(); ++i) {
+    if (is_tied[i] || !is_inexact(dense[i].element())) continue;
+    dense[i] = transforms::zeros_from(any, dense[i].type());
+    is_tied[i] = true;
+  }
+
+  const Graph& rule = call.region().bodies[1];
+  const Values both = call.builder.inline_graph(rule, join(dense, call.x));
+  const std::size_t count = both.size() / 2;
+  const Mask follows = drop_front(outputs_that_follow(rule, is_tied), count);
+  Values results = only_inexact(drop_front(both, count));
+  for (std::size_t i = 0; i < count; ++i) {
+    if (results[i] && !follows[i])
+      results[i] = results[i] + transforms::zeros_from(any, results[i].type());
+  }
+  return {take_front(both, count), results};
 }
 
 Duals custom_vjp_jvp(const RegionCall& call, const Values& tangents) {
@@ -114,8 +145,15 @@ void linear_transpose(const RegionCall& call, const Values& cotangents, Values& 
   const Region& region = call.region();
   const Values saved = drop_front(call.x, region.arguments);
   require_linear(std::ranges::all_of(saved, &Value::operator bool), call.node);
+  Graph backward = region.bodies.front();
+  if (involves_other_ranks(call.node)) {
+    backward =
+        rewrite_everywhere(backward, [](Builder& builder, const Node& node, const Values& x) {
+          return replay_derived(builder, node, x, Derivation::transpose);
+        });
+  }
   const Values terms = call.builder.inline_graph(
-      region.bodies.front(), join(or_zeros(call.builder, cotangents, region.types), saved));
+      backward, join(or_zeros(call.builder, cotangents, region.types), saved));
   for (std::size_t i = 0; i < terms.size(); ++i)
     totals[i] = transforms::add_cotangent(totals[i], terms[i]);
 }

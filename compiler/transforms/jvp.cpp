@@ -11,13 +11,8 @@ using namespace ir;
 
 namespace {
 
-/// Zeros that are linear in `tangent`, so that reverse mode transposes what is made from them.
-Value zeros_from(Value tangent, const Type& type) {
-  const Value nothing = slice_axis(reshape(tangent, {element_count(tangent.shape())}), 0, 0, 0);
-  return broadcast(convert(reduce(Op::add, nothing, {0}), type.element), type.shape, {});
-}
-
-/// A region like `node`, with one more operand, of a type that its bodies ignore.
+/// A region like `node`, with one more operand, of a type that its bodies ignore. It is in no
+/// graph, and only for a rule, which is given the operands apart.
 Node with_spare_operand(Node node, const Type& type) {
   Region region = node.region();
   region.operands.push_back(Role::whole);
@@ -32,6 +27,11 @@ Node with_spare_operand(Node node, const Type& type) {
 }
 
 }  // namespace
+
+Value zeros_from(Value tangent, const Type& type) {
+  const Value nothing = slice_axis(reshape(tangent, {element_count(tangent.shape())}), 0, 0, 0);
+  return broadcast(convert(reduce(Op::add, nothing, {0}), type.element), type.shape, {});
+}
 
 Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedValues& saved) {
   Builder builder;
@@ -49,7 +49,8 @@ Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedV
     for (const NodeId operand : node.operands) tangents.push_back(tangent_of[operand]);
     if (std::ranges::any_of(tangents, &Value::operator bool)) return tangents;
     if (!any_tangent || !involves_other_ranks(node)) return Values();
-    const std::size_t count = is_custom(node.op) ? node.region().arguments : tangents.size();
+    std::size_t count = tangents.size();
+    if (is_region(node.op)) count = is_custom(node.op) ? node.region().arguments : 0;
     for (std::size_t i = 0; i < count; ++i) {
       const Type& type = graph[node.operands[i]].type;
       if (!is_inexact(type.element)) continue;
@@ -75,7 +76,7 @@ Jvp jvp(const Graph& graph, const Mask& active, const Mask& forced, const SavedV
       return rules.jvp({builder, node, x}, tangents);
     if (!any_tangent || is_custom(node.op) || !involves_other_ranks(node))
       return {builder.add_results(node.op, x, node.get<RegionPointer>()), {}};
-    // No operand can carry a tangent to its collectives, so it gets one that can.
+    // No operand brings a tangent to its collectives, so it gets one that does.
     const Type spare{float32, {}};
     return rules.jvp({builder, with_spare_operand(node, spare), join(x, {builder.zeros(spare)})},
                      join(Values(x.size()), {zeros_from(any_tangent, spare)}));

@@ -1,6 +1,7 @@
 #include "runtime/distributed/mpi_group.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -57,7 +58,7 @@ std::uint64_t hash_of(const Part& part, device place) {
       mixed(mixed(1, interruptions()),
             (how.argument << 32) | (how.pattern_number << 24) | (how.stated_number << 16) |
                 (static_cast<int>(part.type) << 8) | (place.is_gpu() ? 1 : 0));
-  hash = mixed(hash, part.sizes.size());
+  hash = mixed(hash, (how.lineage << 32) | std::ssize(part.sizes));
   for (const std::int64_t size : part.sizes) hash = mixed(hash, size);
   return hash;
 }
@@ -72,6 +73,11 @@ std::string description_of(const Part& part, device place) {
   if (part.pattern() >= Pattern::broadcast)
     text += fmt::format(" {} {}", part.pattern() <= Pattern::sum_to_root ? "with root" : "by",
                         how.argument);
+  constexpr std::array derivations{"", "repeat", "tangent", "transpose"};
+  for (std::int64_t steps = how.lineage; steps != 0; steps /= 4)
+    text +=
+        fmt::format("{} the {}", steps == how.lineage ? ", for" : " of", derivations[steps % 4]);
+  if (how.lineage != 0) text += " of a call";
   if (place.is_gpu()) text += " on a GPU";
   if (interruptions() > 0)
     text += fmt::format(", after {} of its calls threw part of the way through", interruptions());
@@ -172,7 +178,7 @@ void MpiGroup::report_disagreement(const Part& part, device place, const Site& c
   };
   caller.fail<shape_error>(
       "the ranks disagree: rank {} is at {}, but rank 0 is at {}; every rank must call the same "
-      "collectives, on the same shapes and dtypes",
+      "collectives, on the same shapes and dtypes, and differentiate them alike",
       odd, said_by(odd), said_by(0));
 }
 

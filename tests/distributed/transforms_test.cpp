@@ -85,6 +85,47 @@ TEST_CASE_METHOD(Ranks, "a derivative goes through collectives that only other r
       [&](const array& a) { return jit::sum(broadcast(is_first ? a : ones, world)); },
       ones * (is_first ? size : 0)));
 
+  // Ranks that keep different values on an eager tape.
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        array total = all_sum(a, world);
+        if (is_first) total(0) = 0.0;
+        return jit::sum(total);
+      },
+      jit::asarray({size - 1.0, 1.0 * size})));
+  const jit::function scaled([&](const array& a) {
+    const array total = all_sum(a, world);
+    return is_first ? total : 2 * total;
+  });
+  CHECK(both_gradients_are([&](const array& a) { return jit::sum(scaled(a)); },
+                           ones * ((2 * size) - 1)));
+  CHECK(both_gradients_are(
+      [&](const array& a) {
+        const array count = all_sum(jit::ones({}, jit::int32), world);
+        return is_first ? jit::sum(a) * count : jit::sum(a);
+      },
+      ones * (is_first ? size : 1)));
+
+  // Custom rules whose tangents are constants on some ranks.
+  const auto stopped = jit::custom_jvp(
+      [](const array& a) { return a; },
+      [](const array& a, const array&) { return std::pair(a, jit::zeros_like(a)); });
+  CHECK(both_gradients_are(
+      [&](const array& a) { return jit::sum(all_sum(is_first ? stopped(a) : a, world)); },
+      ones * (is_first ? 0 : size)));
+  const auto weighted = [&](const array& a, const array& b) {
+    const array firsts = all_sum(a, world);
+    return firsts + 10 * all_sum(b, world);
+  };
+  const auto with_rule = jit::custom_jvp(
+      weighted, [&](const array& a, const array& b, const array& da, const array& db) {
+        const array y = weighted(a, b);
+        return std::pair(y, weighted(da, db));
+      });
+  CHECK(both_gradients_are(
+      [&](const array& a) { return jit::sum(is_first ? with_rule(a, ones) : with_rule(ones, a)); },
+      ones * (is_first ? size : 10 * size)));
+
   const bool is_last = world.rank() == size - 1;
   CHECK(both_gradients_are(
       [&](const array& a) {
@@ -137,6 +178,19 @@ TEST_CASE_METHOD(Ranks, "a derivative goes through a region that only other rank
     CHECK(jit::grad(loss)(x).item<double>() == expected);
     CHECK(jit::function(jit::grad(loss))(x).item<double>() == expected);
   }
+}
+
+TEST_CASE_METHOD(Ranks, "ranks that differentiate differently are told so", "[several]") {
+  const bool is_first = world.rank() == 0;
+  const Unary total = [&](const array& a) { return all_sum(a, world); };
+  const Unary loss = [&](const array& a) {
+    return jit::sum(is_first ? jit::checkpoint(total)(a) : total(a));
+  };
+  const std::string message =
+      message_of<jit::shape_error>([&] { jit::function(jit::grad(loss))(jit::ones({2})); });
+  CHECK(
+      has(message, "rank 1 is at a sum of float64[2], for the transpose of the tangent of a call"));
+  CHECK(has(message, "rank 0 is at a sum of float64[2], for the repeat of a call"));
 }
 
 TEST_CASE_METHOD(Ranks, "derivatives are those of the program of all ranks") {
