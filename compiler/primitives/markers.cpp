@@ -56,41 +56,10 @@ Values only_inexact(Values tangents) {
   return tangents;
 }
 
-/// Which outputs of a graph follow from its first parameters that `sources` marks.
-Mask outputs_that_follow(const Graph& graph, const Mask& sources) {
-  Mask follows(graph.size());
-  for (std::size_t i = 0; i < sources.size(); ++i) follows[graph.parameters[i]] = sources[i];
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    for (const NodeId operand : graph[id].operands) follows[id] = follows[id] || follows[operand];
-  }
-  Mask outputs;
-  for (const NodeId output : graph.outputs) outputs.push_back(follows[output]);
-  return outputs;
-}
-
-/// A tangent that is a mere constant would keep reverse mode from the collectives that it reaches.
-/// So each is tied to one that is not.
 Duals custom_jvp_jvp(const RegionCall& call, const Values& tangents) {
-  Values dense = rule_tangents(call, tangents);
-  Mask is_tied = present(take_front(tangents, dense.size()));
-  const Value any = filter(dense, is_tied).front();
-  const bool has_collectives = involves_other_ranks(call.node);
-  for (std::size_t i = 0; has_collectives && i < dense.size(); ++i) {
-    if (is_tied[i] || !is_inexact(dense[i].element())) continue;
-    dense[i] = transforms::zeros_from(any, dense[i].type());
-    is_tied[i] = true;
-  }
-
-  const Graph& rule = call.region().bodies[1];
-  const Values both = call.builder.inline_graph(rule, join(dense, call.x));
-  const std::size_t count = both.size() / 2;
-  const Mask follows = drop_front(outputs_that_follow(rule, is_tied), count);
-  Values results = only_inexact(drop_front(both, count));
-  for (std::size_t i = 0; i < count; ++i) {
-    if (results[i] && !follows[i])
-      results[i] = results[i] + transforms::zeros_from(any, results[i].type());
-  }
-  return {take_front(both, count), results};
+  const Values x = join(rule_tangents(call, tangents), call.x);
+  const Values both = call.builder.inline_graph(call.region().bodies[1], x);
+  return {take_front(both, both.size() / 2), only_inexact(drop_front(both, both.size() / 2))};
 }
 
 Duals custom_vjp_jvp(const RegionCall& call, const Values& tangents) {

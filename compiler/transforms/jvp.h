@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "compiler/ir/builder.h"
+#include "compiler/ir/graph.h"
 
 namespace jit::transforms {
 
@@ -21,8 +21,5 @@ using SavedValues = std::map<ir::NodeId, ir::NodeId>;
 /// outputs that `forced` marks get a tangent even if it is zero.
 Jvp jvp(const ir::Graph& graph, const ir::Mask& active, const ir::Mask& forced = {},
         const SavedValues& saved = {});
-
-/// Zeros that are linear in `tangent`, so that reverse mode transposes what is made from them.
-ir::Value zeros_from(ir::Value tangent, const ir::Type& type);
 
 }  // namespace jit::transforms
