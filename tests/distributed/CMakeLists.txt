@@ -1,5 +1,5 @@
 find_package(ZLIB REQUIRED)
-add_executable(distributed_tests transforms_test.cpp values_test.cpp ../../examples/idx_file.cpp)
+add_executable(distributed_tests transforms_test.cpp uneven_test.cpp values_test.cpp ../../examples/idx_file.cpp)
 target_link_libraries(distributed_tests PRIVATE catch_main ZLIB::ZLIB)
 add_examples_of(${PROJECT_SOURCE_DIR}/docs/distributed.md distributed_tests)
 add_executable(distributed_faults faults.cpp)
