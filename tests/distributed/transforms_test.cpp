@@ -170,7 +170,7 @@ TEST_CASE_METHOD(Ranks, "a derivative goes through a region that only other rank
         return jit::checkpoint([&](const array& total) { return twice(a, total); })(start);
       },
       [&](const array& a) {
-        return jit::cond(a > 0, [&] { return twice(a, start); }, [&] { return start; });
+        return jit::cond(a > 0, [&] { return twice(a, start); }, [&] { return array(start); });
       }};
   for (const Unary& region : regions) {
     const auto loss = [&](const array& a) { return region(a).astype(x.dtype()) + a; };
