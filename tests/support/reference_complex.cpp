@@ -183,10 +183,10 @@ class ComplexEvaluation {
     for (std::size_t i = 0; i < y.count() && precision_ == Precision::declared; ++i) {
       if (!std::isfinite(y.values[i]) || !std::isfinite(y.values[i ^ 1])) y.slack[i] = unbounded;
       if (node_.op != Op::scale) continue;
-      // Only a factor that is zero in both parts hides an infinity or a NaN.
+      // Only a factor that is surely zero in both parts hides an infinity or a NaN.
       const Four x = elements_at(x_, i / 2);
-      const bool vanishes =
-          (x[0].value == 0 && x[1].value == 0) || (x[2].value == 0 && x[3].value == 0);
+      const auto is_zero = [&](int j) { return x[j].value == 0 && x[j].slack <= negligible; };
+      const bool vanishes = (is_zero(0) && is_zero(1)) || (is_zero(2) && is_zero(3));
       if (!vanishes && !std::ranges::all_of(
                            x, [](Element part) { return std::isfinite(part.value + part.slack); }))
         y.slack[i] = unbounded;
