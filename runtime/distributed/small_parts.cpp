@@ -8,18 +8,22 @@ namespace jit::runtime {
 namespace {
 
 template <class T, class Combine>
-void fold(std::byte* to, std::int64_t bytes, const RollCall& roll, std::int64_t offset,
-          Combine combine) {
+[[gnu::always_inline]] inline void fold(std::byte* to, std::int64_t bytes, const RollCall& roll,
+                                        std::int64_t offset, Combine combine) {
   const auto terms_of = [&](int rank) {
     return reinterpret_cast<const T*>(roll.payload(rank) + offset);
   };
   auto* total = reinterpret_cast<T*>(to);
   for (int rank = 1; rank < roll.size; ++rank) {
     const T* so_far = rank == 1 ? terms_of(0) : total;
-    std::transform(so_far, so_far + (bytes / sizeof(T)), terms_of(rank), total, combine);
+    const T* terms = terms_of(rank);
+    for (std::size_t i = 0; i < bytes / sizeof(T); ++i) total[i] = combine(so_far[i], terms[i]);
   }
 }
 
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]  // MPI's own sums have such vectors
+#endif
 void sum(const Part& part, std::int64_t bytes, const RollCall& roll, std::int64_t offset) {
   switch (part.type) {
     case float32: return fold<float>(part.to, bytes, roll, offset, std::plus());
