@@ -19,6 +19,14 @@ constexpr std::size_t header_bytes = 2 * runtime::block_alignment;
 
 }  // namespace
 
+inline tensor::header::header(dtype element, const shape& extents, std::int64_t elements,
+                              std::size_t bytes)
+    : type(element),
+      data(reinterpret_cast<std::byte*>(this) + header_bytes),
+      count(elements),
+      sizes(extents),
+      block_bytes(bytes) {}
+
 tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_elements) {
   static_assert(sizeof(header) <= header_bytes);
   std::int64_t count = 1;
@@ -31,9 +39,7 @@ tensor::header* tensor::new_header(dtype type, const shape& sizes, bool with_ele
   const std::size_t block_bytes = header_bytes + itemsize(complex128) + (with_elements ? bytes : 0);
   void* block = overflow ? nullptr : runtime::allocate(block_bytes);
   if (block == nullptr) fail_for_memory("", type, sizes);
-  return new (block)
-      header{1,     type,  false,   cpu(),      static_cast<std::byte*>(block) + header_bytes,
-             count, sizes, nullptr, block_bytes};
+  return new (block) header(type, sizes, count, block_bytes);
 }
 
 void tensor::drop(header* dying) noexcept {

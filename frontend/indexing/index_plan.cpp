@@ -285,9 +285,12 @@ void* element_at(const Tensor& values, IndexEntries entries) {
   std::int64_t offset = 0;
   for (std::size_t axis = 0; axis < entries.size(); ++axis) {
     const std::int64_t size = values.sizes()[axis];
-    const std::optional<std::int64_t> position = integer_in(entries[axis]);
-    if (!position || *position < -size || *position >= size) return nullptr;
-    offset = (offset * size) + *position + (*position < 0 ? size : 0);
+    // GCC copies an optional through memory, and the wait for that is most of this function.
+    const auto* plain = std::get_if<std::int64_t>(&entries[axis]);
+    const std::int64_t position =
+        plain != nullptr ? *plain : integer_in(entries[axis]).value_or(size);
+    if (position < -size || position >= size) return nullptr;
+    offset = (offset * size) + position + (position < 0 ? size : 0);
   }
   return static_cast<std::byte*>(values.data()) + (offset * itemsize(values.type()));
 }

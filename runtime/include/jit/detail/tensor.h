@@ -76,16 +76,19 @@ class tensor {
  private:
   /// Starts the block that also holds the elements, unless they are `owner`'s or `keeper`'s.
   struct header {
-    std::atomic<std::int32_t> references;
+    /// As an aggregate it would first be cleared by `rep stos`, which is a tenth of a small call.
+    header(dtype element, const shape& extents, std::int64_t elements, std::size_t bytes);
+
+    std::atomic<std::int32_t> references = 1;
     dtype type;
-    bool is_adopted;
-    device place;
+    bool is_adopted = false;
+    device place{};
     void* data;
     std::int64_t count;
     shape sizes;
-    header* owner;
+    header* owner = nullptr;
     std::size_t block_bytes;
-    std::shared_ptr<const void> keeper{};
+    std::shared_ptr<const void> keeper;
   };
 
   explicit tensor(header* adopted) : header_(adopted) {}
