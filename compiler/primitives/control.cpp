@@ -70,7 +70,8 @@ class RegionSplitter {
     std::vector<std::size_t>& own = residuals_of_.emplace_back();
     for (const NodeId node : drop_front(known.outputs, known_count_)) {
       const Type& type = known[node].type;
-      const auto shared = outside[node] ? unused.end() : unused.find(to_string(type));
+      const auto shared =
+          outside[node] || unused.empty() ? unused.end() : unused.find(to_string(type));
       if (shared != unused.end() && residuals_[shared->second].type == type) {
         own.push_back(unused.extract(shared).mapped());
         continue;

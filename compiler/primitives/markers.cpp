@@ -114,15 +114,14 @@ void linear_transpose(const RegionCall& call, const Values& cotangents, Values& 
   const Region& region = call.region();
   const Values saved = drop_front(call.x, region.arguments);
   require_linear(std::ranges::all_of(saved, &Value::operator bool), call.node);
-  Graph backward = region.bodies.front();
-  if (involves_other_ranks(call.node)) {
-    backward =
-        rewrite_everywhere(backward, [](Builder& builder, const Node& node, const Values& x) {
-          return replay_derived(builder, node, x, Derivation::transpose);
-        });
-  }
-  const Values terms = call.builder.inline_graph(
-      backward, join(or_zeros(call.builder, cotangents, region.types), saved));
+  const auto marked = [](Builder& builder, const Node& node, const Values& x) {
+    return replay_derived(builder, node, x, Derivation::transpose);
+  };
+  const Graph& backward = region.bodies.front();
+  const Values given = join(or_zeros(call.builder, cotangents, region.types), saved);
+  const Values terms = involves_other_ranks(call.node)
+                           ? call.builder.inline_graph(rewrite_everywhere(backward, marked), given)
+                           : call.builder.inline_graph(backward, given);
   for (std::size_t i = 0; i < terms.size(); ++i)
     totals[i] = transforms::add_cotangent(totals[i], terms[i]);
 }

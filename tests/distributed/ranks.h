@@ -11,6 +11,7 @@ namespace tests {
 using jit::array;
 using jit::dtype;
 namespace distributed = jit::distributed;
+using Unary = std::function<array(const array&)>;
 
 /// A test's fixture. Each rank works on the device that falls to it.
 struct Ranks {

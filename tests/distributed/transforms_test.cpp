@@ -5,8 +5,6 @@
 namespace tests {
 namespace {
 
-using Unary = std::function<array(const array&)>;
-
 struct Twins {
   const char* name;
   Unary apart;
@@ -218,6 +216,18 @@ TEST_CASE_METHOD(Ranks, "derivatives are those of the program of all ranks") {
       CHECK(near(slope(apart, rank + 1.0)(all[rank]), wanted(jit::slice(), 0)));
     }
   }
+}
+
+TEST_CASE_METHOD(Ranks,
+                 "a rank that has no use for a result joins in a Jacobian by a factor of 0") {
+  const array x = jit::arange(3.0) + 1 + (10 * rank);
+  const Unary f = [&](const array& a) {
+    const array squares = all_sum(a * a, world);
+    return rank == 0 ? squares : a + (0 * squares);
+  };
+  const array expected = jit::diag((2 * x) + (rank == 0 ? 0 : 1));
+  CHECK(same(jit::jacrev(f)(x), expected));
+  CHECK(same(jit::function(jit::jacrev(f))(x), expected));
 }
 
 TEST_CASE_METHOD(Ranks, "vmap sends a whole batch at once") {

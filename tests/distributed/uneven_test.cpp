@@ -7,7 +7,6 @@
 namespace tests {
 namespace {
 
-using Function = std::function<array(const array&)>;
 using Local = std::function<array(const array& x, const array& other)>;
 
 /// What a rank may do on its own. Many of these cut a derivative off, each in its own way.
@@ -41,7 +40,7 @@ enum class Around : std::uint8_t { nothing, function, checkpoint, branch, fori_l
 
 int repeats_of(Around around) { return around >= Around::fori_loop ? 2 : 1; }
 
-array inside(Around around, const Function& f, const array& x) {
+array inside(Around around, const Unary& f, const array& x) {
   using State = std::pair<array, array>;
   switch (around) {
     case Around::nothing: return f(x);
@@ -133,12 +132,12 @@ TEST_CASE_METHOD(Ranks, "ranks whose programs differ get the gradient of the who
   for (unsigned seed = 0; seed < 80; ++seed) {
     CAPTURE(seed);
     const UnevenProgram program(seed, world);
-    const auto derivative = [&](const Function& f) -> Function {
+    const auto derivative = [&](const Unary& f) -> Unary {
       if (seed % 8 < 6) return jit::grad(f);
       return jit::grad([=](const array& x) { return jit::sum(jit::sin(jit::grad(f)(x))); });
     };
-    const Function own = derivative([&](const array& x) { return program.own_loss(x); });
-    const Function whole = derivative([&](const array& x) { return program.whole_loss(x); });
+    const Unary own = derivative([&](const array& x) { return program.own_loss(x); });
+    const Unary whole = derivative([&](const array& x) { return program.whole_loss(x); });
 
     const array rows = jit::sin((1.7 * jit::arange(2.0 * size)) + seed).reshape({size, 2});
     const array found = seed % 2 == 0 ? own(rows[rank]) : jit::function(own)(rows[rank]);
