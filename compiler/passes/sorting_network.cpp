@@ -1,10 +1,13 @@
 // A bitonic sort. The keys are padded to a power of two of vectors, and each lane is taken as a
-// column: a key's rank is `lane * vectors + vector`. So all but a few of the comparisons are
+// column: a key's rank is `lane * height + vector`. So all but a few of the comparisons are
 // between whole vectors, with no shuffle, and one transposition at the end puts the keys in order.
 //
 // Level n merges runs of 2^(n-1) ranks. Its first stage compares them mirrored, so that every stage
 // ascends, and padding stays where it is until columns merge. A *pass* does three stages on eight
 // vectors in registers. The passes that stay within a *block* run while that is in cache.
+//
+// A column's *height* is only as many eighths of the vectors as hold keys. Sorting across the
+// eighths of a bitonic column leaves them in order, and each bitonic, however many there are.
 #include "compiler/passes/sorting_network.h"
 
 #include <array>
@@ -19,7 +22,8 @@ namespace {
 using namespace ir;
 using Statements = std::vector<Statement>;
 
-constexpr std::int64_t block_bytes = 128 << 10;
+constexpr std::int64_t smallest_block_bytes = 32 << 10;
+constexpr std::int64_t largest_block_bytes = 128 << 10;
 constexpr int stages_in_a_pass = 3;
 constexpr int vectors_in_a_pass = 1 << stages_in_a_pass;
 constexpr std::int64_t most_levels = 56;
@@ -36,6 +40,12 @@ int lanes_for(const Dim& length, dtype key, const compiler::Target& target) {
   return lanes;
 }
 
+/// Blocks grow only once there are eight, for threads to share and for one pass to span.
+Dim block_bits_for(const Dim& bits, int vector_bytes) {
+  return min(max(bits - stages_in_a_pass, log2_of(smallest_block_bytes / vector_bytes)),
+             min(bits, log2_of(largest_block_bytes / vector_bytes)));
+}
+
 Dim is_zero(const Dim& count) { return 1 - min(count, 1); }
 
 InstructionId lower(Script& s, InstructionId a, InstructionId b) {
@@ -45,13 +55,30 @@ InstructionId higher(Script& s, InstructionId a, InstructionId b) {
   return s.select(s.apply(Op::less, b, a), a, b);
 }
 
+void order(Script& s, InstructionId& first, InstructionId& second) {
+  const InstructionId least = lower(s, first, second);
+  second = higher(s, second, first);
+  first = least;
+}
+
 /// One stage: each register meets the one whose number differs by the bits of `distance`.
 void exchange(Script& s, Registers& keys, int distance) {
   for (int i = 0; i < vectors_in_a_pass; ++i) {
-    if ((i ^ distance) < i) continue;
-    const InstructionId least = lower(s, keys[i], keys[i ^ distance]);
-    keys[i ^ distance] = higher(s, keys[i ^ distance], keys[i]);
-    keys[i] = least;
+    if (i < (i ^ distance)) order(s, keys[i], keys[i ^ distance]);
+  }
+}
+
+/// Batcher's merge exchange, which takes the fewest comparisons for up to eight keys.
+void sort_registers(Script& s, std::span<InstructionId> keys) {
+  const int count = static_cast<int>(keys.size());
+  for (int run = 1; run < count; run *= 2) {
+    for (int distance = run; distance > 0; distance /= 2) {
+      for (int i = 0; i + distance < count; ++i) {
+        const bool is_one_merge = i / (2 * run) == (i + distance) / (2 * run);
+        if (is_one_merge && ((i & distance) == 0) == (distance == run))
+          order(s, keys[i], keys[i + distance]);
+      }
+    }
   }
 }
 
@@ -66,9 +93,10 @@ class Network {
         lanes_(lanes_for(length_, type_, workshop.target)),
         filled_(ceil_div(length_, lanes_)),
         bits_(max(ceil_log2(filled_), std::max<std::int64_t>(stages_in_a_pass, log2_of(lanes_)))),
-        block_bits_(min(bits_, log2_of(block_bytes / (lanes_ * itemsize(type_))))),
+        block_bits_(block_bits_for(bits_, lanes_ * itemsize(type_))),
         vectors_(power_of_two(bits_)),
         block_(power_of_two(block_bits_)),
+        height_(round_up(filled_, power_of_two(max(bits_ - stages_in_a_pass, log2_of(lanes_))))),
         room_(length_.is_constant() ? vectors_ * lanes_
                                     : 2 * length_ + lanes_ * (lanes_ + vectors_in_a_pass)),
         work_(scratch()),
@@ -79,7 +107,10 @@ class Network {
     const auto merge = [&](const Dim& step) {
       return merge_blocks(min(block_bits_ + 1 + step, bits_), max(step + 1 - levels_in_columns, 0));
     };
-    Statements all = each_block([&](const Dim& block) { return sort_block(block); });
+    Statements all;
+    if (length_ != vectors_ * lanes_)
+      all = each_share([&](const Dim& block) { return pad(block); });
+    all = join(std::move(all), each_block([&](const Dim& block) { return sort_block(block); }));
     all = join(std::move(all), loop(levels_in_columns + log2_of(lanes_), merge));
     all = join(std::move(all), each_block([&](const Dim& block) { return transpose(block); }));
     return join(std::move(all), each_block([&](const Dim& block) { return deliver(block); }));
@@ -104,8 +135,18 @@ class Network {
     return {Loop{steps, body(steps.variable), shares}};
   }
 
+  /// Over the blocks that the columns reach.
   Statements each_block(const Body& body) {
+    return loop(bits_ == block_bits_ ? 1 : ceil_div(height_, block_), body, room_, shares_);
+  }
+
+  /// Over as many parts as all the vectors have blocks.
+  Statements each_share(const Body& body) {
     return loop(power_of_two(bits_ - block_bits_), body, room_, shares_);
+  }
+
+  Statements when(const Dim& holds, const std::function<Statements()>& body) {
+    return loop(holds, [&](const Dim&) { return body(); }, 1);
   }
 
   Nest tiled(Nest nest) {
@@ -118,36 +159,43 @@ class Network {
     return min(max(length_ - block * block_ * lanes_, 0), block_ * lanes_);
   }
 
+  [[nodiscard]] Dim height_in(const Dim& block) const {
+    return min(height_ - block * block_, block_);
+  }
+
+  Statements pad(const Dim& block) {
+    const Axis rest = axis(block_ * lanes_ - keys_in(block), room_);
+    Script s(workshop_.program, {{rest}, {}});
+    s.store(work_, block * block_ * lanes_ + keys_in(block) + rest.variable,
+            s.literal(Scalar::highest(type_)));
+    return {tiled(std::move(s.nest))};
+  }
+
   Statements sort_block(const Dim& block) {
-    const Dim first = block * block_ * lanes_;
     Script fill(workshop_.program, row_.source);
     fill.store(work_, fill.nest.axes.front().variable, row_.key);
-    restrict_axis(fill.nest, 0, first, keys_in(block));
-    Statements all{tiled(std::move(fill.nest))};
-
-    if (length_ != vectors_ * lanes_) {
-      const Axis rest = axis(block_ * lanes_ - keys_in(block), room_);
-      Script pad(workshop_.program, {{rest}, {}});
-      pad.store(work_, first + keys_in(block) + rest.variable, pad.literal(Scalar::highest(type_)));
-      all.emplace_back(tiled(std::move(pad.nest)));
-    }
-    all.emplace_back(sort_eights(block));
+    restrict_axis(fill.nest, 0, block * block_ * lanes_, keys_in(block));
+    const Dim eights = ceil_div(height_in(block), vectors_in_a_pass);
+    Statements all{tiled(std::move(fill.nest)),
+                   sort_groups(block * block_, eights, vectors_in_a_pass, vectors_in_a_pass, 1)};
     return join(std::move(all), loop(block_bits_ - stages_in_a_pass, [&](const Dim& step) {
                   return passes_within(block, step + stages_in_a_pass + 1, 1, filled_);
                 }));
   }
 
-  /// The first three levels.
-  Nest sort_eights(const Dim& block) {
-    const Axis group = axis(power_of_two(block_bits_ - stages_in_a_pass), room_);
+  /// Sorts `count` groups of `size` vectors that lie `apart`. The groups start `stride` apart.
+  Nest sort_groups(const Dim& start, const Dim& count, const Dim& stride, std::int64_t size,
+                   const Dim& apart) {
+    const Axis group = axis(count, room_);
     const Axis lane = lane_axis();
     Script s(workshop_.program, {{group, lane}, {}});
-    const Dim first =
-        (block * block_ + group.variable * vectors_in_a_pass) * lanes_ + lane.variable;
-    Registers keys;
-    for (int i = 0; i < vectors_in_a_pass; ++i) keys[i] = s.load(work_, first + i * lanes_);
-    for (const int distance : {1, 3, 1, 7, 2, 1}) exchange(s, keys, distance);
-    for (int i = 0; i < vectors_in_a_pass; ++i) s.store(work_, first + i * lanes_, keys[i]);
+    const auto place = [&](int i) {
+      return (start + group.variable * stride + i * apart) * lanes_ + lane.variable;
+    };
+    std::vector<InstructionId> keys(size);
+    for (int i = 0; i < size; ++i) keys[i] = s.load(work_, place(i));
+    sort_registers(s, keys);
+    for (int i = 0; i < size; ++i) s.store(work_, place(i), keys[i]);
     return std::move(s.nest);
   }
 
@@ -200,32 +248,50 @@ class Network {
 
   /// A level beyond those of a block, which merges `bits` of a column and `lane_bits` across them.
   Statements merge_blocks(const Dim& bits, const Dim& lane_bits) {
-    Statements all;
-    const auto when = [&](const Dim& holds, const Body& body) {
-      all = join(std::move(all), loop(holds, [&](const Dim&) { return each_block(body); }, 1));
-    };
-    for (int distance = lanes_ / 2; distance > 0; distance /= 2) {
-      const Dim is_later_stage = is_below(log2_of(distance) + 1, lane_bits);
-      when(is_below(log2_of(distance), lane_bits) - is_later_stage,
-           [&](const Dim& block) -> Statements { return {mirror_columns(block, distance)}; });
-      if (2 * distance < lanes_)
-        when(is_later_stage,
-             [&](const Dim& block) -> Statements { return {exchange_lanes(block, distance)}; });
-    }
     const Dim is_in_columns = is_zero(lane_bits);
-    const Dim used = is_in_columns * filled_ + (1 - is_in_columns) * vectors_;
-    const auto across_blocks = [&](const Dim& step) {
-      return each_block([&](const Dim& block) -> Statements {
-        return {
-            pass(block, bits - (step + 1) * stages_in_a_pass, is_in_columns * is_zero(step), used)};
+    const Dim has_odd_height = (1 - is_in_columns) * is_below(height_, vectors_);
+    const Dim used = is_in_columns * filled_ + (1 - is_in_columns) * height_;
+    const Dim stages = bits - has_odd_height * stages_in_a_pass;
+    const Dim far_passes =
+        bits_ == block_bits_ ? 0 : ceil_div(max(stages - block_bits_, 0), stages_in_a_pass);
+
+    const auto lanes = [&](const Dim& block) { return across_lanes(block, lane_bits); };
+    const auto eighths = [&](const Dim& block) -> Statements {
+      const Dim share = power_of_two(block_bits_ - stages_in_a_pass);
+      const Dim eighth = power_of_two(bits_ - stages_in_a_pass);
+      const std::int64_t size =
+          length_.is_constant() ? floor_div(height_, eighth).constant() : vectors_in_a_pass;
+      return {sort_groups(block * share, share, 1, size, eighth)};
+    };
+    const auto far = [&](const Dim& step) {
+      return each_share([&](const Dim& block) -> Statements {
+        return {pass(block, stages - (step + 1) * stages_in_a_pass, is_in_columns * is_zero(step),
+                     used)};
       });
     };
-    if (bits_ != block_bits_)
-      all =
-          join(std::move(all), loop(ceil_div(bits - block_bits_, stages_in_a_pass), across_blocks));
-    return join(std::move(all), each_block([&](const Dim& block) {
-                  return passes_within(block, block_bits_, 0, used);
-                }));
+    const auto near = [&](const Dim& block) {
+      return passes_within(block, stages - far_passes * stages_in_a_pass, 0, used);
+    };
+    Statements all = when(1 - is_in_columns, [&] { return each_block(lanes); });
+    all = join(std::move(all), when(has_odd_height, [&] { return each_share(eighths); }));
+    all = join(std::move(all), loop(far_passes, far));
+    return join(std::move(all), each_block(near));
+  }
+
+  /// The stages of a level that compare lanes, on a block's share of the vectors.
+  Statements across_lanes(const Dim& block, const Dim& lane_bits) {
+    Statements all;
+    for (int distance = lanes_ / 2; distance > 0; distance /= 2) {
+      const auto stage = [&](const Dim& holds, bool mirrors) {
+        all = join(std::move(all), when(holds, [&]() -> Statements {
+                     return {exchange_lanes(block, distance, mirrors)};
+                   }));
+      };
+      const Dim is_later_stage = is_below(log2_of(distance) + 1, lane_bits);
+      stage(is_below(log2_of(distance), lane_bits) - is_later_stage, true);
+      if (2 * distance < lanes_) stage(is_later_stage, false);
+    }
+    return all;
   }
 
   /// Each lane of vector `own` meets one of vector `other`, and keeps the lower key or the higher.
@@ -239,38 +305,32 @@ class Network {
     return s.select(s.is_zero(modulo(floor_div(lane, distance), 2)), least, greatest);
   }
 
-  Nest mirror_columns(const Dim& block, int distance) {
-    const Axis pair = axis(power_of_two(block_bits_ - 1), room_);
+  /// Works on vectors from both ends of the columns, since mirrored those meet each other.
+  Nest exchange_lanes(const Dim& block, int distance, bool mirrors) {
+    const Axis pair = axis(floor_div(height_in(block), 2), room_);
     const Axis lane = lane_axis();
     Script s(workshop_.program, {{pair, lane}, {}});
-    const Dim front = block * pair.extent + pair.variable;
-    const Dim back = vectors_ - 1 - front;
-    const Dim partner = lane.variable + 2 * distance - 1 - 2 * modulo(lane.variable, 2 * distance);
-    const InstructionId for_front = meet(s, front, back, partner, distance);
-    s.store(work_, back * lanes_ + lane.variable, meet(s, back, front, partner, distance));
+    const Dim front = block * power_of_two(block_bits_ - 1) + pair.variable;
+    const Dim back = height_ - 1 - front;
+    const Dim partner =
+        lane.variable + (mirrors
+                             ? 2 * distance - 1 - 2 * modulo(lane.variable, 2 * distance)
+                             : distance * (1 - 2 * modulo(floor_div(lane.variable, distance), 2)));
+    const InstructionId for_front = meet(s, front, mirrors ? back : front, partner, distance);
+    s.store(work_, back * lanes_ + lane.variable,
+            meet(s, back, mirrors ? front : back, partner, distance));
     s.store(work_, front * lanes_ + lane.variable, for_front);
     return std::move(s.nest);
   }
 
-  Nest exchange_lanes(const Dim& block, int distance) {
-    const Axis vector = axis(block_, room_);
-    const Axis lane = lane_axis();
-    Script s(workshop_.program, {{vector, lane}, {}});
-    const Dim own = block * block_ + vector.variable;
-    const Dim partner =
-        lane.variable + distance * (1 - 2 * modulo(floor_div(lane.variable, distance), 2));
-    s.store(work_, own * lanes_ + lane.variable, meet(s, own, own, partner, distance));
-    return std::move(s.nest);
-  }
-
   Statements transpose(const Dim& block) {
-    const Axis square = axis(power_of_two(block_bits_ - log2_of(lanes_)), room_);
+    const Axis square = axis(floor_div(height_in(block), lanes_), room_);
     Axis column = axis(lanes_, lanes_);
     column.unroll = lanes_;
     const Axis lane = lane_axis();
     Script s(workshop_.program, {{square, column, lane}, {}});
     const Dim vector = block * block_ + square.variable * lanes_ + lane.variable;
-    s.store(sorted_, column.variable * vectors_ + vector,
+    s.store(sorted_, column.variable * height_ + vector,
             s.load(work_, vector * lanes_ + column.variable));
     return {std::move(s.nest)};
   }
@@ -294,6 +354,7 @@ class Network {
   Dim block_bits_;
   Dim vectors_;
   Dim block_;
+  Dim height_;
   Dim room_;
   BufferId work_;
   BufferId sorted_;
@@ -302,7 +363,7 @@ class Network {
 }  // namespace
 
 Dim is_worth_sharing(const Dim& length, dtype key) {
-  return is_below(block_bytes / itemsize(key), length);
+  return is_below(2 * smallest_block_bytes / itemsize(key), length);
 }
 
 std::vector<Statement> sort_by_network(const NetworkRow& row, const Dim& shares,

@@ -34,6 +34,22 @@ TEST_CASE("rows of known lengths are sorted in vectors of every width", "[sortin
   }
 }
 
+TEST_CASE("columns of five to eight eighths are merged, in one block and in several",
+          "[sorting][cpu]") {
+  std::size_t turn = 0;
+  for (const std::int64_t eighth : {256, 2048, 16'384}) {
+    const Target& target = vector_targets()[++turn];
+    const Compiled any_length(sort_of(float32, Shapes::symbolic, {1, 3}).graph, target);
+    for (const std::int64_t eighths : {5, 6, 7, 8}) {
+      const Sizes sizes{1, (eighths * eighth) - (eighths % 2 == 0 ? 0 : 77)};
+      CAPTURE(sizes);
+      CHECK(compiles_correctly(sort_of(float32, Shapes::constant, sizes), {target}));
+      const Example example = sort_of(float32, Shapes::symbolic, sizes);
+      CHECK(matches(any_length(example.inputs), interpret(example.graph, example.inputs)));
+    }
+  }
+}
+
 TEST_CASE("one sort serves rows of any length", "[sorting][cpu]") {
   for (const auto& [type, target] :
        {std::pair(float32, vector_targets().back()), {uint64, host_target()}}) {
