@@ -13,6 +13,7 @@
 #include "compiler/passes/register_tile.h"
 #include "compiler/passes/sort.h"
 #include "compiler/passes/split_reduction.h"
+#include "compiler/passes/stage_scatter.h"
 #include "compiler/passes/stream_matrix.h"
 
 namespace jit::passes {
@@ -100,7 +101,7 @@ Kernel finish_kernel(Nest nest, const Dim& work, Kernel kernel, Workshop& worksh
   }
   if (shares != 0) add_tasks(nest, kernel, workshop);
   kernel.shares = shares;
-  kernel.body.emplace_back(std::move(nest));
+  kernel.body = stage_scatter(std::move(nest), workshop);
   return kernel;
 }
 
