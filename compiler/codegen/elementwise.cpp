@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "compiler/codegen/arithmetic.h"
 #include "compiler/codegen/halves.h"
 #include "compiler/codegen/inline_math.h"
+#include "compiler/codegen/lanes.h"
 #include "compiler/codegen/library_math.h"
 #include "compiler/codegen/special_math.h"
 #include "compiler/primitives/primitive.h"
@@ -65,13 +67,14 @@ Division divide(Code a, Code b) {
   return is_floating(a.element()) ? divide_floats(a, b) : divide_integers(a, b);
 }
 
-/// By squaring, once for each bit of the exponent.
+/// By squaring, once for each bit up to the highest that any lane's exponent has.
 Code integer_power(Code base, Code exponent) {
   CodeBuilder& builder = *base.builder;
-  const std::int64_t bits = std::int64_t{8} * itemsize(base.element());
+  const Code all = fold_lanes(exponent, [](Code a, Code b) { return a | b; });
+  const Code bits = 8 * itemsize(base.element()) - cast(unary("math.ctlz", all), int64);
   return builder.loop(
-      builder.constant(std::int64_t{0}), builder.constant(bits), 1,
-      {constant_like(base, 1), base, exponent}, [](Code, const Codes& state) -> Codes {
+      builder.constant(std::int64_t{0}), bits, 1, {constant_like(base, 1), base, exponent},
+      [](Code, const Codes& state) -> Codes {
         const Code is_set = not_equal(state[2] & 1, 0);
         return {select(is_set, state[0] * state[1], state[0]), state[1] * state[1], state[2] >> 1};
       })[0];
@@ -139,6 +142,15 @@ Code scale(Code a, Code b) {
 }
 
 }  // namespace
+
+// With a NaN of its own to select, LLVM keeps x86's maximum instruction. With the term's, it joins
+// the two conditions, and the accumulator waits for a comparison, an `or` and a blend.
+Code emit_combination(Op op, Code term, Code so_far) {
+  if (!is_floating(term.element()) || (op != Op::maximum && op != Op::minimum))
+    return emit_elementwise(op, term.element(), {term, so_far});
+  return select(is_nan(term), std::numeric_limits<double>::quiet_NaN(),
+                op == Op::maximum ? greater(term, so_far) : lesser(term, so_far));
+}
 
 Code emit_elementwise(Op op, dtype result, Codes x) {
   const int lanes = std::ranges::max(x, {}, &Code::lanes).lanes();

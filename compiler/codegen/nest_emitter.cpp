@@ -253,7 +253,7 @@ class NestEmitter {
   }
 
   [[nodiscard]] Code combine(InstructionId id, Code a, Code b) const {
-    return emit_elementwise(nest_.body[id].op, nest_.body[id].type, {a, b});
+    return emit_combination(nest_.body[id].op, a, b);
   }
 
   Codes close_run(Codes state) {

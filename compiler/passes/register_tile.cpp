@@ -13,6 +13,7 @@ using namespace ir;
 
 constexpr std::int64_t short_axis = 4;          // unrolled whole
 constexpr std::int64_t longest_interleave = 8;  // rows up to this long are shuffled into lanes
+constexpr std::int64_t short_row = 16;          // vectors
 constexpr int widest_transpose = 16;
 constexpr int tile_budget = 512;         // on the cost of an unrolled body, for compile time
 constexpr std::int64_t long_run = 2048;  // vectors, which repay four times that budget
@@ -56,6 +57,7 @@ class TileChooser {
       if (axis != vector && !nest_.axes[axis].is_reduced() && shares_shuffles(axis, *vector))
         unroll(axis, std::min<std::int64_t>({short_axis, room_, extents_[axis]}));
     }
+    if (nest_.axes[*vector].is_reduced()) share_folds(*vector);
     if (has_long_reduction()) {
       add_accumulators(*vector);
     } else if (!nest_.axes[*vector].is_reduced() && points_ == 1) {
@@ -209,6 +211,18 @@ class TileChooser {
       }
     }
     return false;
+  }
+
+  /// Folding the lanes of a short row costs as much as the row, unless several rows do it together.
+  void share_folds(std::size_t vector) {
+    const bool is_short = is_constant(vector) && vectors_along(vector) <= short_row;
+    if (!is_short || nest_.is_matmul || !is_long_running_ || accumulators_ > 1) return;
+    const std::int64_t rows = std::min<std::int64_t>(independent_chains / reductions_, room_ / 4);
+    for (std::size_t axis = nest_.axes.size(); axis-- > 0;) {
+      if (nest_.axes[axis].is_reduced()) continue;
+      unroll(axis, std::bit_floor<std::uint64_t>(std::min(rows, extents_[axis])));
+      return;
+    }
   }
 
   void add_accumulators(std::size_t vector) {

@@ -45,6 +45,23 @@ TEST_CASE("softmax along either axis", "[fusion]") { check_chain(softmax); }
 
 TEST_CASE("layer norm along either axis", "[fusion]") { check_chain(layer_norm); }
 
+TEST_CASE("short rows are reduced several at a time, and a NaN stays in its own", "[fusion]") {
+  std::size_t turn = 0;
+  for (const std::int64_t length : {16, 31, 64, 100}) {
+    CAPTURE(length);
+    Sketch sketch;
+    constexpr std::int64_t rows = 2051;
+    Data values(float32, {rows, length});
+    for (std::size_t i = 0; i < values.count(); ++i)
+      values.values[i] = i % 499 == 0 ? NAN : static_cast<float>(i * i % 1009) - 500;
+    const Value x = sketch.input(values);
+    const Target& target = vector_targets()[turn++ % vector_targets().size()];
+    const Example example = sketch.finish(
+        {reduce(Op::maximum, x, {1}), reduce(Op::minimum, x, {1}), reduce(Op::add, x, {1})});
+    CHECK(compiles_correctly(example, {target, tested_target()}));
+  }
+}
+
 TEST_CASE("a row chain whose steps are outputs too", "[fusion]") {
   Sketch sketch;
   const Value x = sketch.input(float64, {7, 53, 41});

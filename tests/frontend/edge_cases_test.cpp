@@ -127,6 +127,15 @@ TEST_CASE("integer division rounds down and never traps", "[edge cases]") {
   CHECK(gives_at_any_length(jit::remainder, a, b, make(int32, {0, 0, 1})));
 }
 
+TEST_CASE("an integer power uses every bit of its exponent", "[edge cases]") {
+  const auto powers = [](const array& exponents) { return jit::pow(3, exponents); };
+  CHECK(always_gives(powers, make(uint8, {0, 1, 0, 129, 255}), make(uint8, {1, 3, 1, 3, 171})));
+  CHECK(always_gives(powers, make(uint8, {0, 0, 0}), make(uint8, {1, 1, 1})));
+  const auto of_two = [](const array& exponents) { return jit::pow(2, exponents); };
+  CHECK(always_gives(of_two, make(int64, {1, 0x1p62, 0x1p40, 0}), make(int64, {2, 0, 0, 1})));
+  CHECK(always_gives(of_two, make(uint8, {128, 0}), make(uint8, {0, 1})));
+}
+
 TEST_CASE("float remainders are exact", "[edge cases]") {
   CHECK(gives_at_any_length(jit::floor_divide, scalar(float64, 2), scalar(float64, 0.2),
                             scalar(float64, 9)));
