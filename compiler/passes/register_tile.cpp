@@ -57,7 +57,6 @@ class TileChooser {
       if (axis != vector && !nest_.axes[axis].is_reduced() && shares_shuffles(axis, *vector))
         unroll(axis, std::min<std::int64_t>({short_axis, room_, extents_[axis]}));
     }
-    if (nest_.axes[*vector].is_reduced()) share_folds(*vector);
     if (has_long_reduction()) {
       add_accumulators(*vector);
     } else if (!nest_.axes[*vector].is_reduced() && points_ == 1) {
@@ -66,6 +65,7 @@ class TileChooser {
       unroll(*vector, std::min<std::int64_t>(std::bit_floor<unsigned>(std::min(copies, 4)),
                                              vectors_along(*vector)));
     }
+    if (reduces_short_rows(*vector)) share_folds(*vector);
   }
 
  private:
@@ -213,14 +213,20 @@ class TileChooser {
     return false;
   }
 
+  [[nodiscard]] bool reduces_short_rows(std::size_t vector) const {
+    Dim terms = 1;
+    for (const Axis& axis : nest_.axes) terms = axis.is_reduced() ? terms * axis.extent : terms;
+    return nest_.axes[vector].is_reduced() && is_at_most(terms, short_row * lanes_along(vector));
+  }
+
   /// Folding the lanes of a short row costs as much as the row, unless several rows do it together.
   void share_folds(std::size_t vector) {
-    const bool is_short = is_constant(vector) && vectors_along(vector) <= short_row;
-    if (!is_short || nest_.is_matmul || !is_long_running_ || accumulators_ > 1) return;
-    const std::int64_t rows = std::min<std::int64_t>(independent_chains / reductions_, room_ / 4);
+    if (nest_.is_matmul || !is_long_running_ || accumulators_ > 1) return;
+    const std::int64_t chains = std::max(reductions_ * nest_.axes[vector].unroll, 1);
+    const std::int64_t rows = std::min<std::int64_t>(independent_chains / chains, room_ / 4);
     for (std::size_t axis = nest_.axes.size(); axis-- > 0;) {
       if (nest_.axes[axis].is_reduced()) continue;
-      unroll(axis, std::bit_floor<std::uint64_t>(std::min(rows, extents_[axis])));
+      unroll(axis, std::bit_floor<unsigned>(std::min(rows, extents_[axis])));
       return;
     }
   }

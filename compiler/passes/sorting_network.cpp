@@ -68,7 +68,7 @@ void exchange(Script& s, Registers& keys, int distance) {
   }
 }
 
-/// Batcher's merge exchange, which takes the fewest comparisons for up to eight keys.
+/// Batcher's odd-even merge sort, which takes the fewest comparisons for up to eight keys.
 void sort_registers(Script& s, std::span<InstructionId> keys) {
   const int count = static_cast<int>(keys.size());
   for (int run = 1; run < count; run *= 2) {
@@ -109,7 +109,7 @@ class Network {
     };
     Statements all;
     if (length_ != vectors_ * lanes_)
-      all = each_share([&](const Dim& block) { return pad(block); });
+      all = each_padded_block([&](const Dim& block) { return pad(block); });
     all = join(std::move(all), each_block([&](const Dim& block) { return sort_block(block); }));
     all = join(std::move(all), loop(levels_in_columns + log2_of(lanes_), merge));
     all = join(std::move(all), each_block([&](const Dim& block) { return transpose(block); }));
@@ -137,11 +137,11 @@ class Network {
 
   /// Over the blocks that the columns reach.
   Statements each_block(const Body& body) {
-    return loop(bits_ == block_bits_ ? 1 : ceil_div(height_, block_), body, room_, shares_);
+    return loop(ceil_div(height_, block_), body, room_, shares_);
   }
 
-  /// Over as many parts as all the vectors have blocks.
-  Statements each_share(const Body& body) {
+  /// Over those and the blocks of padding above, which a group of eight vectors may reach into.
+  Statements each_padded_block(const Body& body) {
     return loop(power_of_two(bits_ - block_bits_), body, room_, shares_);
   }
 
@@ -249,11 +249,10 @@ class Network {
   /// A level beyond those of a block, which merges `bits` of a column and `lane_bits` across them.
   Statements merge_blocks(const Dim& bits, const Dim& lane_bits) {
     const Dim is_in_columns = is_zero(lane_bits);
-    const Dim has_odd_height = (1 - is_in_columns) * is_below(height_, vectors_);
+    const Dim is_short = (1 - is_in_columns) * is_below(height_, vectors_);
     const Dim used = is_in_columns * filled_ + (1 - is_in_columns) * height_;
-    const Dim stages = bits - has_odd_height * stages_in_a_pass;
-    const Dim far_passes =
-        bits_ == block_bits_ ? 0 : ceil_div(max(stages - block_bits_, 0), stages_in_a_pass);
+    const Dim stages = bits - is_short * stages_in_a_pass;
+    const Dim far_passes = ceil_div(max(stages - block_bits_, 0), stages_in_a_pass);
 
     const auto lanes = [&](const Dim& block) { return across_lanes(block, lane_bits); };
     const auto eighths = [&](const Dim& block) -> Statements {
@@ -264,7 +263,7 @@ class Network {
       return {sort_groups(block * share, share, 1, size, eighth)};
     };
     const auto far = [&](const Dim& step) {
-      return each_share([&](const Dim& block) -> Statements {
+      return each_padded_block([&](const Dim& block) -> Statements {
         return {pass(block, stages - (step + 1) * stages_in_a_pass, is_in_columns * is_zero(step),
                      used)};
       });
@@ -273,7 +272,7 @@ class Network {
       return passes_within(block, stages - far_passes * stages_in_a_pass, 0, used);
     };
     Statements all = when(1 - is_in_columns, [&] { return each_block(lanes); });
-    all = join(std::move(all), when(has_odd_height, [&] { return each_share(eighths); }));
+    all = join(std::move(all), when(is_short, [&] { return each_padded_block(eighths); }));
     all = join(std::move(all), loop(far_passes, far));
     return join(std::move(all), each_block(near));
   }

@@ -15,6 +15,7 @@ constexpr std::int64_t fewest_staged_steps = 64;
 
 /// The computed values that follow the first axis alone, and that the writes use directly.
 Mask values_to_stage(const Nest& scatter) {
+  constexpr AxisSet first_axis = 1;
   const std::vector<AxisSet> varies = dependences(scatter);
   Mask is_early(scatter.body.size());
   Mask staged(scatter.body.size());
@@ -22,11 +23,11 @@ Mask values_to_stage(const Nest& scatter) {
     const Instruction& instruction = scatter.body[id];
     const NodeIds inputs = inputs_of(instruction);
     is_early[id] =
-        varies[id] <= 1 && instruction.buffer != scatter.body.back().buffer &&
+        (varies[id] & ~first_axis) == 0 && instruction.buffer != scatter.body.back().buffer &&
         std::ranges::all_of(inputs, [&](InstructionId input) { return is_early[input]; });
     if (is_early[id]) continue;
     for (const InstructionId input : inputs) {
-      staged[input] = is_early[input] && varies[input] == 1 &&
+      staged[input] = is_early[input] && varies[input] == first_axis &&
                       scatter.body[input].kind == Instruction::Kind::compute;
     }
   }
