@@ -47,7 +47,7 @@ class TileChooser {
       unroll_partners(*vector);
     }
     for (std::size_t axis = nest_.axes.size(); axis-- > 0;) {
-      if (axis != vector && is_constant(axis) &&
+      if (axis != vector && (is_constant(axis) || is_tile_of_rows(axis)) &&
           extents_[axis] <= std::min<std::int64_t>(short_axis, room_)) {
         unroll(axis, extents_[axis]);
       }
@@ -71,6 +71,11 @@ class TileChooser {
  private:
   [[nodiscard]] bool is_constant(std::size_t axis) const {
     return nest_.axes[axis].extent.is_constant();
+  }
+
+  /// A few of a named number of rows: all tiles but the last are whole.
+  [[nodiscard]] bool is_tile_of_rows(std::size_t axis) const {
+    return nest_.axes[axis].bound() == extents_[axis];
   }
 
   [[nodiscard]] bool is_free(std::size_t axis) const {
