@@ -19,6 +19,7 @@ constexpr std::size_t header_bytes = 2 * runtime::block_alignment;
 
 }  // namespace
 
+// NOLINTNEXTLINE(modernize-pass-by-value): moving a shape copies its sizes again
 inline tensor::header::header(dtype element, const shape& extents, std::int64_t elements,
                               std::size_t bytes)
     : type(element),
