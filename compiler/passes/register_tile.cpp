@@ -5,6 +5,7 @@
 
 #include "compiler/ir/dim_analysis.h"
 #include "compiler/passes/cost.h"
+#include "compiler/passes/nest_edits.h"
 
 namespace jit::passes {
 namespace {
@@ -219,8 +220,7 @@ class TileChooser {
   }
 
   [[nodiscard]] bool reduces_short_rows(std::size_t vector) const {
-    Dim terms = 1;
-    for (const Axis& axis : nest_.axes) terms = axis.is_reduced() ? terms * axis.extent : terms;
+    const Dim terms = element_count(extents_of(axes_that_are(nest_, Axis::Role::reduced)));
     return nest_.axes[vector].is_reduced() && is_at_most(terms, short_row * lanes_along(vector));
   }
 
